@@ -1,0 +1,3 @@
+cores: all
+show-failed-logs: true
+rerun-incomplete: true

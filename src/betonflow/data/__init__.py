@@ -1,0 +1,1 @@
+"""Read, check, group, split and describe a study's table."""

@@ -1,0 +1,92 @@
+"""The clean table, as every model sees it."""
+
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from betonflow.files import StrPath, read_json, read_table, write_json, write_table
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What the columns of `X` are. Positions count from 0."""
+
+    inputs: tuple[str, ...]
+    target: str
+    roles: tuple[str | None, ...]
+    categorical: tuple[int, ...] = ()
+    measured: tuple[int, ...] = ()
+    strength: bool = True
+    synthetic: bool = False
+
+    @property
+    def age(self) -> int | None:
+        return self.roles.index("age") if "age" in self.roles else None
+
+    @property
+    def mix(self) -> list[int]:
+        """The inputs that tell one mix from another."""
+        return [j for j in range(len(self.inputs)) if j != self.age and j not in self.measured]
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Rows of a study. `X` holds categories as their codes, and NaN where a blank is to be imputed.
+
+    `groups` numbers the mixes and `sources` the papers or laboratories; a mix lies within one
+    source. `rows` is each row's number in the user's file, as a spreadsheet shows it.
+    """
+
+    schema: Schema
+    X: np.ndarray
+    y: np.ndarray
+    rows: np.ndarray
+    groups: np.ndarray
+    sources: np.ndarray | None = None
+
+    def __len__(self) -> int:
+        return len(self.y)
+
+    def take(self, which: np.ndarray) -> Self:
+        return replace(
+            self,
+            X=self.X[which],
+            y=self.y[which],
+            rows=self.rows[which],
+            groups=self.groups[which],
+            sources=None if self.sources is None else self.sources[which],
+        )
+
+    def frame(self) -> pd.DataFrame:
+        """The inputs and then the target, under the study's headers."""
+        columns = [*self.schema.inputs, self.schema.target]
+        return pd.DataFrame(np.column_stack([self.X, self.y]), columns=columns)
+
+    def save(self, folder: StrPath) -> None:
+        """Write `clean.csv`, `rows.csv` and `schema.json`. Users' headers get a file of their own."""
+        folder, synthetic = Path(folder), self.schema.synthetic
+        rows = pd.DataFrame({"row": self.rows, "group": self.groups, "source_id": self.sources})
+        write_table(self.frame(), folder / "clean.csv", synthetic=synthetic)
+        write_table(rows, folder / "rows.csv", synthetic=synthetic)
+        write_json(asdict(self.schema), folder / "schema.json")
+
+    @classmethod
+    def load(cls, clean: StrPath) -> Self:
+        """Read `clean.csv` and the two files beside it."""
+        stored = read_json(Path(clean).with_name("schema.json"))
+        schema = Schema(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
+        width = len(schema.inputs) + 1
+        table = pd.read_csv(clean, usecols=range(width), float_precision="round_trip")
+        values = table.to_numpy(float)
+        rows = read_table(Path(clean).with_name("rows.csv"))
+        return cls(
+            schema,
+            np.ascontiguousarray(values[:, :-1]),
+            values[:, -1].copy(),
+            rows["row"].to_numpy(),
+            rows["group"].to_numpy(),
+            None if rows["source_id"].isna().all() else rows["source_id"].to_numpy(),
+        )

@@ -1,0 +1,1 @@
+"""Fits, metrics, validation, intervals and plausibility."""

@@ -1,0 +1,1 @@
+"""Estimators and their tuning objectives. Nothing is imported here, so that jobs start quickly."""

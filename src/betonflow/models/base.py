@@ -1,0 +1,46 @@
+"""What every estimator here has in common."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+RandomState = int | np.random.RandomState | None
+
+
+class Regressor(RegressorMixin, BaseEstimator):
+    """A regressor on raw inputs: unscaled numbers, category codes, and NaN for blanks.
+
+    A subclass's `fit` starts with `_training_data`, and it implements `_predict` on a float array.
+    """
+
+    def predict(self, X: ArrayLike) -> np.ndarray:
+        """Predict the target, shape (n_samples,), from `X` of shape (n_samples, n_features)."""
+        check_is_fitted(self)
+        return self._predict(
+            validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
+        )
+
+    def _predict(self, X: np.ndarray) -> np.ndarray:
+        raise NotImplementedError
+
+    def _training_data(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+        checked: Any = validate_data(
+            self, X, y, dtype=np.float64, y_numeric=True, ensure_all_finite="allow-nan"
+        )
+        return checked[0], checked[1].astype(np.float64)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def as_seed(random_state: RandomState) -> int:
+    """One integer for all of a fit's random parts; an integer stays as it is."""
+    if isinstance(random_state, int | np.integer):
+        return int(random_state)
+    return int(check_random_state(random_state).randint(2**31 - 1))

@@ -1,0 +1,1 @@
+"""What the notebooks say, and their rendering to HTML."""
