@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
 RandomState = int | np.random.RandomState | None
 
@@ -44,3 +44,10 @@ def as_seed(random_state: RandomState) -> int:
     if isinstance(random_state, int | np.integer):
         return int(random_state)
     return int(check_random_state(random_state).randint(2**31 - 1))
+
+
+def fit_in_groups(estimator: Any, X: np.ndarray, y: np.ndarray, groups: ArrayLike | None) -> Any:
+    """Fit, handing `groups` to an estimator that makes folds of its own."""
+    if has_fit_parameter(estimator, "groups"):
+        return estimator.fit(X, y, groups=groups)
+    return estimator.fit(X, y)

@@ -37,7 +37,7 @@ class Model:
     savable: bool = True
 
 
-EVOLUTION = "betonflow.models.de_lssvm:tune"
+EVOLUTION = "betonflow.models.evolution_search:tune"
 _SWARM = "betonflow.models.tree_search:tune"
 
 TUNERS = {

@@ -6,6 +6,7 @@ import numpy as np
 
 from betonflow.models.encoding import Encoding
 
+MAX_EXACT_ROWS = 6000
 _CELLS_AT_ONCE = 250_000
 
 
@@ -21,6 +22,15 @@ def rbf(squares: np.ndarray, sigma2: float, out: np.ndarray | None = None) -> np
     exponent = np.multiply(squares, -0.5 / sigma2, out=out)
     # Smaller values change nothing, and subnormal ones slow the factorisation several times.
     return np.exp(np.maximum(exponent, -50, out=exponent), out=exponent)
+
+
+def system_matrix(
+    squares: np.ndarray, gamma: float, sigma2: float, out: np.ndarray | None = None
+) -> np.ndarray:
+    """H = K + I/γ, in the column order that lets LAPACK factor it in place."""
+    H = rbf(squares, sigma2, out)
+    np.fill_diagonal(H, 1 + 1 / gamma)
+    return H.T
 
 
 def row_blocks(rows: int, columns: int) -> list[slice]:

@@ -1,0 +1,130 @@
+"""The compressive-strength paper's five baselines, each tuned by cross-validation."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import Ridge
+from sklearn.model_selection import GridSearchCV
+from sklearn.neural_network import MLPRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.svm import SVR, LinearSVR
+from sklearn.tree import DecisionTreeRegressor
+
+from betonflow.data.dataset import Schema
+from betonflow.data.folds import fold_pairs, sample_groups
+from betonflow.models.base import RandomState, Regressor, as_seed
+from betonflow.models.encoding import Encoding, Imputer, spread
+from betonflow.models.forest import forest_notes, random_forest
+from betonflow.models.kernel import MAX_EXACT_ROWS
+from betonflow.tuning.record import sampling_notes
+
+# The paper gives no grids. These are for standardised inputs and target.
+GRIDS: dict[str, dict[str, list[Any]]] = {
+    "mlp": {"hidden_layer_sizes": [10, 30], "alpha": [0.1, 1.0, 10.0]},
+    "random_forest": {"max_features": [0.33, 1.0], "min_samples_leaf": [1, 5]},
+    "svr": {"C": [1.0, 10.0, 100.0], "gamma": [0.01, 0.03, 0.1, 0.3]},
+    "linear": {"alpha": [1e-6, 0.1, 1.0, 10.0, 100.0]},
+    "tree": {"max_depth": [4, 8, 16], "min_samples_leaf": [1, 3, 10]},
+}
+_TAKE_CODES = ("random_forest", "tree")
+_SVR_RANK = 400
+
+
+class BaselineRegressor(Regressor):
+    """A standard model with the settings that score best on five folds of the training rows.
+
+    Parameters
+    ----------
+    kind : "mlp" (one hidden layer), "random_forest", "svr" (RBF), "linear" (ridge) or "tree".
+    grid : the settings to try; by default `GRIDS[kind]`.
+    max_tuning_rows : the folds are of a seeded sample of whole groups no larger than this.
+    categorical : positions of the columns that hold category codes.
+    random_state : seeds the folds and the model.
+
+    Attributes
+    ----------
+    best_params_ : the chosen settings.
+    estimator_ : the model fitted with them on all rows, on the standardised target.
+    """
+
+    def __init__(
+        self,
+        kind: str = "linear",
+        *,
+        grid: dict[str, list[Any]] | None = None,
+        max_tuning_rows: int = 2000,
+        categorical: Sequence[int] = (),
+        random_state: RandomState = None,
+    ) -> None:
+        self.kind = kind
+        self.grid = grid
+        self.max_tuning_rows = max_tuning_rows
+        self.categorical = categorical
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Tune and fit. Rows with one label in `groups` stay on one side of every fold."""
+        if self.kind not in GRIDS:
+            raise ValueError(f"kind must be one of {list(GRIDS)}, not {self.kind!r}.")
+        X, y = self._training_data(X, y)
+        seed, labels = as_seed(self.random_state), None if groups is None else np.asarray(groups)
+        learn = Imputer.learn if self.kind in _TAKE_CODES else Encoding.learn
+        self.encoding_: Imputer | Encoding = learn(X, self.categorical)
+        self.centre_, self.scale_ = y.mean(), spread(y)
+        Z, z = self.encoding_.transform(X), (y - self.centre_) / self.scale_
+        used = sample_groups(len(y), labels, self.max_tuning_rows, seed)
+        search = GridSearchCV(
+            _untuned(self.kind, len(used), seed),
+            self.grid or GRIDS[self.kind],
+            scoring="neg_root_mean_squared_error",
+            cv=fold_pairs(len(used), None if labels is None else labels[used], 5, seed),
+            refit=False,
+            error_score="raise",
+        )
+        self.notes_ = sampling_notes(len(used), len(y))
+        with warnings.catch_warnings():
+            # The network's limit on steps is part of its regularisation.
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            self.best_params_ = search.fit(Z[used], z[used]).best_params_
+            self.estimator_ = self._tuned(len(y), seed).fit(Z, z)
+        return self
+
+    def _tuned(self, rows: int, seed: int) -> Any:
+        model = _untuned(self.kind, rows, seed).set_params(**self.best_params_)
+        if self.kind == "random_forest":
+            self.notes_ += forest_notes(rows)
+        if self.kind == "svr" and rows > MAX_EXACT_ROWS:
+            self.notes_.append(
+                f"The SVR is a low-rank approximation, of rank {_SVR_RANK} and with squared loss, "
+                f"because there are over {MAX_EXACT_ROWS:,} training rows."
+            )
+            loss = "squared_epsilon_insensitive"
+            return make_pipeline(
+                Nystroem(gamma=model.gamma, n_components=_SVR_RANK, random_state=seed),
+                LinearSVR(C=model.C, epsilon=model.epsilon, loss=loss, dual=False),
+            )
+        return model
+
+    def _predict(self, X: np.ndarray) -> np.ndarray:
+        return self.centre_ + self.scale_ * self.estimator_.predict(self.encoding_.transform(X))
+
+
+def _untuned(kind: str, rows: int, seed: int) -> Any:
+    return {
+        "mlp": MLPRegressor(activation="tanh", solver="lbfgs", max_iter=500, random_state=seed),
+        "random_forest": random_forest(rows, seed),
+        "svr": SVR(),
+        "linear": Ridge(),
+        "tree": DecisionTreeRegressor(random_state=seed),
+    }[kind]
+
+
+def build(schema: Schema, seed: int, kind: str, max_tuning_rows: int) -> BaselineRegressor:
+    return BaselineRegressor(
+        kind, max_tuning_rows=max_tuning_rows, categorical=schema.categorical, random_state=seed
+    )

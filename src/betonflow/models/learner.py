@@ -1,0 +1,28 @@
+"""What a tree ensemble tells the searches about itself."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from betonflow.tuning.search import Range
+
+TREE_COUNTS = Range(10, 100, 1)
+Rows = tuple[np.ndarray, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Learner:
+    """`space` ends with `n_estimators`.
+
+    `staged_errors(train, held_out, seed, **parameters)` gives the held-out RMSE of the first
+    1, 2… `n_estimators` trees of one fit. Those equal separate fits of that many trees.
+    """
+
+    space: dict[str, Range]
+    staged_errors: Callable[..., np.ndarray]
+
+    def parameters(self, point: np.ndarray) -> dict[str, float]:
+        """A point of the space by name, with integers as integers."""
+        pairs = zip(self.space.items(), point.tolist(), strict=True)
+        return {name: round(value) if limits.step == 1 else value for (name, limits), value in pairs}

@@ -1,0 +1,48 @@
+"""The LSSVM's cross-validated error without refitting."""
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.lapack import dpotri
+
+from betonflow.data.folds import fold_pairs
+from betonflow.models.kernel import squared_distances, system_matrix
+
+REPEATS, FOLDS = 3, 5
+
+
+def draw_folds(rows: int, groups: np.ndarray | None, seed: int) -> list[np.ndarray]:
+    """The held-out positions of 3 × 5 folds, which stay fixed for a whole search."""
+    rng = np.random.default_rng(seed)
+    return [held for _ in range(REPEATS) for _, held in fold_pairs(rows, groups, FOLDS, rng)]
+
+
+class Fitness:
+    """Eq. 11, the mean RMSE over folds, as a function of (log₂ γ, log₂ σ²).
+
+    With u = H⁻¹1 and C = H⁻¹ − uuᵀ/Σu, the coefficients are α = Cy, and the residuals r of a
+    model that never saw fold F solve C[F, F] r = α[F]. So one inverse gives every fold, exactly.
+    """
+
+    def __init__(self, Z: np.ndarray, y: np.ndarray, folds: list[np.ndarray]) -> None:
+        self._squares = squared_distances(Z, Z)
+        self._scratch = np.empty_like(self._squares)
+        self._sides = np.column_stack([np.ones(len(y)), y - y.mean()])
+        self._folds = [np.sort(fold) for fold in folds]
+        self.calls = 0
+
+    def __call__(self, theta: np.ndarray) -> float:
+        self.calls += 1
+        gamma, sigma2 = 2.0**theta
+        H = system_matrix(self._squares, gamma, sigma2, out=self._scratch)
+        factor = cho_factor(H, lower=True, overwrite_a=True, check_finite=False)
+        u, v = cho_solve(factor, self._sides, check_finite=False).T
+        alpha = v - u * v.sum() / u.sum()
+        # Only the lower triangle is filled in, and sorted folds read only that.
+        inverse, _ = dpotri(factor[0], lower=True, overwrite_c=True)
+        errors = []
+        for fold in self._folds:
+            C = inverse.T[fold][:, fold].T - np.outer(u[fold], u[fold] / u.sum())
+            factor = cho_factor(C, lower=True, overwrite_a=True, check_finite=False)
+            residuals = cho_solve(factor, alpha[fold], check_finite=False)
+            errors.append(np.sqrt(np.mean(residuals**2)))
+        return float(np.mean(errors))

@@ -1,0 +1,37 @@
+"""A library's tree ensemble behind our interface."""
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+
+from betonflow.models.base import Regressor
+from betonflow.models.encoding import Imputer
+
+
+class TreesOnCodes(Regressor):
+    """Imputes blanks, and gives `ensemble` the categories as codes, as the bond paper does.
+
+    Attributes
+    ----------
+    imputer_, ensemble_ : the fitted parts.
+    """
+
+    def __init__(self, ensemble: Any, *, categorical: Sequence[int] = ()) -> None:
+        self.ensemble = ensemble
+        self.categorical = categorical
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Fit to `X`, shape (n_samples, n_features), and `y`, shape (n_samples,)."""
+        X, y = self._training_data(X, y)
+        self.imputer_ = Imputer.learn(X, self.categorical)
+        codes = self.imputer_.transform(X)
+        if not np.ptp(codes, axis=0).any():
+            raise ValueError(f"No input varies over the training rows (n_samples={len(y)}).")
+        self.ensemble_ = clone(self.ensemble).fit(codes, y)
+        return self
+
+    def _predict(self, X: np.ndarray) -> np.ndarray:
+        return self.ensemble_.predict(self.imputer_.transform(X))
