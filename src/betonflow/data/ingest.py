@@ -1,0 +1,165 @@
+"""From a study's file to its clean table, with an account of all that was done on the way."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from betonflow.data.account import Account
+from betonflow.data.dataset import Dataset, Schema
+from betonflow.data.groups import group_equal_rows, group_named_rows, link
+from betonflow.data.inputs import read_inputs
+from betonflow.data.numbers import read_numbers
+from betonflow.data.table import Table, open_table
+from betonflow.data.text import counted, keys_of, listed, quoted, rows_named
+from betonflow.errors import UserError
+from betonflow.study import Input, Reading, Target, Variable
+
+MIN_ROWS, MIN_GROUPS = 20, 15
+
+_DITTO = ('"', "''", "”", "〃", "ditto", "ibid", "idem", "same as above")
+
+
+def ingest(reading: Reading, path: Path) -> tuple[Dataset, Account]:
+    """Read the study's file, which is at `path`."""
+    table = open_study_table(reading, path)
+    dataset, notes = clean_table(reading, table)
+    with path.open("rb") as file:
+        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    read = len(table.rows)
+    return dataset, Account(
+        reading.data.file or path.name, digest, read, read - len(dataset), notes
+    )
+
+
+def open_study_table(reading: Reading, path: Path) -> Table:
+    name = reading.data.file or path.name
+    if not path.exists():
+        raise UserError(f"{name}: there is no such file. {reading.data.if_missing}".strip())
+    return open_table(path, reading.data, [reading.target, *reading.inputs], name=name)
+
+
+def clean_table(reading: Reading, table: Table) -> tuple[Dataset, tuple[str, ...]]:
+    """The rows that have a target, checked and grouped, and notes on what was dropped or filled."""
+    labels = [Variable(column=name) for name in {reading.group, reading.source} if name]
+    variables = [reading.target, *reading.inputs, *labels]
+    at = dict(zip((v.column for v in variables), table.locate(variables), strict=True))
+    y, notes = read_target(table, at[reading.target.column], reading.target)
+    kept = ~np.isnan(y)
+    used = table.take(kept)
+    X, input_notes = read_inputs(used, reading.inputs, [at[i.column] for i in reading.inputs])
+    notes = [*table.notes, *notes, *input_notes]
+    if all(len(pd.unique(values)) == 1 for values in X.T):
+        raise UserError(f"{table.origin}: every input is the same in every row.")
+    for item, values in zip(reading.inputs, X.T, strict=True):
+        if np.isnan(values).all():
+            raise UserError(f"{table.origin}: the input {quoted(item.column)} has no values.")
+
+    sources = None
+    if reading.source:
+        # Before rows are dropped: the row that names a source may have no target.
+        sources, blank = read_sources(table, at[reading.source])
+        sources = sources[kept]
+        if blank.any():
+            cells = counted(blank.sum(), "blank")
+            notes.append(f"{quoted(reading.source)} has {cells}, filled from the row above.")
+    groups = group_recipes(X, reading.inputs)
+    if reading.group:
+        names = keys_of(used.cells[:, at[reading.group]])
+        groups = _group_by_name(names, sources, groups)
+        if (unnamed := names == "").any():
+            notes.append(
+                f"{quoted(reading.group)} has {counted(unnamed.sum(), 'blank')}; those rows join "
+                f"the mix with equal inputs ({rows_named(used.rows[unnamed])})."
+            )
+    _refuse_few_groups(table, reading, groups)
+    if sources is not None:
+        sources, source_notes = _link_sources(sources, groups)
+        notes += source_notes
+    return Dataset(_schema(reading), X, y[kept], used.rows, groups, sources), tuple(notes)
+
+
+def read_target(table: Table, column: int, target: Target) -> tuple[np.ndarray, list[str]]:
+    """Every row's target, or NaN. The mean of specimens not yet tested is often #DIV/0!."""
+    numbers = read_numbers(table, column, errors_are_blank=True)
+    y, name = numbers.values, quoted(target.column)
+    if target.strength and (negative := y < 0).any():
+        problem = "is negative, which only a target with `strength: false` can be"
+        raise table.fault(int(negative.argmax()), column, problem)
+    blank = np.isnan(y)
+    if (rows := int((~blank).sum())) < MIN_ROWS:
+        raise UserError(
+            f"{table.origin} has {counted(rows, 'row')} with a value of {name}; at least "
+            f"{MIN_ROWS} are needed."
+        )
+    if np.nanmin(y) == np.nanmax(y):
+        raise UserError(f"{table.origin}: {name} is the same in every row: nothing can be learnt.")
+    notes = list(numbers.notes)
+    if blank.any():
+        notes.append(
+            f"Left out for having no {name}: {counted(blank.sum(), 'row')} "
+            f"({rows_named(table.rows[blank])})."
+        )
+    return y, notes
+
+
+def read_sources(table: Table, column: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's source as a number, and which rows took theirs from the row above."""
+    names = pd.Series(keys_of(table.cells[:, column]), dtype=object)
+    blank = names.isin(["", *_DITTO])
+    return pd.factorize(names.mask(blank).ffill(), use_na_sentinel=False)[0], blank.to_numpy()
+
+
+def group_recipes(X: np.ndarray, inputs: Sequence[Input]) -> np.ndarray:
+    """Number the rows that have equal inputs, apart from age and measured ones."""
+    mix = [j for j, item in enumerate(inputs) if item.role != "age" and not item.measured]
+    return group_equal_rows(X[:, mix], np.array([inputs[j].tolerance for j in mix]))
+
+
+def _group_by_name(
+    names: np.ndarray, sources: np.ndarray | None, recipes: np.ndarray
+) -> np.ndarray:
+    rows, unnamed = np.arange(len(names)), names == ""
+    numbers = np.where(unnamed, -1 - rows, pd.factorize(names)[0])
+    groups = group_named_rows(numbers, np.zeros_like(rows) if sources is None else sources, recipes)
+    return link(groups, np.where(np.isin(recipes, recipes[unnamed]), recipes, -1 - rows))
+
+
+def _link_sources(sources: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray | None, list[str]]:
+    linked = link(sources, groups)
+    before, after = len(np.unique(sources)), linked.max() + 1
+    notes = [f"Sources that share a mix count as one, so {before} become {after}."] * int(
+        after < before
+    )
+    if after == 1:
+        return None, [*notes, "With one source, the error on a new source cannot be measured."]
+    return linked, notes
+
+
+def _refuse_few_groups(table: Table, reading: Reading, groups: np.ndarray) -> None:
+    if (count := int(groups.max()) + 1) >= MIN_GROUPS:
+        return
+    if reading.group:
+        rule = f"as {quoted(reading.group)} names them"
+    else:
+        mix = [quoted(reading.inputs[j].column) for j in _schema(reading).mix]
+        rule = f"rows with equal {listed(mix)} are one mix"
+    raise UserError(
+        f"{table.origin} has {counted(count, 'mix')} ({rule}); at least {MIN_GROUPS} are needed to "
+        "measure the error on new ones. If another column names the mixes or batches, give it "
+        "with --group (`group` in a study file)."
+    )
+
+
+def _schema(reading: Reading) -> Schema:
+    inputs = reading.inputs
+    return Schema(
+        inputs=tuple(item.column for item in inputs),
+        target=reading.target.column,
+        roles=tuple(item.role for item in inputs),
+        categorical=tuple(j for j, item in enumerate(inputs) if item.levels),
+        measured=tuple(j for j, item in enumerate(inputs) if item.measured),
+        strength=reading.target.strength,
+    )
