@@ -15,6 +15,7 @@ from python_calamine import (
     CalamineSheet,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotSupported,
     SheetTypeEnum,
     SheetVisibleEnum,
 )
@@ -149,7 +150,11 @@ def _sheet_grid(sheet: CalamineSheet, origin: str) -> Grid:
         for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
     ]
     merged = 0
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    try:
+        ranges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        ranges = []
+    for (top, left), (bottom, _) in ranges:
         if top < min(bottom, len(rows)) and left < len(rows[top]):
             merged += 1
             for row in rows[top + 1 : bottom + 1]:

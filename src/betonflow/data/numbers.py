@@ -13,7 +13,7 @@ from betonflow.data.table import Table
 from betonflow.data.text import BLANK, UNKNOWN, distinct, key_of, quoted, setting, text_of
 from betonflow.data.units import unit_of
 
-_PLAIN = re.compile(r"-?\d+(\.\d+)?", re.ASCII)
+_PLAIN = re.compile(r"(?:(-?[1-9]\d{0,2}[.,]\d{3})|-?\d+([.,]\d+)?)", re.ASCII)
 _PARTS = re.compile(r"([-+]?)\s?([.,]?\d(?:[\d.,' ]*\d)?[.,]?)([eE][-+]?\d+)?\s?(.*)", re.ASCII)
 _FORMS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?"),
@@ -122,8 +122,11 @@ def _read_cells(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
 
 def _read_cell(cell: Any) -> _Cell:
     if isinstance(cell, str):
-        if (plain := _PLAIN.fullmatch(cell)) and len(plain[1] or "") != 4:
-            return _Cell(float(cell), np.nan if plain[1] else float(cell))
+        # Nearly every cell takes this short way.
+        if plain := _PLAIN.fullmatch(cell):
+            value = float(cell.replace(",", "."))
+            other = float(round(value * 1000)) if plain[1] else np.nan if plain[2] else value
+            return _Cell(other, value) if "," in cell else _Cell(value, other)
     elif isinstance(cell, float | Real | Decimal | np.bool_):
         return _Cell(float(cell), float(cell))
     key = key_of(cell)

@@ -1,0 +1,98 @@
+"""What each column of a table holds, judged from its cells."""
+
+import datetime
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from betonflow.app.onboarding.hints import words
+from betonflow.data.inputs import level_key
+from betonflow.data.numbers import scan_numbers
+from betonflow.data.table import Table
+from betonflow.data.text import BLANK, distinct, text_of
+from betonflow.data.units import split_header
+
+Kind = Literal["number", "text", "date", "empty"]
+
+_DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}"
+    r"|[a-z]{3,9} \d\d?, \d{4})([ t]\d\d?:.*)?",
+    re.I,
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`name` is the header without its unit, and `words` is that as the hints match it.
+
+    For numbers, `values` holds them; otherwise it holds positions in `levels`. Blanks are NaN.
+    """
+
+    position: int
+    header: str
+    name: str
+    words: str
+    unit: str
+    kind: Kind
+    values: np.ndarray
+    levels: tuple[str, ...] = ()
+
+    @property
+    def filled(self) -> np.ndarray:
+        return self.values[~np.isnan(self.values)]
+
+    @property
+    def distinct(self) -> int:
+        return len(pd.unique(self.filled))
+
+    @property
+    def whole(self) -> bool:
+        return self.kind == "number" and bool((self.filled == self.filled.round()).all())
+
+    def says(self, hint: re.Pattern[str]) -> bool:
+        return bool(hint.search(self.words))
+
+
+def profile(table: Table, position: int) -> Column:
+    header = table.headers[position]
+    numbers = scan_numbers(table, position)
+    unit = table.unit(position) or numbers.unit
+    name = split_header(header)[0]
+    facts = (position, header, name, words(name), "" if unit == "-" else unit)
+    readable = np.isin(numbers.kinds, ("number", "ambiguous")).sum()
+    wordy = numbers.kinds == "text"
+    if not readable and not wordy.any():
+        return Column(*facts, "empty", numbers.values)
+    # A few words among numbers are typing errors, which reading refuses; they make no category.
+    if wordy.sum() <= 0.2 * readable or (readable > wordy.sum() and _many(numbers.values)):
+        return Column(*facts, "number", _finite(table, position, numbers.values, numbers.kinds))
+    values, levels = _levels(table.cells[:, position])
+    first = table.cells[wordy.argmax(), position]
+    dated = isinstance(first, datetime.date | datetime.time) or _DATE.fullmatch(text_of(first))
+    return Column(*facts, "date" if dated else "text", values, levels)
+
+
+def _many(values: np.ndarray) -> bool:
+    return len(pd.unique(values)) > 12
+
+
+def _finite(table: Table, position: int, values: np.ndarray, kinds: np.ndarray) -> np.ndarray:
+    """Ambiguous cells must not pass for blanks, or their column would be left out, not queried."""
+    values = np.where(np.isinf(values), np.nan, values)
+    ambiguous = kinds == "ambiguous"
+    cells = table.cells[ambiguous, position]
+    values[ambiguous] = [float(re.sub(r"\D", "", text_of(cell))) / 1000 for cell in cells]
+    return values
+
+
+def _levels(cells: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
+    """Levels in alphabetical order, each under its commonest spelling."""
+    which, spellings = distinct(cells)
+    keys = [level_key(cell) for cell in spellings]
+    names = {keys[i]: text_of(spellings[i]) for i in np.argsort(np.bincount(which), kind="stable")}
+    order = {key: i for i, key in enumerate(sorted(set(keys) - BLANK))}
+    values = np.array([order.get(key, np.nan) for key in keys], float)[which]
+    return values, tuple(names[key] for key in order)
