@@ -1,3 +1,4 @@
 cores: all
 show-failed-logs: true
 rerun-incomplete: true
+scheduler: greedy

@@ -66,7 +66,7 @@ class Dataset:
         return pd.DataFrame(np.column_stack([self.X, self.y]), columns=columns)
 
     def save(self, folder: StrPath) -> None:
-        """Write `clean.csv`, `rows.csv` and `schema.json`. Users' headers get a file of their own."""
+        """Write `clean.csv`, `rows.csv` and `schema.json`. Only the first has users' headers."""
         folder, synthetic = Path(folder), self.schema.synthetic
         rows = pd.DataFrame({"row": self.rows, "group": self.groups, "source_id": self.sources})
         write_table(self.frame(), folder / "clean.csv", synthetic=synthetic)

@@ -25,4 +25,6 @@ class Learner:
     def parameters(self, point: np.ndarray) -> dict[str, float]:
         """A point of the space by name, with integers as integers."""
         pairs = zip(self.space.items(), point.tolist(), strict=True)
-        return {name: round(value) if limits.step == 1 else value for (name, limits), value in pairs}
+        return {
+            name: round(value) if limits.step == 1 else value for (name, limits), value in pairs
+        }

@@ -11,7 +11,13 @@ from betonflow.data.dataset import Schema
 from betonflow.data.folds import sample_rows
 from betonflow.models.base import RandomState, Regressor, as_seed
 from betonflow.models.encoding import Encoding
-from betonflow.models.kernel import (MAX_EXACT_ROWS, KernelMachine, rbf, squared_distances, system_matrix)
+from betonflow.models.kernel import (
+    MAX_EXACT_ROWS,
+    KernelMachine,
+    rbf,
+    squared_distances,
+    system_matrix,
+)
 
 
 class LSSVMRegressor(Regressor):

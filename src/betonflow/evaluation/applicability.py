@@ -1,0 +1,77 @@
+"""Is a case outside the tested range of an input, or far from every tested mix?"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from betonflow.data.folds import sample_rows
+from betonflow.models.encoding import Encoding
+from betonflow.models.kernel import row_blocks, squared_distances
+
+if TYPE_CHECKING:
+    from betonflow.data.dataset import Dataset
+
+FAR_QUANTILE = 0.95
+MAX_MIXES = 10_000
+
+
+@dataclass(frozen=True)
+class Domain:
+    """What was tested.
+
+    `low` and `high` bound each input; `tested_levels` has a row (input, code) for each level seen.
+    `mixes` are the tested values of the inputs `mix`, encoded. A case is far when its nearest
+    tested mix is beyond `reach`, the distance within which 95% of them have another mix.
+    """
+
+    low: np.ndarray
+    high: np.ndarray
+    tested_levels: np.ndarray
+    mix: np.ndarray
+    encoding: Encoding
+    mixes: np.ndarray
+    reach: float
+
+    @classmethod
+    def learn(cls, train: Dataset, seed: int = 0) -> Self:
+        X, schema = train.X, train.schema
+        levels = [(j, code) for j in schema.categorical for code in np.unique(X[:, j])]
+        mix = np.array(schema.mix or range(X.shape[1]))
+        categorical = np.flatnonzero(np.isin(mix, schema.categorical)).tolist()
+        encoding = Encoding.learn(X[:, mix], categorical)
+        distinct = np.unique(encoding.imputer.transform(X[:, mix]), axis=0, return_index=True)[1]
+        kept = distinct[sample_rows(len(distinct), MAX_MIXES, seed)]
+        mixes, groups = encoding.transform(X[kept][:, mix]), train.groups[kept]
+        gaps = np.empty(len(mixes))
+        for block in row_blocks(len(mixes), len(mixes)):
+            squares = squared_distances(mixes[block], mixes)
+            squares[groups[block, None] == groups] = np.inf
+            gaps[block] = np.sqrt(squares.min(axis=1))
+        reach = float(np.quantile(np.nan_to_num(gaps, posinf=0), FAR_QUANTILE))
+        low, high = np.fmin.reduce(X), np.fmax.reduce(X)
+        return cls(low, high, np.reshape(levels, (-1, 2)), mix, encoding, mixes, reach)
+
+    def outside(self, X: np.ndarray) -> np.ndarray:
+        """For each cell, whether it is beyond its input's range or a level never tested."""
+        outside = (self.low > X) | (self.high < X)
+        owners, codes = self.tested_levels.T
+        for j in np.unique(owners).astype(int):
+            outside[:, j] = ~np.isin(X[:, j], codes[owners == j]) & ~np.isnan(X[:, j])
+        return outside
+
+    def nearest(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The distance to the nearest tested mix, and the input that differs most from it."""
+        distance, culprit = np.empty(len(X)), np.empty(len(X), int)
+        for block in row_blocks(len(X), len(self.mixes)):
+            cases = self.encoding.transform(X[block][:, self.mix])
+            gaps = cases - self.mixes[squared_distances(cases, self.mixes).argmin(axis=1)]
+            distance[block] = np.linalg.norm(gaps, axis=1)
+            culprit[block] = self.mix[self.encoding.origin[np.abs(gaps).argmax(axis=1)]]
+        return distance, culprit
+
+    def far(self, distance: np.ndarray) -> np.ndarray:
+        # Among categories many distances equal the reach, and rounding must not decide those.
+        return distance > self.reach + 1e-6

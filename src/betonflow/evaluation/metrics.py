@@ -1,0 +1,58 @@
+"""The scores of both papers. One that is undefined, as for a constant target, is NaN."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def _ratio(top: float, bottom: float) -> float:
+    return float(top / bottom) if bottom > 0 else np.nan
+
+
+def rmse(measured: np.ndarray, predicted: np.ndarray) -> float:
+    return float(np.sqrt(np.mean((predicted - measured) ** 2)))
+
+
+def mae(measured: np.ndarray, predicted: np.ndarray) -> float:
+    return float(np.mean(np.abs(predicted - measured)))
+
+
+def rsr(measured: np.ndarray, predicted: np.ndarray) -> float:
+    """RMSE over the standard deviation of the measurements, which is √(1 − R²)."""
+    return _ratio(rmse(measured, predicted), measured.std() if np.ptp(measured) else 0)
+
+
+def r2(measured: np.ndarray, predicted: np.ndarray) -> float:
+    return 1 - rsr(measured, predicted) ** 2
+
+
+def rpd(measured: np.ndarray, predicted: np.ndarray) -> float:
+    """SD of the measurements over SD of the residuals: Eq. 20 of the compressive-strength paper."""
+    return _ratio(measured.std(), (predicted - measured).std())
+
+
+def wi(measured: np.ndarray, predicted: np.ndarray) -> float:
+    """Willmott's index of agreement, which Eq. 14 of the bond paper misprints."""
+    potential = np.abs(predicted - measured.mean()) + np.abs(measured - measured.mean())
+    return 1 - _ratio(np.sum((predicted - measured) ** 2), np.sum(potential**2))
+
+
+METRICS = {metric.__name__: metric for metric in (r2, rmse, mae, rpd, wi, rsr)}
+
+
+def scores(
+    measured: ArrayLike, predicted: ArrayLike, names: Sequence[str] = ("r2", "rmse", "mae")
+) -> dict[str, float]:
+    pair = np.asarray(measured, float), np.asarray(predicted, float)
+    return {name: METRICS[name](*pair) for name in names}
+
+
+def rec_curve(errors: np.ndarray, tolerances: np.ndarray) -> np.ndarray:
+    """The regression error characteristic: the share of errors within each tolerance."""
+    return np.searchsorted(np.sort(np.abs(errors)), tolerances, side="right") / len(errors)
+
+
+def rec_auc(errors: np.ndarray, cap: float) -> float:
+    """The area under that curve up to `cap`, as a share of a perfect model's."""
+    return float(1 - np.minimum(np.abs(errors), cap).mean() / cap)

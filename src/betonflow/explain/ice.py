@@ -1,0 +1,89 @@
+"""What-if curves: ICE for every input, and the joint effect of the pair that interacts most."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from betonflow.data.dataset import Dataset
+from betonflow.data.folds import sample_rows
+
+Predict = Callable[[np.ndarray], np.ndarray]
+
+CURVES, STEPS, PAIR_STEPS = 60, 30, 16
+MAX_PAIRED_INPUTS = 24
+_PAIR_DRAWS = 200
+
+
+@dataclass(frozen=True)
+class Effects:
+    """Tidy tables. With a single input, `interactions` and `pair` have no rows."""
+
+    ice: pd.DataFrame
+    interactions: pd.DataFrame
+    pair: pd.DataFrame
+
+
+def grid(column: np.ndarray, steps: int, *, category: bool = False) -> np.ndarray:
+    """The tested values if they are levels or few; otherwise even steps across their range."""
+    tested = np.unique(column[~np.isnan(column)])
+    if category or len(tested) <= steps:
+        return tested
+    return np.linspace(tested[0], tested[-1], steps)
+
+
+def vary(predict: Predict, X: np.ndarray, inputs: Sequence[int], values: np.ndarray) -> np.ndarray:
+    """Predictions, shape (rows, settings), with `inputs` set to each row of `values` in turn."""
+    if len(values) == 0:
+        return np.empty((len(X), 0))
+    varied = np.repeat(X, len(values), axis=0)
+    varied[:, inputs] = np.tile(np.reshape(values, (len(values), -1)), (len(X), 1))
+    return predict(varied).reshape(len(X), len(values))
+
+
+def interaction_strengths(
+    predict: Predict, X: np.ndarray, donors: np.ndarray, inputs: Sequence[int]
+) -> dict[tuple[int, int], float]:
+    """For each pair, the RMS of what changing both to a donor's values adds to changing each."""
+
+    def changed(*which: int) -> np.ndarray:
+        return predict(np.where(np.isin(np.arange(X.shape[1]), which), donors, X))
+
+    unchanged, alone = changed(), {j: changed(j) for j in inputs}
+    return {
+        (j, k): float(np.sqrt(np.mean((changed(j, k) - alone[j] - alone[k] + unchanged) ** 2)))
+        for j, k in combinations(inputs, 2)
+    }
+
+
+def effects(predict: Predict, train: Dataset, seed: int) -> Effects:
+    """Curves through a seeded sample of training rows, over the training range."""
+    names, cases = train.schema.inputs, train.take(sample_rows(len(train), CURVES, seed))
+
+    def steps(j: int, count: int) -> np.ndarray:
+        return grid(train.X[:, j], count, category=j in train.schema.categorical)
+
+    curves, swing = [], np.zeros(len(names))
+    for j, name in enumerate(names):
+        values = steps(j, STEPS)
+        predicted = vary(predict, cases.X, [j], values)
+        swing[j] = np.ptp(predicted, axis=1).mean() if len(values) else -1
+        lines = {"row": cases.rows.repeat(len(values)), "value": np.tile(values, len(cases))}
+        curves.append(pd.DataFrame({"feature": name, **lines, "predicted": predicted.ravel()}))
+
+    leading = [j for j in np.argsort(-swing, kind="stable")[:MAX_PAIRED_INPUTS] if swing[j] >= 0]
+    X, donors = train.X[np.random.default_rng(seed).integers(len(train), size=(2, _PAIR_DRAWS))]
+    strengths = interaction_strengths(predict, X, donors, leading)
+    ranked = sorted(strengths, key=strengths.__getitem__, reverse=True)
+    interactions = pd.DataFrame(
+        [(names[j], names[k], strengths[j, k]) for j, k in ranked],
+        columns=["first", "second", "strength"],
+    )
+    pair = pd.DataFrame(columns=["first", "second", "first_value", "second_value", "predicted"])
+    for j, k in ranked[:1]:
+        first, second = (a.ravel() for a in np.meshgrid(steps(j, PAIR_STEPS), steps(k, PAIR_STEPS)))
+        mean = vary(predict, cases.X, [j, k], np.column_stack([first, second])).mean(axis=0)
+        pair = pd.DataFrame(dict(zip(pair, (names[j], names[k], first, second, mean), strict=True)))
+    return Effects(pd.concat(curves), interactions, pair)

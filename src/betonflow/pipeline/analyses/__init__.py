@@ -1,0 +1,1 @@
+"""The tables and figures of each analysis. An analysis only selects fits and summarises them."""

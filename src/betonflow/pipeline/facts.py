@@ -1,0 +1,45 @@
+"""The few facts about a study's data that shape its jobs, known before any job starts."""
+
+import hashlib
+import json
+import tempfile
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from betonflow.files import read_json, write_json, write_table
+from betonflow.pipeline.fingerprint import fingerprint
+from betonflow.study import Study
+
+# Every job on a cluster plans the workflow again, and must not read the data again to do so.
+_CACHE = Path(".snakemake", "betonflow")
+
+
+@dataclass(frozen=True)
+class Facts:
+    """`units` counts the rows, mixes or sources of each protocol that the data supports."""
+
+    rows: int
+    units: dict[str, int]
+
+
+def read_facts(study: Study, file: Path | None) -> Facts:
+    """Raises the `UserError` that ingestion would. `file` is None for synthetic data."""
+    status = file.stat() if file and file.exists() else None
+    key = [study.reading(), status and (status.st_size, status.st_mtime_ns), fingerprint(__name__)]
+    stored = _CACHE / f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16]}.json"
+    if not stored.exists():
+        write_json(asdict(_measure(study, file)), stored)
+    return Facts(**read_json(stored))
+
+
+def _measure(study: Study, file: Path | None) -> Facts:
+    from betonflow.data.ingest import ingest
+    from betonflow.data.splits import protocols, units
+    from betonflow.data.synthetic import generate
+
+    with tempfile.TemporaryDirectory() as scratch:
+        file = file or Path(scratch, "synthetic.csv")
+        if study.data.synthetic:
+            write_table(generate(study.data.synthetic, study.target.column), file)
+        data, _ = ingest(study, file)
+    return Facts(len(data), {name: len(set(units(data, name))) for name in protocols(data)})

@@ -1,0 +1,1 @@
+"""Summaries of data, fits and explanations as tidy tables. Nothing is fitted here."""

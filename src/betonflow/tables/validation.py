@@ -1,0 +1,103 @@
+"""Accuracy and coverage under each protocol, and how surely the models differ."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from betonflow.data.dataset import Dataset
+from betonflow.evaluation.comparison import central, resampled_rmse, verdict
+from betonflow.evaluation.fits import Fit
+from betonflow.evaluation.metrics import scores
+from betonflow.evaluation.validation import assess, clusters, held_out, interval_scores
+from betonflow.tables.notes import note, noted
+
+THIRDS = ["lowest", "middle", "highest"]
+
+
+def _resampled(
+    data: Dataset, rows: pd.DataFrame, seed: int
+) -> Iterator[tuple[str, pd.Series, pd.DataFrame]]:
+    """For each protocol, every model's RMSE, and its values in the same resamples of groups."""
+    rows = rows.assign(error=rows["predicted"] - rows["measured"])
+    for protocol, part in rows.groupby("protocol", sort=False):
+        errors = part.pivot(index=["seed", "row"], columns="model", values="error")
+        errors = errors[part["model"].unique()]
+        groups = clusters(data, protocol, errors.index.get_level_values("row"))
+        draws = pd.DataFrame(
+            resampled_rmse(errors.to_numpy(), groups, seed), columns=errors.columns
+        )
+        yield protocol, np.sqrt((errors**2).mean()), draws
+
+
+def pooled_scores(data: Dataset, fits: Sequence[Fit], level: float, seed: int) -> pd.DataFrame:
+    rows, lines = held_out(data, fits, level), []
+    parts = rows.groupby(["protocol", "model"])
+    for protocol, _, draws in _resampled(data, rows, seed):
+        for model in draws:
+            part = parts.get_group((protocol, model))
+            own = [fit for fit in fits if (fit.split.kind, fit.model) == (protocol, model)]
+            lines.append(
+                {"protocol": protocol, "model": model}
+                | scores(part["measured"], part["predicted"])
+                | interval_scores(part)
+                | dict(zip(("rmse_low", "rmse_high"), central(draws[model]), strict=True))
+                | {"note": note(sentence for fit in own for sentence in fit.notes)}
+            )
+    return noted(lines)
+
+
+def paired_differences(data: Dataset, fits: Sequence[Fit], level: float, seed: int) -> pd.DataFrame:
+    lines = []
+    for protocol, rmse, draws in _resampled(data, held_out(data, fits, level), seed):
+        for model, other in permutations(draws, 2):
+            differences = draws[model] - draws[other]
+            low, high = central(differences)
+            difference = rmse[model] - rmse[other]
+            lines.append(
+                (
+                    protocol,
+                    model,
+                    other,
+                    difference,
+                    differences.std(),
+                    low,
+                    high,
+                    verdict(low, high),
+                )
+            )
+    columns = ["protocol", "model", "other", "difference", "spread", "low", "high", "verdict"]
+    return pd.DataFrame(lines, columns=columns)
+
+
+def fold_scores(fits: Sequence[Fit]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"protocol": fit.split.kind, "model": fit.model, "seed": fit.split.seed}
+        | {"fold": fit.split.index, "rows": len(test := fit.part("test"))}
+        | scores(test["measured"], test["predicted"])
+        for fit in fits
+    )
+
+
+def coverage_by_third(rows: pd.DataFrame) -> pd.DataFrame:
+    lines = []
+    for (protocol, model), part in rows.groupby(["protocol", "model"], sort=False):
+        order = np.array_split(np.argsort(part["predicted"].to_numpy(), kind="stable"), 3)
+        for third, positions in zip(THIRDS, order, strict=True):
+            own = part.iloc[positions]
+            lines.append(
+                {"protocol": protocol, "model": model, "third": third}
+                | {"predicted_from": own["predicted"].min(), "predicted_to": own["predicted"].max()}
+                | interval_scores(own)
+            )
+    return pd.DataFrame(lines)
+
+
+def headline(data: Dataset, fits: Sequence[Fit], level: float) -> pd.DataFrame:
+    """What each saved model's file says of it."""
+    lines = []
+    for model in dict.fromkeys(fit.model for fit in fits):
+        found = assess(data, [fit for fit in fits if fit.model == model], level)
+        lines.append({"model": model, **vars(found), "level": level})
+    return pd.DataFrame(lines).drop(columns="calibration")
