@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -20,6 +20,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
+from betonflow.data.percentages import show_percentages
 from betonflow.data.text import key_of, listed, quoted, setting
 from betonflow.errors import UserError
 from betonflow.study import Layout
@@ -30,7 +31,7 @@ TOP_ROWS = 100
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 # What spreadsheets write. Rarer code pages fit a table of digits just as well, and wrongly.
-_ENCODINGS = "utf_8 utf_16 utf_32 cp1252 cp1250 cp1251 cp1254 gb18030 cp932 cp949".split()  # noqa: SIM905
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
 _NUMERAL = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
 
 
@@ -74,6 +75,8 @@ def refuse_size(origin: str, *, rows: int = 0, columns: int = 0) -> None:
 
 def _text_grid(raw: bytes, name: str, encoding: str | None, limited: bool) -> Grid:
     text, notes = _decode(raw, name, encoding)
+    if text.count("\0", 0, 1000) > 50 or text.startswith("%PDF"):
+        raise _not_a_table(name)
     # Excel obeys a first line such as `sep=;` and does not show it.
     stated = re.match(r'"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n)', text, re.I)
     text = text[stated.end() :] if stated else text
@@ -101,20 +104,30 @@ def _decode(raw: bytes, name: str, encoding: str | None) -> tuple[str, tuple[str
         except (LookupError, UnicodeError):
             problem = f"{name} cannot be read as {quoted(encoding)}"
             raise UserError(f"{problem}. Correct {setting('encoding')}.") from None
-    best = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=1.0).best()
+    best = min(from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10), key=_rarity, default=None)
     if best is None:
-        raise UserError(
-            f"{name} is not a CSV, TSV, xlsx, xls or ods file. If it is text, name its encoding "
-            f"with {setting('encoding')}."
-        )
+        raise _not_a_table(name)
     note = (
         f"The text was read as {best.encoding}; if letters look wrong, use {setting('encoding')}."
     )
     return str(best).removeprefix("\ufeff"), () if best.encoding.startswith("utf") else (note,)
 
 
+def _not_a_table(name: str) -> UserError:
+    return UserError(
+        f"{name} is not a CSV, TSV, xlsx, xls or ods file. If it is text, name its encoding with "
+        f"{setting('encoding')}."
+    )
+
+
+def _rarity(match: CharsetMatch) -> tuple[bool, bool]:
+    """A table has too few words to tell languages apart, so the usual encodings come first."""
+    western = "cp1252" in match.could_be_from_charset and match.chaos < 0.5
+    return not match.encoding.startswith("utf"), not western
+
+
 def _records(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline="")
+    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", text))
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
@@ -137,18 +150,19 @@ def _sheets(raw: bytes, name: str, wanted: str | None) -> Iterator[Grid]:
             )
         for title in chosen:
             origin = f"{name}, sheet {quoted(title)}" if len(sheets) > 1 else name
-            yield _sheet_grid(book.get_sheet_by_name(title, load_merged_cells=True), origin)
+            yield _sheet_grid(book.get_sheet_by_name(title, load_merged_cells=True), origin, raw)
     except CalamineError as error:
         raise UserError(
             f"{name} cannot be opened as a workbook ({error}). Is it damaged, or locked?"
         ) from None
 
 
-def _sheet_grid(sheet: CalamineSheet, origin: str) -> Grid:
+def _sheet_grid(sheet: CalamineSheet, origin: str, workbook: bytes) -> Grid:
     rows: list[list[Any]] = [
         [cell.value if isinstance(cell, CellError) else cell for cell in row]
         for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
     ]
+    show_percentages(workbook, sheet.name, rows)
     merged = 0
     try:
         ranges = sheet.merged_cell_ranges

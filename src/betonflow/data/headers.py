@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from betonflow.data.text import key_of
 from betonflow.data.units import split_header, unit_of
@@ -32,5 +33,6 @@ def expected_unit(variable: Variable) -> str:
     return unit_of(variable.unit) or variable.unit or split_header(variable.column)[1]
 
 
+@lru_cache(maxsize=4096)
 def _loose(header: str) -> str:
     return re.sub(r"[\s_^-]", "", key_of(header).translate(str.maketrans("[]’′", "()''")))

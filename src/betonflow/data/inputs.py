@@ -39,7 +39,7 @@ def read_inputs(
                     f"{quoted(item.column)} has {counted(blank.sum(), 'blank')}, {fate} "
                     f"({rows_named(table.rows[blank])})."
                 )
-    _refuse_empty_mixes(table, inputs, zeroed)
+    _refuse_empty_mixes(table, inputs, zeroed, np.isnan(X))
     return X, notes
 
 
@@ -70,11 +70,14 @@ def _check_unit(table: Table, column: int, item: Input) -> None:
         )
 
 
-def _refuse_empty_mixes(table: Table, inputs: Sequence[Input], zeroed: np.ndarray) -> None:
+def _refuse_empty_mixes(
+    table: Table, inputs: Sequence[Input], zeroed: np.ndarray, imputed: np.ndarray
+) -> None:
     """A mix that is written only on its first row must not become a mix of nothing."""
-    amounts = [j for j, item in enumerate(inputs) if item.blank_is_zero and item.role]
-    essential = any(inputs[j].role in ("cement", "water") for j in amounts)
-    if essential and len(amounts) > 2 and (empty := zeroed[:, amounts].all(axis=1)).any():
+    amounts = [j for j, item in enumerate(inputs) if item.role not in (None, "age")]
+    essential = [j for j in amounts if inputs[j].role in ("cement", "water")]
+    empty = (zeroed | imputed)[:, amounts].all(axis=1) & zeroed[:, essential].any(axis=1)
+    if len(amounts) > 1 and empty.any():
         raise UserError(
             f"{table.origin}, {rows_named(table.rows[empty])}: every ingredient is blank, and a "
             "blank amount means none. Fill in the mix, even where it repeats the row above."

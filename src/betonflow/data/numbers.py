@@ -14,6 +14,8 @@ from betonflow.data.text import BLANK, UNKNOWN, distinct, key_of, quoted, settin
 from betonflow.data.units import unit_of
 
 _PLAIN = re.compile(r"(?:(-?[1-9]\d{0,2}[.,]\d{3})|-?\d+([.,]\d+)?)", re.ASCII)
+_PLAIN_LINES = re.compile(r"[-0-9.\n]*")
+_SURE_POINT = re.compile(r"\.(\d\d?|\d{4,})$|^-?0\.", re.M)
 _PARTS = re.compile(r"([-+]?)\s?([.,]?\d(?:[\d.,' ]*\d)?[.,]?)([eE][-+]?\d+)?\s?(.*)", re.ASCII)
 _FORMS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?"),
@@ -49,6 +51,8 @@ class Numbers:
 
 def scan_numbers(table: Table, column: int, unit: str = "") -> Numbers:
     """Read what can be read. `unit` is the one expected, where the table does not state it."""
+    if (plain := _plain_column(table.cells[:, column], table.decimal)) is not None:
+        return Numbers(plain, np.where(np.isnan(plain), "blank", "number"), "", ())
     which, cells = distinct(table.cells[:, column])
     point, comma, units, kinds = _read_cells(cells)
     marks = {table.decimal} if table.decimal else _marks(point, comma)
@@ -115,6 +119,25 @@ def read_numbers(
     return numbers
 
 
+def _plain_column(cells: np.ndarray, decimal: str | None) -> np.ndarray | None:
+    """The usual column, of blanks and numbers that leave no doubt, read all at once."""
+    filled = cells != ""
+    types = set(map(type, cells[filled]))
+    if types == {str}:
+        text = "\n".join(cells[filled])
+        doubtful = "." in text and (decimal == "," or not _SURE_POINT.search(text))
+        if doubtful or not _PLAIN_LINES.fullmatch(text):
+            return None
+    elif not types <= {int, float}:
+        return None
+    values = np.full(len(cells), np.nan)
+    try:
+        values[filled] = cells[filled].astype(float)
+    except ValueError:
+        return None
+    return values
+
+
 def _read_cells(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     point, comma, units, kinds = zip(*map(_read_cell, cells), strict=True)
     return np.array(point), np.array(comma), np.array(units, object), np.array(kinds, object)
@@ -122,7 +145,6 @@ def _read_cells(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, 
 
 def _read_cell(cell: Any) -> _Cell:
     if isinstance(cell, str):
-        # Nearly every cell takes this short way.
         if plain := _PLAIN.fullmatch(cell):
             value = float(cell.replace(",", "."))
             other = float(round(value * 1000)) if plain[1] else np.nan if plain[2] else value

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from betonflow.data.text import text_of
 
@@ -50,6 +51,7 @@ def unit_of(text: str) -> str:
     return "/".join(known) if len(known) == len(parts) else ""
 
 
+@lru_cache(maxsize=4096)
 def split_header(header: str) -> tuple[str, str]:
     """The name and the unit in a header such as 'Cement (kg/m3)', 'fc, MPa' or 'age_days'."""
     header = text_of(header)
@@ -60,10 +62,14 @@ def split_header(header: str) -> tuple[str, str]:
     for gap in re.finditer(r"\s*[,/]\s+|\s+in\s+|[\s_,]+|(?=%$)", header):
         name, tail = header[: gap.start()], header[gap.end() :]
         unit = unit_of(tail.replace("_per_", "/").replace("_", "/"))
-        # A last letter is more often a subscript (l_d, f_m), and 'fc 28 days' is not in days.
+        # A last letter is more often a subscript (l_d, f_m), and 'Gravel 20 mm' is not in mm.
         doubtful = len(tail) == 1 and tail != "%" and not re.search("age|time", name, re.I)
         if name and unit not in ("", "min", "in") and not doubtful:
-            return (header, "") if unit in TIMES and name[-1].isdigit() else (name, unit)
+            return (
+                (header, "")
+                if unit in (*TIMES, "mm") and re.search(r"(^|\W|_)\d+$", name)
+                else (name, unit)
+            )
     return header, ""
 
 

@@ -32,13 +32,15 @@ def redundant(
         return role[column] is None, ratio, column.says(hints.TOTAL), column.position
 
     left, reasons = list(amounts), {}
+    # A part that made way for a kept column still follows from those that are left.
+    implied: list[Column] = []
     # Totals go first, so that a ratio is explained by the columns that stay.
     for result in sorted(left, key=lambda c: (c.says(hints.TOTAL), derivedness(c)), reverse=True):
-        relation = search.explain(result, left) if result in left else None
+        relation = search.explain(result, left + implied) if result in left else None
         if relation is None:
             continue
-        varying = [c for c in relation.members if c.distinct > 1]
-        choice = max(varying, key=derivedness)
+        varying = [c for c in relation.members if c.distinct > 1 and c in left]
+        choice = max(varying, key=derivedness, default=result)
         # Ingredients that merely move in step, like a fixed dosage, are a design and not a formula.
         if len(varying) < 2 or role[choice]:
             continue
@@ -48,6 +50,7 @@ def redundant(
                 continue
             reason = f"follows from other inputs, as {choice.name} is kept: {relation}"
             choice = max(free, key=lambda c: (c in relation.above, np.nanmean(c.values)))
+            implied.append(choice)
         left.remove(choice)
         reasons[amounts[choice]] = reason
 

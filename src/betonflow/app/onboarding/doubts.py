@@ -40,9 +40,9 @@ def _about_inputs(inputs: dict[Column, Input], target: Column) -> Iterator[str]:
     others = [column for column in quantities if roles.get(column) != "age"]
     leaks = {c: f"gives the target away: {r}" for c, r in made_from_target(others, target).items()}
     for column, item in inputs.items():
-        reason = None if item.role else not_an_input(column, None) or gives_away(column, target)
-        if reason := reason or leaks.get(column):
-            yield f"{quoted(column.header)} is an input, but `init` would leave it out ({reason})."
+        fault = None if item.role else not_an_input(column, None) or gives_away(column, target)
+        if fault := fault or leaks.get(column):
+            yield f"{quoted(column.header)} is an input, but `init` would leave it out ({fault})."
         elif column in quantities and not item.role and not item.unit and _like_codes(column):
             yield (
                 f"{quoted(column.header)} is read as a quantity. If its numbers are codes, give "
@@ -55,7 +55,7 @@ def _about_inputs(inputs: dict[Column, Input], target: Column) -> Iterator[str]:
         item.unit.replace("L", "kg") for item in inputs.values() if item.role not in (None, "age")
     }
     if len(units - {""}) > 1:
-        yield f"Inputs with ingredient roles must share a unit, but have {listed(sorted(units - {''}))}."
+        yield f"Ingredients must share a unit, but have {listed(sorted(units - {''}))}."
 
 
 def _about_mixes(study: Study, dataset: Dataset) -> Iterator[str]:
@@ -75,7 +75,7 @@ def _about_mixes(study: Study, dataset: Dataset) -> Iterator[str]:
                 f"({counted(shared, 'recipe')}); these count as different mixes."
             )
     if repeats := int(dataset.frame().duplicated().sum()):
-        yield f"Equal to an earlier row in every input and the target: {counted(repeats, 'row')}, kept."
+        yield f"Exact repeats of an earlier row: {counted(repeats, 'row')}, kept."
 
 
 def _like_codes(column: Column) -> bool:

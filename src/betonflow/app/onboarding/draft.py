@@ -57,23 +57,24 @@ class Draft:
 
 def draft_study(whole: Table, wishes: Wishes) -> Draft:
     options = _resolve(whole, wishes)
-    at = next(j for j, option in options.items() if option == "--target")
+    (at,) = options["--target"]
     y, _ = read_target(whole, at, Target(column=whole.headers[at], strength=False))
     table = whole.take(~np.isnan(y))
     columns = [profile(table, j) for j in range(len(table.headers))]
     target = columns[at]
 
     def given(option: str) -> list[Column]:
-        return [columns[j] for j in options if options[j] == option]
+        return [columns[j] for j in options.get(option, ())]
 
     reasons = _unusable(columns) | dict.fromkeys(given("--ignore"), "as asked with --ignore")
-    open_ = [c for c in columns if c not in reasons and c.position not in options]
-    source = next(iter(given("--source")), None) or find_source(open_)
+    named = {column for option in options for column in given(option)}
+    open_ = [c for c in columns if c not in reasons and c not in named]
+    source = next(iter(given("--source")), None) or find_source([*open_, *given("--group")])
     names = next(iter(given("--group")), None) or find_mix_names([c for c in open_ if c != source])
     open_ = [c for c in open_ if c not in (source, names)]
     age = next(iter(given("--age")), None) or find_age([*open_, *given("--keep")])
     sources = read_sources(whole, source.position)[0][~np.isnan(y)] if source else None
-    keep = [*given("--keep"), *given("--age")]
+    keep = list(dict.fromkeys([*given("--keep"), *given("--age")]))
     chosen, roles = _choose_inputs(open_, keep, target, age, sources, reasons)
     if not chosen:
         why = listed(
@@ -125,19 +126,19 @@ def _read(table: Table, inputs: list[Input], columns: list[Column]) -> np.ndarra
     return np.hstack(X)
 
 
-def _resolve(table: Table, wishes: Wishes) -> dict[int, str]:
-    """Which option names each column that one does."""
+def _resolve(table: Table, wishes: Wishes) -> dict[str, list[int]]:
+    """The columns that each option names."""
     asked = [(f"--{key}", getattr(wishes, key)) for key in ("target", "age", "group", "source")]
     asked += [("--ignore", name) for name in wishes.ignore] + [("--keep", n) for n in wishes.keep]
-    options: dict[int, str] = {}
+    options: dict[str, list[int]] = {}
+    first: dict[int, str] = {}
     for option, name in asked:
         if name:
             (j,) = table.locate([Variable(column=name)])
-            if options.setdefault(j, option) != option and (options[j], option) != (
-                "--age",
-                "--keep",
-            ):
-                raise UserError(f"{quoted(name)} is given to both {options[j]} and {option}.")
+            pair = (first.setdefault(j, option), option)
+            if pair not in ((option, option), ("--age", "--keep"), ("--group", "--source")):
+                raise UserError(f"{quoted(name)} is given to both {pair[0]} and {option}.")
+            options.setdefault(option, []).append(j)
     return options
 
 
@@ -201,7 +202,7 @@ def _input(column: Column, label: str, role: Role | None, target: Column, kept: 
         return Input(**keys, measured=True) if _is_other(target) else Input(**keys, role=role)
     if column.levels:
         return Input(**keys, levels=dict(enumerate(column.levels, 1)))
-    coded = column.whole and not column.unit and 0 < len(values) and values.min() >= 0
+    coded = column.whole and not column.unit and len(values) > 0 and values.min() >= 0
     if coded and column.says(hints.CODED) and values.max() <= FEW_LEVELS:
         return Input(**keys, levels={int(code): text_of(code) for code in np.unique(values)})
     amount = role or ingredient_hint(column)
@@ -235,7 +236,7 @@ def _is_other(target: Column) -> bool:
 
 
 def _same_scale(column: Column, target: Column) -> bool:
-    return bool((np.abs(column.values - target.values) <= 0.1 * np.abs(target.values)).mean() > 0.7)
+    return bool(np.isclose(column.values, target.values, rtol=0.1).mean() > 0.7)
 
 
 def _doubt_names(names: Column, recipes: int, source: Column | None) -> str | None:

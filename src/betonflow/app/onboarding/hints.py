@@ -8,6 +8,8 @@ from betonflow.study import Role
 
 def words(name: str) -> str:
     """Lower-case words without accents: 'FlyAsh_2' gives 'fly ash 2', and "f'c" gives 'fc'."""
+    # 'Sand 0/2' is a grading, not a ratio.
+    name = re.sub(r"(?<=\d)\s*(/|to)\s*(?=\d)", " ", name)
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z]|ID)", " ", name)
     text = re.sub("['’′`´\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.replace("´", "")))
     return " ".join(re.findall(r"[^\W\d_]+|\d+|[/#%+]", text.casefold()))
@@ -37,7 +39,8 @@ GROUP = _all(
 )
 IDENTIFIER = _all(
     r"((specimen|sample|test|cube|cylinder|core|beam|row|serial|sr|sl|s|record|entry|data|lab|item|"
-    rf"run|case|exp|experiment|lfd) (/ )?)?({_TAG}|index)(?<!^n)|.* id|unnamed \d+|row|serial|sn|序号|编号"
+    rf"run|case|exp|experiment|lfd) (/ )?)?({_TAG}|index)(?<!^n)|.* id|unnamed \d+|"
+    r"row|serial|sn|序号|编号"
 )
 SPECIMEN = _all(r"(specimen|sample|test|probe|run|trial|replicate|rep|cube|case)s?")
 REMARK = _any(r"notes?|remarks?|comments?|observations?|bemerkung(en)?|observaciones")
@@ -47,7 +50,8 @@ DATE = _any(r"date|datum|fecha|timestamp|日期|^(publication )?year$|(cast|test
 AGE = (
     _any(r"ages?|alter|prufalter|betonalter|edad|idade|eta|wiek|yas|возраст|\S*龄期|材齢"),
     _any(
-        r"(curing|cure|test|testing) (time|period|duration|days?)|(days?|time) (of )?(curing|cured)"
+        r"(curing|cure|test|testing) (time|period|duration|days?)|"
+        r"(days?|time) (of )?(curing|cured)"
     ),
     _all(r"time|days?|(no|number) of days|duration|period|tage|dias|jours|zeit|tiempo"),
 )
@@ -68,7 +72,10 @@ BINDER = _all(r"(total )?(binders?|cementitious( materials?)?)( content)?")
 ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     (
         "superplasticizer",
-        _any(r"super ?plast\w*|plastici[sz]ers?|sp|[hm]rwra?|wra|pce|water reduc\w+|flie\w+mittel|\S*减水剂"),
+        _any(
+            r"super ?plast\w*|plastici[sz]ers?|sp|[hm]rwra?|wra|pce|water reduc\w+|"
+            r"flie\w+mittel|\S*减水剂"
+        ),
     ),
     (
         "fine_aggregate",
@@ -76,7 +83,10 @@ ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
     ),
     (
         "coarse_aggregate",
-        _any(r"coarse( ?agg\w*)?|c ?agg|[rn]?ca|gravel|(crushed )?stone$|kies|splitt|grava|gravier|brita|石子?|粗骨料"),
+        _any(
+            r"coarse( ?agg\w*)?|c ?agg|[rn]?ca|gravel|(crushed )?stone$|kies|splitt|"
+            r"grava|gravier|brita|石子?|粗骨料"
+        ),
     ),
     ("slag", _any(r"slag|gg?bf?s|bfs|blast furnace|huttensand|escoria|laitier|矿渣|矿粉")),
     ("fly_ash", _any(r"fly ?ash|pfa|flugasche|cenizas?|cendres?|cinza volante|粉煤灰")),
@@ -85,13 +95,16 @@ ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
         "other_binder",
         _any(r"metakaolin|mk|rha|ash|pozzolan\w*|calcined clay|nano ?silica|zeolite|scms?"),
     ),
-    ("cement", _any(r"cement|opc|ppc|pc|cem|zement|cemento|ciment|cimento|cimento|水泥|цемент")),
+    ("cement", _any(r"cement|opc|ppc|pc|cem|zement|cemento|ciment|cimento|水泥|цемент")),
     ("water", _any(r"(sea)?water|wasser|agua|eau|acqua|woda|水|вода")),
     (
         "other_ingredient",
-        _any(r"fib(re|er)s?|filler|limestone|powder|admixtures?|vma|aea?|air entrain\w+|retarder|accelerator|rubber|aggregates?"),
+        _any(
+            r"fib(re|er)s?|filler|limestone|powder|admixtures?|vma|aea?|air entrain\w+|"
+            r"retarder|accelerator|rubber|aggregates?"
+        ),
     ),
-)  # fmt: skip
+)
 INITIALS: dict[str, Role] = {"c": "cement", "w": "water", "g": "coarse_aggregate"}
 # Initials that stand for a binder or for sand: the amounts tell which.
 BINDER_OR_SAND: dict[str, Role] = {"fa": "fly_ash", "s": "slag"}
@@ -128,7 +141,8 @@ AFTER_THE_TEST = _any(
     r"std|sd|stdev|st dev|deviation|cov|cv|variance|variation|error|failure|fracture|predicted|"
     r"prediction|residual|slip|(peak|max|maximum|ultimate|breaking|crushing) (load|force|strain|"
     r"stress)|^(load|force|p ?max|f ?max|pu)$|bruchlast|(#|no|number|n) (of )?(\w+ )?(measurements|"
-    r"tests|specimens|samples|replicates|readings)|pass / fail"
+    r"tests|specimens|samples|replicates|readings)|pass / fail|"
+    r"^(cube|cyl|cylinder|specimen|sample|test|rep|replicate|result|reading|trial) (# )?\d$"
 )
 # What tells one reading of a quantity from another.
 QUALIFIER = _any(r"\d+|mean|avg|average|median|min|max|at|d|days?|log|ln|exp|test|measured|[abc]$")

@@ -10,8 +10,8 @@ from betonflow.app.onboarding.columns import Column
 from betonflow.data.folds import sample_rows
 
 _SAMPLE = 300
-# Ratios are sought among this many columns, since the search grows with the cube.
-_WIDEST = 40
+# The search grows with the cube of the columns, so only this many are searched.
+_WIDEST = 50
 # Real tables have a few rows in which the formula was overtyped.
 _SHARE_THAT_FITS = 0.9
 
@@ -46,6 +46,7 @@ class Relations:
 
     def __init__(self, columns: Sequence[Column], sums: Sequence[Sequence[Column]] = ()) -> None:
         """`sums` are sets of columns that may stand together above the line of a ratio."""
+        columns = columns[:_WIDEST]
         rows = np.column_stack([column.values for column in columns])
         rows = np.unique(rows[sample_rows(len(rows), 10 * _SAMPLE, seed=0)], axis=0)
         rows = rows[sample_rows(len(rows), _SAMPLE, seed=0)]
@@ -55,7 +56,9 @@ class Relations:
 
     def explain(self, result: Column, others: Sequence[Column]) -> Relation | None:
         """The relation that best gives `result` from some of `others`, if one does."""
-        others = [column for column in others if column is not result]
+        if result not in self._values:
+            return None
+        others = [column for column in others if column is not result and column in self._values]
         fitting = [fit for draft in self._drafts(result, others) if (fit := self._verify(*draft))]
         return min(fitting, key=lambda fit: fit[0])[1] if fitting else None
 
@@ -68,16 +71,13 @@ class Relations:
             return
         others = [c for c in others if np.isnan(self._values[c][known]).mean() <= 0.5]
         smaller = [c for c in others if (self._values[c] > 1.02 * z).mean() < 0.1]
-        if parts := self._addends(z, smaller[:_WIDEST]):
+        if parts := self._addends(z, smaller):
             yield result, parts, ()
-        near = others[:_WIDEST]
-        if len(self._values) > _WIDEST and result not in list(self._values)[:_WIDEST]:
-            return
-        for above in [(c,) for c in near] + [s for s in self._sums if set(s) <= set(others)]:
+        for above in [(c,) for c in others] + [s for s in self._sums if set(s) <= set(others)]:
             yield result, above, ()
             with np.errstate(all="ignore"):
                 divisor = np.where(z > 0, self._total(above) / z, np.nan)
-            if below := self._addends(divisor, near):
+            if below := self._addends(divisor, others):
                 yield result, above, below
 
     def _addends(self, total: np.ndarray, columns: list[Column]) -> tuple[Column, ...]:

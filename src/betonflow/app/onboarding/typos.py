@@ -60,7 +60,7 @@ def _misspelt(
             first, second = key_of(levels[rare]), key_of(levels[common])
             if SequenceMatcher(None, first, second).ratio() >= 0.8:
                 yield (
-                    f"{name} has {quoted(levels[rare])} only in {rows_named(rows[values == rare])}. "
+                    f"{name} has {quoted(levels[rare])} in {rows_named(rows[values == rare])}. "
                     f"Is {quoted(levels[common])} meant?"
                 )
                 break
