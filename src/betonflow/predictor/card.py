@@ -1,0 +1,83 @@
+"""What a saved model says of itself: its origin, its columns and its validated error."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from betonflow.data.text import counted, text_of
+from betonflow.keys import Keys
+from betonflow.names import PROTOCOL_NAMES
+from betonflow.study import Legend
+
+Protocol = Literal["random_rows", "new_groups", "new_sources"]
+
+
+class Accuracy(Keys):
+    """As `Assessment`, with None for what could not be measured."""
+
+    protocol: Protocol
+    r2: float | None
+    rmse: float = Field(ge=0)
+    mae: float = Field(ge=0)
+    interval_protocol: Protocol
+    level: float = Field(gt=0, lt=1)
+    coverage: float | None
+    width: float | None
+
+
+class Card(Legend):
+    name: str
+    """The model's name in the table of models."""
+    label: str
+    betonflow: str
+    """The version that saved it."""
+    rows: int
+    mixes: int
+    accuracy: Accuracy
+
+    @property
+    def origin(self) -> str:
+        rows = counted(self.rows, "synthetic row" if self.synthetic else "test")
+        return f"{text_of(self.label)}, fitted on {rows} of {counted(self.mixes, 'mix')}."
+
+    @property
+    def error_statement(self) -> str:
+        score, unit = self.accuracy, self.target.unit
+        fit = "" if score.r2 is None else f", R² {score.r2:.2f}"
+        rmse, mae = (with_unit(significant(error), unit) for error in (score.rmse, score.mae))
+        return f"Validated error on {_spoken(score.protocol)}: RMSE {rmse}, MAE {mae}{fit}."
+
+    @property
+    def interval_statement(self) -> str:
+        score = self.accuracy
+        text = f"The {100 * score.level:g}% intervals are for {_spoken(score.interval_protocol)}"
+        if score.coverage is None:
+            text += "; there were too few to check how often they hold."
+        else:
+            text += f", and held {score.coverage:.0%} of held-out values."
+        if score.interval_protocol != score.protocol:
+            text += (
+                " There were too few sources to calibrate on, so they may be too narrow for "
+                "another laboratory."
+            )
+        return text
+
+
+SYNTHETIC = "This model was fitted on synthetic data: it says nothing about real materials."
+
+
+def with_unit(number: str, unit: str) -> str:
+    return f"{number} {text_of(unit)}".rstrip()
+
+
+def decimals(scale: float, digits: int = 3) -> int:
+    """The decimal places that show `digits` significant digits of `scale`."""
+    return max(0, digits - 1 - int(f"{scale:.{digits - 1}e}".partition("e")[2]))
+
+
+def significant(value: float) -> str:
+    return f"{value:.{decimals(value)}f}"
+
+
+def _spoken(protocol: str) -> str:
+    return PROTOCOL_NAMES[protocol].lower()

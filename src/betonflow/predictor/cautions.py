@@ -1,0 +1,65 @@
+"""The `warning` column: which input makes a prediction doubtful, and why."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from betonflow.data.text import listed, quoted, text_of
+from betonflow.evaluation.applicability import Domain
+from betonflow.predictor.card import with_unit
+from betonflow.study import Input
+
+_MOST_NAMED = 8
+
+
+def tested_range(item: Input, low: float, high: float) -> str:
+    if np.isnan(low):
+        return "never given"
+    return with_unit(f"only {low:g}" if low == high else f"{low:g} to {high:g}", item.unit)
+
+
+def cautions(
+    X: np.ndarray, inputs: Sequence[Input], domain: Domain, negative: np.ndarray
+) -> np.ndarray:
+    """A text for each case, empty where there is no doubt.
+
+    Each starts with our own words, so that no spreadsheet takes a user's label for a formula.
+    """
+    names = [text_of(item.name) for item in inputs]
+    outside, blank = domain.outside(X), np.isnan(X)
+    # An input that was blank in every training row has no range to be outside of.
+    outside |= np.isnan(domain.low) & ~blank
+    beyond, untested, imputed = {}, {}, {}
+    for j, item in enumerate(inputs):
+        if item.levels:
+            for code, level in item.levels.items():
+                untested[j, f"{names[j]} {quoted(level)}"] = outside[:, j] & (X[:, j] == code)
+        else:
+            span = tested_range(item, domain.low[j], domain.high[j])
+            beyond[j, f"{names[j]} ({span})"] = outside[:, j]
+        imputed[j, names[j]] = blank[:, j]
+    distance, culprit = domain.nearest(X)
+    far = domain.far(distance)
+    farthest = {(j, name): far & (culprit == j) for j, name in enumerate(names)}
+    texts = np.full(len(X), "", object)
+    for opening, flags in (
+        ("Outside the tested range:", beyond),
+        ("Never tested:", untested),
+        ("Far from every tested mix; the nearest differs most in", farthest),
+        ("Blank, so a typical value was imputed:", imputed),
+    ):
+        _add_sentence(texts, opening, flags)
+    texts[negative] += " The model gave a negative strength, which was replaced by 0."
+    return np.array([text.lstrip() for text in texts], object)
+
+
+def _add_sentence(
+    texts: np.ndarray, opening: str, flags: dict[tuple[int, str], np.ndarray]
+) -> None:
+    """Name, for each case, the phrases whose flag is set."""
+    if not flags:
+        return
+    phrases = np.array([phrase for _, phrase in flags], object)
+    table = np.column_stack(list(flags.values()))
+    for row in np.flatnonzero(table.any(axis=1)):
+        texts[row] += f" {opening} {listed(phrases[table[row]], _MOST_NAMED)}."
