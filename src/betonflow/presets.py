@@ -76,6 +76,15 @@ class Preset(Keys):
             raise ValueError("a value is given twice")
         return values
 
+    @property
+    def reduced(self) -> bool:
+        """Whether a search is smaller than its paper's."""
+        papers = Preset()
+        return any(
+            own.population * own.iterations < full.population * full.iterations
+            for own, full in ((self.evolution, papers.evolution), (self.swarm, papers.swarm))
+        )
+
 
 class Config(Keys):
     """The top level of `config/config.yaml`. `--config key=value` overrides it."""

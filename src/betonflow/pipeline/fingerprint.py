@@ -13,6 +13,7 @@ _SOURCE = Path(__file__).resolve().parents[2]
 _DISTRIBUTIONS = {
     "sklearn": ("scikit-learn", "scipy"),
     "shap": ("shap", "numba"),
+    "bs4": ("beautifulsoup4",),
     "yaml": ("pyyaml",),
     "PIL": ("pillow",),
     "IPython": ("ipython",),

@@ -105,3 +105,11 @@ def _check_names(names: Iterable[str], known: Iterable[str], origin: object, key
     for name in names:
         if name not in known:
             raise UserError(f"{origin}: key `{key}`: {name!r} is not one of {', '.join(known)}.")
+
+
+def require_project(folder: Path) -> None:
+    if not (folder / CONFIG).exists():
+        raise UserError(
+            f"{folder.resolve()} is not a project folder: it has no {CONFIG}. Name one with -d, "
+            "make one with `betonflow init`, or try the bundled study: `betonflow run concrete`."
+        )

@@ -1,0 +1,3 @@
+from betonflow.app.cli import main
+
+main()

@@ -1,0 +1,20 @@
+"""`betonflow check`: every study of a project, read and described."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from betonflow.app.onboarding.check import check_study
+from betonflow.pipeline.project import Project, require_project
+
+
+def check_project(folder: Path) -> Iterator[str]:
+    require_project(folder)
+    project = Project.open(folder)
+    for name in project.config.studies:
+        study, file = project.study(name), project.data_file(name)
+        if file is None:
+            yield f"Study {name}: synthetic data, generated from the formula in its file.\n"
+        elif name in project.passed_over():
+            yield f"Study {name}: {file} is not there yet. {study.data.if_missing}\n"
+        else:
+            yield f"Study {name}\n{check_study(study, file)}\n"

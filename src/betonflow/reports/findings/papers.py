@@ -1,0 +1,50 @@
+"""Findings about the papers' numbers and claims."""
+
+import pandas as pd
+
+from betonflow.names import PROTOCOL_NAMES
+from betonflow.reports.results import Results
+from betonflow.reports.wording import on, series
+
+_OUTCOMES = {"holds": "holds", "fails": "fails", "inconclusive": "is inconclusive"}
+
+
+def claims(results: Results) -> list[str]:
+    sentences = []
+    for claim, lines in results.read("claims").groupby("claim", sort=False):
+        clauses = [
+            f"{phrase} {series(map(_where, evidence))}"
+            for verdict, phrase in _OUTCOMES.items()
+            if len(evidence := lines[lines["verdict"] == verdict]["evidence"])
+        ]
+        gap = lines["difference"].iloc[0]
+        way = "lower" if gap < 0 else "higher"
+        once = "equal" if gap == 0 else f"{results.amount(abs(gap))} {way}"
+        untested = f"is not tested: its RMSE is {once} here, but that is one seed"
+        sentences.append(f"“{claim}” {'; it '.join(clauses) or untested}.")
+    return sentences or ["This study builds none of the analyses that test a claim."]
+
+
+def _where(evidence: str) -> str:
+    return on(evidence) if evidence in PROTOCOL_NAMES else f"over {evidence.partition(', ')[2]}"
+
+
+def result_lines(results: Results) -> pd.DataFrame:
+    """The published results: neither the description of the data nor the claims."""
+    lines = results.read("published").iloc[len(results.read("data_match")) :]
+    return lines.dropna(subset="published")
+
+
+def by_source(results: Results) -> list[tuple[str, pd.DataFrame]]:
+    """Those results by the paper's table or figure that they are in."""
+    lines = result_lines(results)
+    return list(lines.groupby(lines["quantity"].str.extract(r"^([^,:]*)")[0], sort=False))
+
+
+def tally(results: Results) -> str:
+    counts = result_lines(results)["verdict"].value_counts()
+    order = [v for v in ("agrees", "inconclusive", "differs", "not tested") if v in counts]
+    if not order:
+        return ""
+    verdicts = series(f"“{verdict}” for {counts[verdict]}" for verdict in order)
+    return f"Of the {counts.sum()} results in “{results.paper}”, the verdict is {verdicts}."

@@ -1,0 +1,115 @@
+"""Findings about accuracy on what a model never saw."""
+
+import pandas as pd
+
+from betonflow.evaluation.validation import strictest
+from betonflow.reports.results import Results
+from betonflow.reports.wording import label, labels, number, on, percent, series
+
+
+def headline_protocol(results: Results) -> str:
+    return strictest(list(results.folds))
+
+
+def protocols(results: Results) -> list[str]:
+    sentences = []
+    for protocol, lines in results.read("validation").groupby("protocol", sort=False):
+        best, worst = lines.loc[lines["rmse"].idxmin()], lines.loc[lines["rmse"].idxmax()]
+        text = f"{on(protocol).capitalize()}, RMSE is {results.amount(best['rmse'])} for {label(best['model'])}"
+        rest = f" and up to {results.amount(worst['rmse'])} for {label(worst['model'])}"
+        sentences.append(text + rest * (len(lines) > 1) + ".")
+    return sentences
+
+
+def optimism(results: Results) -> str:
+    """The model that a random split flatters most."""
+    strict = headline_protocol(results)
+    rmse = results.read("validation").pivot(index="model", columns="protocol", values="rmse")
+    model = (rmse[strict] / rmse["random_rows"]).idxmax()
+    lenient, honest = rmse.loc[model, ["random_rows", strict]]
+    if honest < 1.1 * lenient:
+        return ""
+    return (
+        f"Random splits flatter. The RMSE of {label(model)} is {results.amount(lenient)} on random "
+        f"rows but {results.amount(honest)} {on(strict)}."
+    )
+
+
+def standing(results: Results, model: str) -> str:
+    """Which models this one is surely better or worse than, under the strictest protocol."""
+    strict = headline_protocol(results)
+    pairs = results.read("validation_pairs", protocol=strict, model=model)
+    phrases = {
+        "better": "is more accurate than",
+        "inconclusive": "cannot be told apart from",
+        "worse": "is less accurate than",
+    }
+    clauses = [
+        f"{phrase} {labels(others)}."
+        for verdict, phrase in phrases.items()
+        if len(others := pairs[pairs["verdict"] == verdict]["other"])
+    ]
+    return f"{on(strict).capitalize()}, {label(model)} " + " It ".join(clauses) if clauses else ""
+
+
+def intervals(results: Results, model: str) -> str:
+    line = results.line("headline", model=model)
+    name = f"Its {100 * line['level']:g}% intervals"
+    if pd.isna(line["coverage"]):
+        return f"{name} are calibrated {on(line['interval_protocol'])}; there are too few to measure their coverage as well."
+    return (
+        f"{name} held {percent(line['coverage'])} of the measurements "
+        f"{on(line['interval_protocol'])}, and are {results.amount(line['width'])} wide on average."
+    )
+
+
+def thirds(results: Results, model: str) -> str:
+    protocol = results.line("headline", model=model)["interval_protocol"]
+    lines = results.read("coverage", model=model, protocol=protocol).dropna(subset="coverage")
+    if len(lines) < 3:
+        return ""
+    return (
+        f"From the lowest third of the predictions to the highest, they cover "
+        f"{series(map(percent, lines['coverage']))}, with widths of "
+        f"{series(map(number, lines['width']))} {results.study.target.unit}"
+    ).strip() + "."
+
+
+def flags(results: Results, model: str) -> str:
+    strict = headline_protocol(results)
+    lines = results.read("applicability", model=model, protocol=strict).dropna(subset="rmse")
+    flagged, plain = lines[lines["flag"] != "not flagged"], lines[lines["flag"] == "not flagged"]
+    if len(flagged) == 0 or len(plain) == 0:
+        return f"{on(strict).capitalize()}, {'every' if len(flagged) else 'no'} row would have had a warning."
+    share = flagged["share"].sum()
+    rmse = ((flagged["rmse"] ** 2 * flagged["share"]).sum() / share) ** 0.5
+    return (
+        f"{on(strict).capitalize()}, {percent(share)} of rows would have had a warning that they are "
+        f"outside the tested data. The RMSE of {label(model)} is {results.amount(rmse)} for those "
+        f"and {results.amount(plain['rmse'].iloc[0])} for the rest."
+    )
+
+
+def implausible(results: Results) -> list[str]:
+    lines, sentences = results.read("plausibility"), []
+    if len(losing := lines[lines["share_losing_strength"] >= 0.01]):
+        pairs = zip(losing["model"], losing["share_losing_strength"], strict=True)
+        sentences.append(
+            f"Some models have mixes losing over {results.amount(lines['threshold'].iloc[0])} as they "
+            f"age: {series(f'{percent(share)} of mixes for {label(model)}' for model, share in pairs)}."
+        )
+    if results.study.target.strength and len(negative := lines[lines["min_prediction"] < 0]):
+        sentences.append(
+            f"Negative strengths are predicted by {labels(negative['model'])}, down to "
+            f"{results.amount(negative['min_prediction'].min())}."
+        )
+    return sentences
+
+
+def plausible(results: Results) -> str:
+    lines = results.read("plausibility")
+    sound = lines[(lines["share_losing_strength"].fillna(0) == 0) & (lines["min_prediction"] >= 0)]
+    if len(sound) == 0 or not results.study.target.strength:
+        return ""
+    ageing = " and no such loss with age" * bool(results.study.age)
+    return f"No negative strength{ageing}: {labels(sound['model'])}."

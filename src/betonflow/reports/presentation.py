@@ -1,0 +1,128 @@
+"""A tidy table as people read it: headings with units, labels for names, and decimal places."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from betonflow.models.catalog import MODELS
+from betonflow.names import PROTOCOL_NAMES, SCORES
+from betonflow.reports.wording import decimals
+from betonflow.study import Legend
+
+_HEADINGS = {name: heading for name, (heading, _) in SCORES.items()} | {
+    "other": "Against",
+    "train_fraction": "Training share",
+    "train_r2": "Training R²",
+    "sd": "SD",
+    "gamma": "γ",
+    "sigma2": "σ²",
+    "cv_rmse": "Search RMSE",
+    "random_cv_rmse": "Random search RMSE",
+    "seconds": "CPU time (s)",
+    "fits": "Distinct fits",
+    "low": "From",
+    "high": "To",
+    "rmse_low": "RMSE from",
+    "rmse_high": "RMSE to",
+    "spread": "SD",
+    "code": "Level",
+    "feature": "Input",
+    "mean_abs_shap": "Mean |SHAP|",
+    "mean_shap": "Mean SHAP",
+    "base": "Base value",
+    "share_seen": "Test rows whose mix is in training",
+    "share_losing_strength": "Mixes losing strength",
+    "min_prediction": "Lowest prediction",
+    "interval_protocol": "Intervals calibrated on",
+    "reproduced": "Ours",
+}
+_IN_UNIT = {name for name, (_, has_unit) in SCORES.items() if has_unit} | {
+    *("cv_rmse", "random_cv_rmse", "rmse_low", "rmse_high", "width", "threshold", "base"),
+    *("mean_abs_shap", "mean_shap", "min_prediction", "mean_target"),
+    *("predicted_from", "predicted_to"),
+}
+_DIFFERENCE = {"difference", "spread", "low", "high"}
+_SHARES = {"train_fraction", "coverage", "level", "share", "share_seen", "share_losing_strength"}
+_PLACES = {"r2": 3, "train_r2": 3, "wi": 3, "rsr": 3, "rec_auc": 3, "rpd": 2, "seconds": 1}
+_PARTS = {"train": "Training", "cv": "5-fold", "test": "Test"}
+
+
+@dataclass(frozen=True)
+class Column:
+    """`places` is None where each number needs its own; a `share` is shown as a percentage."""
+
+    heading: str
+    cells: list[Any]
+    places: int | None = None
+    share: bool = False
+
+
+def present(table: pd.DataFrame, legend: Legend) -> list[Column]:
+    table = table.drop(columns="data", errors="ignore")
+    if "r" in table:
+        return _matrix(table, legend)
+    in_unit = [c for c in table if c in _IN_UNIT or (c in _DIFFERENCE and "difference" in table)]
+    sizes = table[in_unit].astype(float).abs().median()
+    # One precision for a table's strengths, set by its errors rather than by its large numbers.
+    places = decimals(sizes.get("rmse", sizes.max()))
+    unit = f" ({legend.target.unit})" if legend.target.unit else ""
+    return [
+        Column(
+            _heading(name) + unit * (name in in_unit),
+            _cells(table, name, legend),
+            places if name in in_unit else _PLACES.get(name),
+            name in _SHARES,
+        )
+        for name in table
+    ]
+
+
+def _heading(name: str) -> str:
+    return _HEADINGS.get(name, name.replace("_", " ").capitalize())
+
+
+def _cells(table: pd.DataFrame, name: str, legend: Legend) -> list[Any]:
+    if name == "code":
+        pairs = zip(table["variable"], table["code"], strict=True)
+        levels = {item.column: item.levels or {} for item in legend.inputs}
+        return [levels[column][code] for column, code in pairs]
+    if name == "quantity":
+        return [_quantity(text, legend) for text in table[name]]
+    if name == "seed":
+        return [str(seed) for seed in table[name]]
+    names = {
+        **dict.fromkeys(("model", "other", "method"), _model_names()),
+        **dict.fromkeys(("protocol", "interval_protocol", "evidence"), PROTOCOL_NAMES),
+        **dict.fromkeys(("variable", "feature"), _variable_names(legend)),
+        "part": _PARTS,
+        "statistic": {"mean": "Mean", "sd": "SD"},
+    }.get(name, {})
+    return [None if pd.isna(cell) else names.get(cell, cell) for cell in table[name].tolist()]
+
+
+def _model_names() -> dict[str, str]:
+    return {name: model.label for name, model in MODELS.items()}
+
+
+def _variable_names(legend: Legend) -> dict[str, str]:
+    return {item.column: item.name for item in (*legend.inputs, legend.target)}
+
+
+def _quantity(text: str, legend: Legend) -> str:
+    """ "Table 4: de_lssvm, r2" in words."""
+    block, _, rest = text.partition(": ")
+    row, comma, column = rest.rpartition(", ")
+    if not comma:
+        return text
+    names = _model_names() | _variable_names(legend) | {"sd": "SD"}
+    return f"{block}: {names.get(row, row)}, {_HEADINGS.get(column, column)}"
+
+
+def _matrix(table: pd.DataFrame, legend: Legend) -> list[Column]:
+    names = _variable_names(legend)
+    columns = [
+        Column(names[second], [None if pd.isna(r) else r for r in part["r"]], 3)
+        for second, part in table.groupby("second", sort=False)
+    ]
+    return [Column("Variable", [column.heading for column in columns]), *columns]

@@ -1,0 +1,54 @@
+"""What a page was made from."""
+
+import json
+import platform
+import shutil
+import subprocess
+from datetime import UTC, datetime
+from importlib import metadata
+
+import yaml
+
+from betonflow.bundle import BUNDLE
+from betonflow.reports.results import Results
+
+_LIBRARIES = (
+    "betonflow",
+    "snakemake",
+    "numpy",
+    "scipy",
+    "pandas",
+    "scikit-learn",
+    "catboost",
+    "shap",
+    "matplotlib",
+)
+
+
+def provenance(results: Results) -> list[tuple[str, str]]:
+    study, account = results.study, results.account
+    versions = [f"{name} {metadata.version(name)}" for name in _LIBRARIES]
+    own = {"train_fraction", "hybrid_train_fraction", "interval", "explain", "save"}
+    settings = study.model_dump(mode="json", include=own)
+    settings |= results.preset.model_dump(mode="json", exclude={"seeds"})
+    seeds = ", ".join(map(str, results.preset.seeds))
+    return [
+        ("Data", f"{account['file']}. {study.data.credit}".strip()),
+        ("SHA-256", account["sha256"]),
+        ("Preset", results.preset_name),
+        ("Settings", yaml.safe_dump(settings, default_flow_style=True, width=10**6).strip()[1:-1]),
+        ("Seeds", f"{study.seed} for the main splits and first folds; {seeds} for the seed table"),
+        ("Versions", ", ".join([f"Python {platform.python_version()}", *versions])),
+        ("Commit", _commit()),
+        ("Rendered", f"{datetime.now(UTC):%Y-%m-%d %H:%M} UTC"),
+    ]
+
+
+def _commit() -> str:
+    """Of the checkout, or the one that pip installed from."""
+    if (BUNDLE / ".git").exists() and shutil.which("git"):
+        command = ["git", "describe", "--always", "--abbrev=12", "--dirty= with local changes"]
+        if found := subprocess.run(command, cwd=BUNDLE, capture_output=True, text=True).stdout:
+            return found.strip()
+    origin = json.loads(metadata.distribution("betonflow").read_text("direct_url.json") or "{}")
+    return origin.get("vcs_info", {}).get("commit_id", "not recorded by this installation")

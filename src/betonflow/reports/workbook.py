@@ -1,0 +1,65 @@
+"""All of a study's tables in one workbook, with every digit kept and rounded only for display."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from openpyxl import Workbook
+from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
+from openpyxl.styles import Alignment, Border, Font, Side
+from openpyxl.worksheet.worksheet import Worksheet
+
+from betonflow.files import StrPath, atomic, read_table
+from betonflow.reports.presentation import Column, present
+from betonflow.reports.wording import decimals
+from betonflow.study import Legend
+
+_HEADER_ROW = 3
+
+
+def write_workbook(captions: Mapping[str, str], legend: Legend, path: StrPath) -> None:
+    """A sheet for each table file in `captions`, after a sheet that lists them."""
+    book = Workbook()
+    contents = book.worksheets[0]
+    contents.title = "contents"
+    mark = "Synthetic data. " * legend.synthetic
+    names = [Path(file).stem for file in captions]
+    listing = [Column("Sheet", names), Column("Table", list(captions.values()))]
+    _fill(contents, mark + legend.title, listing)
+    for name, (file, caption) in zip(names, captions.items(), strict=True):
+        _fill(book.create_sheet(name), mark + caption, present(read_table(file), legend))
+    with atomic(path) as scratch:
+        book.save(scratch)
+
+
+def _fill(sheet: Worksheet, caption: str, columns: list[Column]) -> None:
+    _put(sheet, 1, 1, caption).font = Font(italic=True)
+    for position, column in enumerate(columns, 1):
+        head = _put(sheet, _HEADER_ROW, position, column.heading)
+        head.font, head.border = Font(bold=True), Border(bottom=Side(style="thin"))
+        texts = [cell for cell in column.cells if isinstance(cell, str)]
+        head.alignment = Alignment(horizontal="left" if texts else "right")
+        longest = max(len(text) for text in (column.heading, "0" * 8, *texts))
+        sheet.column_dimensions[head.column_letter].width = min(longest + 3, 70)
+        for row, value in enumerate(column.cells, _HEADER_ROW + 1):
+            cell = _put(sheet, row, position, value)
+            if isinstance(value, float):
+                cell.number_format = _number_format(value, column)
+    sheet.freeze_panes = f"A{_HEADER_ROW + 1}"
+
+
+def _put(sheet: Worksheet, row: int, column: int, value: Any) -> Cell:
+    if not isinstance(value, str):
+        return sheet.cell(row, column, value)
+    cell = sheet.cell(row, column, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+    # Otherwise text that starts with "=" is written as a formula.
+    cell.data_type = "s"
+    return cell
+
+
+def _number_format(value: float, column: Column) -> str:
+    if column.share:
+        return "0.0%"
+    own = 0 if value.is_integer() else decimals(value, 4)
+    places = own if column.places is None else column.places
+    return f"0.{'0' * places}" if places else "0"
