@@ -12,7 +12,6 @@ from typing import Any
 from charset_normalizer import CharsetMatch, from_bytes
 from python_calamine import (
     CalamineError,
-    CalamineSheet,
     CalamineWorkbook,
     CellError,
     MergedCellsNotSupported,
@@ -150,24 +149,25 @@ def _sheets(raw: bytes, name: str, wanted: str | None) -> Iterator[Grid]:
             )
         for title in chosen:
             origin = f"{name}, sheet {quoted(title)}" if len(sheets) > 1 else name
-            yield _sheet_grid(book.get_sheet_by_name(title, load_merged_cells=True), origin, raw)
+            yield _sheet_grid(book, title, origin, raw)
     except CalamineError as error:
         raise UserError(
             f"{name} cannot be opened as a workbook ({error}). Is it damaged, or locked?"
         ) from None
 
 
-def _sheet_grid(sheet: CalamineSheet, origin: str, workbook: bytes) -> Grid:
+def _sheet_grid(book: CalamineWorkbook, title: str, origin: str, workbook: bytes) -> Grid:
+    try:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+        ranges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        sheet, ranges = book.get_sheet_by_name(title, load_merged_cells=False), []
     rows: list[list[Any]] = [
         [cell.value if isinstance(cell, CellError) else cell for cell in row]
         for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
     ]
     show_percentages(workbook, sheet.name, rows)
     merged = 0
-    try:
-        ranges = sheet.merged_cell_ranges
-    except MergedCellsNotSupported:
-        ranges = []
     for (top, left), (bottom, _) in ranges:
         if top < min(bottom, len(rows)) and left < len(rows[top]):
             merged += 1

@@ -46,8 +46,8 @@ def read_heading(
     # Formatting often stretches a sheet far beyond its last value.
     width = 0
     for row in (rows[i] for i in (header, *body)):
-        if any(row[width:]):
-            width = max(j for j, cell in enumerate(row, 1) if cell)
+        if row[width:].count("") < len(row) - width:
+            width = max(j for j, cell in enumerate(row, 1) if cell != "")
 
     def texts(i: int) -> list[str]:
         return [*map(text_of, rows[i][:width]), *[""] * width][:width]

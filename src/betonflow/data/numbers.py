@@ -58,7 +58,8 @@ def scan_numbers(table: Table, column: int, unit: str = "") -> Numbers:
     marks = {table.decimal} if table.decimal else _marks(point, comma)
     two_ways = (point != comma) & ~np.isnan(point) & ~np.isnan(comma)
     if two_ways.any() and not marks:
-        marks = _marks_elsewhere(table, thousands_comma=bool((point > comma)[two_ways].any()))
+        has_comma = (np.abs(point) > np.abs(comma))[two_ways].any()
+        marks = _marks_elsewhere(table, thousands_comma=bool(has_comma))
     values, other = (comma, point) if marks == {","} else (point, comma)
     if not table.decimal:
         values = np.where(np.isnan(values), other, values)

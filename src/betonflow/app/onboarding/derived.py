@@ -78,12 +78,14 @@ def _named_relations(
 
 def made_from_target(columns: Sequence[Column], target: Column) -> dict[Column, Relation]:
     """Columns computed from the target and others, such as a strength per kilogram of cement."""
-    numbers = [c for c in columns if c.kind == "number" and c.distinct >= 10]
+    numbers = [c for c in columns if c.kind == "number"]
     search = Relations([target, *numbers])
     found = {}
     for column in sorted(numbers, key=lambda c: (c.says(hints.RATIO), c.position), reverse=True):
-        if not ingredient_hint(column) or column.says(hints.RATIO):
-            relation = search.explain(column, [target, *(c for c in numbers if c not in found)])
+        if column.distinct >= 10 and not ingredient_hint(column):
+            relation = search.explain(
+                column, [target, *(c for c in numbers if c not in found)], top=target
+            )
             if relation and target in relation.members:
                 found[column] = relation
     return found

@@ -29,7 +29,8 @@ _TAG = "id|no|nr|n|num|number|#|code|name|label|designation|notation|ref|referen
 SOURCE = _all(
     r"((data|literature|original|first) )?(refs?|references?|referenz|referencias?|literature?|"
     r"sources?|study|studies|papers?|articles?|authors?|citation|publication|doi|lab|laboratory|"
-    rf"researchers?|investigators?|quelle|fuente|fonte|autor|auteur|文献|来源)( (s|{_TAG}|and|/|year|"
+    rf"researchers?|investigators?|quelle|fuente|fonte|autor|auteur|文献|来源)"
+    rf"( (s|{_TAG}|and|/|year|"
     r"title|source|study|paper))*"
 )
 CITATION = re.compile(r"\bet al\b|[^\W\d]\W+\(?(19|20)\d\d[a-z]?\)|doi\.org|^\[\d+\]$")
@@ -39,8 +40,8 @@ GROUP = _all(
 )
 IDENTIFIER = _all(
     r"((specimen|sample|test|cube|cylinder|core|beam|row|serial|sr|sl|s|record|entry|data|lab|item|"
-    rf"run|case|exp|experiment|lfd) (/ )?)?({_TAG}|index)(?<!^n)|.* id|unnamed \d+|"
-    r"row|serial|sn|序号|编号"
+    rf"run|case|exp|experiment|lfd) (/ )?)?({_TAG}|index)(?<!^n)|.* id|"
+    r"unnamed \d+|row|serial|sn|序号|编号"
 )
 SPECIMEN = _all(r"(specimen|sample|test|probe|run|trial|replicate|rep|cube|case)s?")
 REMARK = _any(r"notes?|remarks?|comments?|observations?|bemerkung(en)?|observaciones")

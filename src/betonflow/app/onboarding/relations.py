@@ -54,16 +54,23 @@ class Relations:
         self._rounding = {column: _rounding(values) for column, values in self._values.items()}
         self._sums = [tuple(parts) for parts in sums if len(parts) > 1]
 
-    def explain(self, result: Column, others: Sequence[Column]) -> Relation | None:
-        """The relation that best gives `result` from some of `others`, if one does."""
+    def explain(
+        self, result: Column, others: Sequence[Column], top: Column | None = None
+    ) -> Relation | None:
+        """The relation that best gives `result` from some of `others`, if one does.
+
+        With `top`, the only ratios that are tried have it above the line.
+        """
         if result not in self._values:
             return None
         others = [column for column in others if column is not result and column in self._values]
-        fitting = [fit for draft in self._drafts(result, others) if (fit := self._verify(*draft))]
+        fitting = [
+            fit for draft in self._drafts(result, others, top) if (fit := self._verify(*draft))
+        ]
         return min(fitting, key=lambda fit: fit[0])[1] if fitting else None
 
     def _drafts(
-        self, result: Column, others: list[Column]
+        self, result: Column, others: list[Column], top: Column | None
     ) -> Iterator[tuple[Column, tuple[Column, ...], tuple[Column, ...]]]:
         z = self._values[result]
         known = ~np.isnan(z)
@@ -73,7 +80,8 @@ class Relations:
         smaller = [c for c in others if (self._values[c] > 1.02 * z).mean() < 0.1]
         if parts := self._addends(z, smaller):
             yield result, parts, ()
-        for above in [(c,) for c in others] + [s for s in self._sums if set(s) <= set(others)]:
+        tops = [(c,) for c in others] + [s for s in self._sums if set(s) <= set(others)]
+        for above in [(top,)] if top else tops:
             yield result, above, ()
             with np.errstate(all="ignore"):
                 divisor = np.where(z > 0, self._total(above) / z, np.nan)

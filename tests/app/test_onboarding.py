@@ -1,0 +1,226 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+from lab_table import lab_table, noise
+
+from betonflow.app.onboarding.check import check_study
+from betonflow.app.onboarding.project import init_project
+from betonflow.data.ingest import ingest
+from betonflow.errors import UserError
+from betonflow.study import Input, Layout, load_study
+
+T = lab_table()
+N, BINDER, MIX = len(T), T.Cement + T.Slag, np.arange(len(T)) // 3
+SHARED = Path(__file__).parents[3] / "shared/data"
+
+
+@pytest.fixture
+def init(tmp_path):
+    """Run `init`, then read the project as the workflow does: (study, data set, account)."""
+
+    def init(data, target="Strength", **options):
+        if not isinstance(data, Path):
+            data.to_csv(data := tmp_path / "Lab tests.csv", index=False)
+        folder = tmp_path / "my project"
+        account = init_project(folder, data, target, **options)
+        (name,) = yaml.safe_load((folder / "config/config.yaml").read_text())["studies"]
+        study = load_study(folder / f"config/studies/{name}.yaml")
+        return study, ingest(study, folder / study.data.file)[0], " ".join(account.split())
+
+    return init
+
+
+def columns(study):
+    return [item.column for item in study.inputs]
+
+
+def test_a_project_has_three_files_and_the_data_unchanged(init, tmp_path):
+    study, dataset, _ = init(T.rename(columns={"Strength": "f'c: 1 {x} (MPa)"}), "F'C: 1 {x}")
+    folder = tmp_path / "my project"
+    files = {p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file()}
+    assert files == {"config/config.yaml", "config/studies/lab_tests.yaml", "data/Lab tests.csv"}
+    assert (folder / study.data.file).read_bytes() == (tmp_path / "Lab tests.csv").read_bytes()
+    assert (study.target.label, study.target.unit) == ("f'c: 1 {x}", "MPa")
+    assert dataset.schema.roles == ("cement", "slag", "water", "coarse_aggregate", None, "age")
+    np.testing.assert_array_equal(dataset.groups, MIX)
+
+
+def test_nothing_is_overwritten(init, tmp_path):
+    init(T)
+    with pytest.raises(UserError, match="never overwrites"):
+        init(T.head(60), name="other")
+    assert len((tmp_path / "my project/data/Lab tests.csv").read_text().splitlines()) == N + 1
+
+
+def test_a_failure_leaves_nothing_behind(init, tmp_path, monkeypatch):
+    with pytest.raises(UserError, match="mixes"):
+        init(T.head(30))
+
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(shutil, "copyfile", full)
+    with pytest.raises(UserError, match="No space left"):
+        init(T)
+    assert not (tmp_path / "my project").exists()
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "reason"),
+    [
+        ("x", range(1, N + 1), "row number"),
+        ("S.No", range(N, 2 * N), "identifier"),
+        ("Mix ID", [f"M{i}" for i in range(N)], "identifier"),
+        ("Ref.", [f"{i:03}" for i in range(N)], "reference"),
+        ("Operator", "AN", "constant"),
+        ("Cast", [f"{1 + m % 3}/2/2024" for m in MIX], "date"),
+        ("Look", [f"pores, about {i} of them" for i in range(N)], "free text"),
+        ("x", (T.Strength * 145).round(), "gives the target away"),
+        ("x", np.log(T.Strength), "gives the target away"),
+        ("x", T.Strength * noise(N, 0.03, 5), "gives the target away"),
+        ("x", (1000 * T.Strength / BINDER).round(1), "gives the target away"),
+        ("f'c 7", T.Strength * noise(N, 0.3, 5), "same test"),
+        ("Splitting tensile (MPa)", noise(N, 0.3, 5), "another test"),
+        ("SD", noise(N, 0.3, 5), "after the test"),
+        ("Failure mode", ["cone", "shear"] * (N // 2), "after the test"),
+        ("W/C", (T.Water / T.Cement).round(2), "Water ÷ Cement"),
+        ("x", (T.Water / BINDER).round(3), "Water ÷ (Cement + Slag)"),
+        ("x", BINDER, "Cement + Slag"),
+        ("GGBS (%)", (100 * T.Slag / BINDER).round(), "100 × Slag ÷ (Cement + Slag)"),
+        ("w/b", (T.Water - 30) / (T.Cement + 0.4 * T.Slag), "water over the binder"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_left_out_and_why(init, header, values, reason):
+    study, _, account = init(T.assign(**{header: values}))
+    assert columns(study) == list(T)[:-1]
+    assert reason in study.left_out[header]
+    assert study.left_out[header] in account
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "measured"),
+    [
+        ("UPV (km/s)", (2.2 * T.Strength**0.18 * noise(N, 0.004, 5)).round(3), True),
+        ("Rebound number", (0.8 * T.Strength * noise(N, 0.03, 5)).round(1), True),
+        ("Design strength (MPa)", 20 + 5 * (MIX % 4), False),
+        ("Cement strength (MPa)", 42.5 + 10 * (MIX % 2), False),
+        ("Temp (C)", 10 * (MIX % 3) - 5, False),
+        ("Specimen", np.where(MIX % 2, "cube", "cylinder"), False),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_honest_predictors_stay(init, header, values, measured):
+    study, dataset, _ = init(T.assign(**{header: values}))
+    assert study.variable(header).measured == measured
+    np.testing.assert_array_equal(dataset.groups, MIX)
+
+
+def test_compressive_strength_predicts_flexural_strength(init):
+    study, _, _ = init(T.assign(MOR=0.12 * T.Strength * noise(N, 0.04, 5)), "MOR")
+    assert study.variable("Strength").measured
+
+
+@pytest.mark.parametrize("header", ["Time", "curing time (d)", "Prüfalter [d]", "age_days", "x"])
+def test_the_age_has_many_names(init, header):
+    study, _, _ = init(T.rename(columns={"Age": header}))
+    assert (study.age.column, study.age.unit) == (header, "days")
+
+
+def test_a_missed_age_gets_the_cautious_reading(init):
+    _, dataset, account = init(T.assign(Age=T.Age * 24 + 1).rename(columns={"Age": "x"}))
+    np.testing.assert_array_equal(dataset.groups, MIX)
+    assert "--age" in account
+
+
+def test_roles_need_one_unit_and_blanks_stay_zero(init):
+    names = {"Cement": "OPC (kg/m3)", "Water": "Water (L/m3)", "Slag": "GGBS (%)"}
+    table = T.assign(Slag=T.Slag.replace(0, np.nan) / 4, **{"FA (kg/m3)": 700 + MIX**2})
+    _, dataset, _ = init(table.rename(columns=names))
+    assert dataset.schema.roles == ("cement", None, "water", None, None, "age", "fine_aggregate")
+    np.testing.assert_array_equal(dataset.X[:, 1], T.Slag / 4)
+
+
+def test_source_group_and_coded_categories(init):
+    refs = [f"[{i // 18}]" if i % 18 == 0 else "" for i in range(N)]
+    study, dataset, _ = init(T.assign(**{"Ref.": refs, "Mix no": MIX + 1, "Bar type": MIX % 3}))
+    assert (study.source, study.group) == ("Ref.", "Mix no")
+    assert study.variable("Bar type").levels == {0: "0", 1: "1", 2: "2"}
+    np.testing.assert_array_equal(dataset.sources, np.arange(N) // 18)
+
+
+def test_a_mix_that_is_repeated_with_rounding_is_one_mix(init):
+    table = T.assign(Cement=np.where(T.Age == 90, T.Cement.round(), T.Cement))
+    np.testing.assert_array_equal(init(table)[1].groups, MIX)
+
+
+def test_keeping_derived_inputs_drops_a_part_of_each(init):
+    table = T.assign(Binder=BINDER, **{"W/C": T.Water / T.Cement})
+    study, _, account = init(table, keep=["w/c", "binder"], ignore=["Gravel"])
+    assert set(study.left_out) == {"Cement", "Water", "Gravel"}
+    assert "cannot exist" not in account
+
+
+def test_check_points_out_what_an_edit_let_in(init, tmp_path):
+    study, _, account = init(T.assign(ratio=T.Water / BINDER, psi=T.Strength * 145), unit="MPa")
+    path = tmp_path / "Lab tests.csv"
+    assert "Please check" not in account + check_study(study, path)
+    inputs = (*study.inputs, Input(column="ratio"), Input(column="psi"))
+    text = " ".join(check_study(study.model_copy(update={"inputs": inputs}), path).split())
+    assert "ratio = Water ÷ (Cement + Slag)" in text
+    assert "'psi' is an input, but `init` would leave it out" in text
+
+
+def test_typing_errors_are_pointed_out_and_left_as_they_are(init):
+    table = T.copy()
+    table.loc[5, "Water"], table.loc[8, "Curing"] = 1750, "moisst"
+    _, dataset, account = init(table)
+    assert "'Water' has 1750 in row 7" in account
+    assert "'moisst' in row 10. Is 'moist' meant?" in account
+    assert dataset.X[5, 2] == 1750
+
+
+@pytest.mark.parametrize(
+    ("table", "options", "message"),
+    [
+        (T.assign(Age=["7?", *T.Age[1:]]), {}, "row 2, column 'Age'.*--ignore"),
+        (T, {"name": "../up"}, "--name"),
+        (T, {"ignore": ["Strength"]}, "both --target and --ignore"),
+        (T, {"keep": ["Sand"]}, "no column 'Sand'"),
+        (T[["Strength"]].assign(x=range(N)), {}, "no column is left"),
+    ],
+)
+def test_refusals(init, table, options, message):
+    with pytest.raises(UserError, match=message):
+        init(table, **options)
+
+
+@pytest.mark.skipif(not SHARED.is_dir(), reason="the published tables are not here")
+class TestPublishedTables:
+    def test_uci(self, init):
+        path = SHARED / "uci-concrete/Concrete_Data.xls"
+        _, dataset, _ = init(path, "Concrete compressive strength")
+        assert len(set(dataset.schema.roles) - {None}) == 8
+        assert dataset.groups.max() + 1 == 315
+
+    def test_boxcrete(self, init):
+        study, dataset, _ = init(SHARED / "boxcrete/boxcrete_data.csv", "Strength (Mean)")
+        assert not [c for c in columns(study) if c.startswith(("Strength", "w/b", "Binder"))]
+        assert (study.age.column, study.group, study.target.unit) == ("Time", "Mix Name", "psi")
+        assert len(dataset) == 709
+
+    def test_upv(self, init):
+        study, _, _ = init(SHARED / "upv-strength/UPV Data.csv", "fc_cyl")
+        assert {"fc_core", "fc_ref", "Notes", "Specimen ID"} <= set(study.left_out)
+        assert study.source == "Literature" and study.variable("Vp").measured
+        assert sum(len(item.levels or ()) for item in study.inputs) < 20
+
+    @pytest.mark.parametrize(("sheet", "sources"), [("FRP_UHPC_Pullout", 13), ("FRP_SWSSC", 15)])
+    def test_bond(self, init, sheet, sources):
+        path = SHARED / "rebar-uhpc-bond/Final_Subgroups_Bond_Database.xlsx"
+        study, dataset, _ = init(path, "Bond strength (MPa)", layout=Layout(sheet=sheet))
+        assert study.source == "Reference" and dataset.sources.max() + 1 == sources
+        assert "Concrete compressive strength (MPa)" in columns(study)
