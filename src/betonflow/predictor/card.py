@@ -41,6 +41,15 @@ class Card(Legend):
         return f"{text_of(self.label)}, fitted on {rows} of {counted(self.mixes, 'mix')}."
 
     @property
+    def summary(self) -> str:
+        return f"{text_of(self.target.name_with_unit)}: {self.origin}"
+
+    @property
+    def places(self) -> int:
+        """The decimals worth showing in a prediction: those of its error's first two digits."""
+        return min(decimals(self.accuracy.rmse, 2), 9)
+
+    @property
     def error_statement(self) -> str:
         score, unit = self.accuracy, self.target.unit
         fit = "" if score.r2 is None else f", R² {score.r2:.2f}"

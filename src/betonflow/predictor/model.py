@@ -42,8 +42,7 @@ class SavedModel:
     expected: np.ndarray
 
     def __repr__(self) -> str:
-        card = self.card
-        return f"<{text_of(card.target.name_with_unit)}: {card.origin} {card.error_statement}>"
+        return f"<{self.card.summary} {self.card.error_statement}>"
 
     def predict(
         self, cases: pd.DataFrame | Mapping[str, Any] | StrPath, layout: Layout | None = None

@@ -34,7 +34,6 @@ PARTS: dict[str, type] = {
     "blend_age": blend_features.AgeAxis,
     "blend_target": blend_model.TargetScale,
     "blend_process": blend_model.Process,
-    "blend_coordinates": blend_model.Coordinates,
     "blend_trees": blend_model.Trees,
 }
 _TAGS = {part: tag for tag, part in PARTS.items()}

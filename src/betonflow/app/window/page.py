@@ -1,0 +1,153 @@
+"""One model's page: the form on the left, and everything that follows from it on the right."""
+
+import tkinter as tk
+from functools import partial
+from tkinter import ttk
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from betonflow.app.window import answers
+from betonflow.app.window.charts import Chart, draw_contributions, draw_curve
+from betonflow.app.window.form import Form
+from betonflow.app.window.look import em, paragraph, shortened
+from betonflow.app.window.worker import Worker
+from betonflow.data.text import listed, text_of
+from betonflow.predictor.card import with_unit
+from betonflow.predictor.model import SavedModel
+
+if TYPE_CHECKING:
+    from betonflow.explain.shap_values import Contributions
+
+# Long enough that typing 350 does not ask for 3 and 35 first.
+_PAUSE_MS = 150
+NO_NUMBER, WORKING = "–", "Working…"
+
+
+class Page(ttk.Frame):
+    """Any edit clears every result at once; each comes back when it is ready."""
+
+    def __init__(self, parent: tk.Misc, model: SavedModel) -> None:
+        super().__init__(parent)
+        self.model = model
+        self.form = Form(self, model, self._changed)
+        self.form.pack(side="left", fill="y")
+        results = ttk.Frame(self, padding=(em(self, 1.5), em(self, 0.8), em(self, 1.2), 0))
+        results.pack(side="left", fill="both", expand=True)
+        self._build_answer(results)
+        self._build_charts(results)
+        self._predicting = Worker(self, lambda error: self._clear(text_of(error), fault=True))
+        self._varying = Worker(self, partial(self._chart_failed, self.curve))
+        self._explaining = Worker(self, partial(self._chart_failed, self.shap))
+        self._answered: tuple[np.ndarray, answers.Answer] | None = None
+        self._pause = ""
+        self.reset()
+
+    def reset(self) -> None:
+        self.form.fill(self.model.background[0])
+
+    def stop(self) -> None:
+        self._drop()
+        for worker in (self._predicting, self._varying, self._explaining):
+            worker.stop()
+
+    def _build_answer(self, parent: ttk.Frame) -> None:
+        card = self.model.card
+        heading = shortened(text_of(card.target.name), 120)
+        heading += ", predicted from synthetic data" if card.synthetic else ", predicted"
+        paragraph(parent, heading, "Heading.TLabel").pack(fill="x")
+        line = ttk.Frame(parent)
+        line.pack(fill="x")
+        self.number = ttk.Label(line, style="Number.TLabel")
+        self.interval = ttk.Label(line, style="Interval.TLabel")
+        self.number.pack(side="left")
+        self.interval.pack(side="left", anchor="s", padx=em(self, 1.5), pady=em(self, 0.45))
+        self.warning = paragraph(parent, "", "Calm.TLabel")
+        self.warning.pack(fill="x", pady=(em(self, 0.4), em(self)))
+
+    def _build_charts(self, parent: ttk.Frame) -> None:
+        card = self.model.card
+        charts = ttk.Frame(parent)
+        charts.pack(fill="both", expand=True)
+        charts.columnconfigure((0, 1), weight=1, uniform="charts")
+        charts.rowconfigure(1, weight=1)
+        self.shap_heading = ttk.Label(charts, text="What moves it (SHAP)", style="Heading.TLabel")
+        self.shap_heading.grid(row=0, column=0, sticky="w")
+        chooser = ttk.Frame(charts)
+        chooser.grid(row=0, column=1, sticky="ew", padx=(em(self), 0))
+        label = ttk.Label(chooser, text="What if I change", underline=0, style="Heading.TLabel")
+        label.pack(side="left", padx=(0, em(self, 0.6)))
+        names = [shortened(text_of(item.name), 34) for item in card.inputs]
+        self.chosen = ttk.Combobox(chooser, values=names, state="readonly", width=1)
+        self.chosen.current(card.inputs.index(card.age) if card.age else 0)
+        self.chosen.bind("<<ComboboxSelected>>", lambda _: self._vary())
+        self.chosen.pack(side="left", fill="x", expand=True)
+        self.shap, self.curve = Chart(charts), Chart(charts)
+        self.shap.grid(row=1, column=0, sticky="nsew", pady=em(self, 0.4))
+        self.curve.grid(row=1, column=1, sticky="nsew", pady=em(self, 0.4), padx=(em(self), 0))
+
+    def _drop(self) -> None:
+        if self._pause:
+            self.after_cancel(self._pause)
+        self._pause, self._answered = "", None
+        for worker in (self._predicting, self._varying, self._explaining):
+            worker.drop()
+
+    def _clear(self, message: str, *, fault: bool) -> None:
+        self._drop()
+        self.number.configure(text=NO_NUMBER)
+        self.interval.configure(text="")
+        self.warning.configure(text=message, style="Fault.Calm.TLabel" if fault else "Calm.TLabel")
+        for chart in (self.shap, self.curve):
+            chart.hide("" if fault else WORKING)
+
+    def _changed(self) -> None:
+        if (case := self.form.case()) is None:
+            names = listed([text_of(item.name) for item in self.form.faulty()], 3)
+            self._clear(f"Correct {names} to get a prediction.", fault=True)
+            return
+        self._clear(WORKING, fault=False)
+        job, show = partial(answers.answer, self.model, case), partial(self._show_answer, case)
+        self._pause = self.after(_PAUSE_MS, self._predicting.start, job, show)
+
+    def _show_answer(self, case: np.ndarray, answer: answers.Answer) -> None:
+        card = self.model.card
+        value, lower, upper = (
+            f"{number:z.{card.places}f}"
+            for number in (answer.prediction, answer.lower, answer.upper)
+        )
+        span = with_unit(f"{lower} to {upper}", card.target.unit)
+        self.number.configure(text=with_unit(value, card.target.unit))
+        self.interval.configure(text=f"{100 * card.accuracy.level:g}% interval: {span}")
+        if answer.warning:
+            text = f"{answer.warning} The error may be larger than the interval shows."
+            self.warning.configure(text=shortened(text, 500), style="Caution.Calm.TLabel")
+        else:
+            self.warning.configure(text="Inside the tested ranges, and near a tested mix.")
+        self._answered = case, answer
+        self._vary()
+
+        job = partial(answers.contributions, self.model, case)
+        self._explaining.start(job, partial(self._show_contributions, case))
+
+    def _vary(self) -> None:
+        if self._answered is None:
+            return
+        (case, answer), j = self._answered, self.chosen.current()
+
+        def show(curve: answers.Curve) -> None:
+            with self.curve.drawing() as axes:
+                draw_curve(axes, self.model, j, case[j], answer, curve)
+
+        self.curve.hide(WORKING)
+        self._varying.start(partial(answers.what_if, self.model, case, j), show)
+
+    def _show_contributions(self, case: np.ndarray, found: "Contributions") -> None:
+        kind = "SHAP, sampled" if found.permutations else "SHAP"
+        self.shap_heading.configure(text=f"What moves it ({kind})")
+        with self.shap.drawing() as axes:
+            draw_contributions(axes, self.model.card, case, found.base, found.values[0])
+
+    @staticmethod
+    def _chart_failed(chart: Chart, error: BaseException) -> None:
+        chart.hide(f"This chart could not be made: {text_of(error)}")
