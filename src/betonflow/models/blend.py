@@ -8,34 +8,48 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from betonflow.data.dataset import Schema
-from betonflow.data.folds import fold_pairs, sample_groups
+from betonflow.data.folds import fold_pairs
 from betonflow.models.base import RandomState, Regressor, as_seed
-from betonflow.models.blend_features import Features
-from betonflow.models.blend_model import Blend, Process, TargetScale, Trees
-from betonflow.models.blend_process import Sample, condition, learn_coordinates, tune
-from betonflow.models.catboost import ensemble
-from betonflow.models.encoding import spread
+from betonflow.models.blend_features import AgeAxis, distinct_rows
+from betonflow.models.blend_members import EFFORTS, Members
+from betonflow.models.blend_model import Blend, TargetScale, weighted_mean
 from betonflow.study import Role
 
-
-@dataclass(frozen=True)
-class Effort:
-    folds: int
-    trees: int
-    learning_rate: float
-    likelihood_steps: int
-    tuning_rows: int
-    process_rows: int
-
-
-EFFORTS = {
-    "quick": Effort(3, 300, 0.12, 15, 500, 2000),
-    "full": Effort(5, 1000, 0.05, 40, 1000, 4000),
-}
+# The prior SD of the process's weight, about one half.
+_WEIGHT_WIDTH = 0.25
 
 
 class BlendRegressor(Regressor):
-    """A Gaussian process and CatBoost on a mix's ratios, never falling with age."""
+    """A weighted mean of a Gaussian process and CatBoost, on a mix's inputs and ratios.
+
+    By construction a strength is never negative, and no prediction falls as the age rises.
+    docs/blend.md has the recipe and its limits.
+
+    Parameters
+    ----------
+    roles : for each column a role, such as "cement", "water" or "age", or None. Columns that share
+        an ingredient's role are added up in the ratios. Only one column can be the age.
+    categorical : positions of the columns that hold category codes.
+    strength : whether the target cannot be negative; by default, whether no training value is.
+    effort : "full", or "quick" for fewer trees, inner folds and likelihood steps.
+    random_state : seeds the inner folds, the trees and any sampling.
+
+    Attributes
+    ----------
+    model_ : the fitted `Blend`; its `process_weight` is the process's share.
+    oof_prediction_ : shape (n_samples,). Each training row as predicted by the whole recipe fitted
+        without its inner fold. With a single group there are no folds, and it is all NaN.
+    notes_ : sentences on whatever was sampled or left out.
+
+    Examples
+    --------
+    >>> X = [[c, 180, age] for c in (250, 300, 350, 400) for age in (7, 28)]
+    >>> y = [14, 22, 20, 30, 26, 38, 32, 45]
+    >>> blend = BlendRegressor(("cement", "water", "age"), random_state=0).fit(X, y)
+    >>> early, late = blend.predict([[320, 180, 7], [320, 180, 28]])
+    >>> bool(0 < early < late)
+    True
+    """
 
     def __init__(
         self,
@@ -54,74 +68,98 @@ class BlendRegressor(Regressor):
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to `X`, shape (n_samples, n_features), and `y`. Inner folds keep `groups` whole."""
         X, y = self._training_data(X, y)
-        roles = (None,) * X.shape[1] if self.roles is None else tuple(self.roles)
-        if len(roles) != X.shape[1] or not set(roles) <= {None, *get_args(Role)}:
-            raise ValueError("roles")
-        strength = y.min() >= 0 if self.strength is None else self.strength
-        effort, seed = EFFORTS[self.effort], as_seed(self.random_state)
-        labels = None if groups is None else np.asarray(groups)
-
-        def members(rows: np.ndarray) -> Blend:
-            features = Features.learn(X[rows], roles, self.categorical)
-            target = _target_scale(y[rows], bool(strength))
-            mixes, ages = features.transform(X[rows])
-            z, knots = target.transform(y[rows]), features.age.knots
-            is_category = np.zeros(mixes.shape[1], bool)
-            is_category[: len(features.mix.columns)] = np.isin(
-                features.mix.columns, self.categorical
-            )
-            own = None if labels is None else labels[rows]
-            process = _fit_process(mixes, ages, z, is_category, knots, own, effort, seed)
-            return Blend(
-                features, target, process, _fit_trees(mixes, ages, z, knots, effort, seed), 0.5
-            )
-
-        weights = np.linspace(0, 1, 3)
-        held = np.empty((len(weights), len(y)))
-        for train, test in fold_pairs(len(y), labels, effort.folds, seed):
-            blend = members(train)
-            held[:, test] = [replace(blend, process_weight=w).predict(X[test]) for w in weights]
-        self.oof_prediction_ = held[1]
-        self.model_ = members(np.arange(len(y)))
-        self.notes_: list[str] = []
+        members = self._members(X.shape[1], y)
+        labels = np.arange(len(y)) if groups is None else np.asarray(groups)
+        if labels.shape != y.shape:
+            raise ValueError(f"There are {len(y)} rows but `groups` has shape {labels.shape}.")
+        labels = np.unique(labels, return_inverse=True)[1]
+        self.notes_ = members.effort.notes(len(y))
+        if labels.max() > 0:
+            weight, self.oof_prediction_ = _cross_validate(members, X, y, labels)
+        else:
+            weight, self.oof_prediction_ = 0.5, np.full(len(y), np.nan)
+            self.notes_.append("The rows are all one group, so the blend's members count equally.")
+        self.model_ = replace(members.fit(X, y, labels), process_weight=weight)
         return self
+
+    def _members(self, columns: int, y: np.ndarray) -> Members:
+        roles = (None,) * columns if self.roles is None else tuple(self.roles)
+        if len(roles) != columns:
+            raise ValueError(f"There are {columns} columns but {len(roles)} roles.")
+        if unknown := [role for role in roles if role not in (None, *get_args(Role))]:
+            raise ValueError(f"A role is None or one of {get_args(Role)}, not {unknown[0]!r}.")
+        if roles.count("age") > 1:
+            raise ValueError("Only one column can have the role 'age'.")
+        if any(j not in range(columns) or roles[j] for j in self.categorical):
+            raise ValueError("`categorical` takes the positions of columns that have no role.")
+        if self.effort not in EFFORTS:
+            raise ValueError(f"effort must be one of {tuple(EFFORTS)}, not {self.effort!r}.")
+        if self.strength and y.min() < 0:
+            raise ValueError(f"A strength cannot be negative, but the target holds {y.min():g}.")
+        strength = bool(y.min() >= 0 if self.strength is None else self.strength)
+        effort = EFFORTS[self.effort].for_rows(len(y))
+        return Members(roles, self.categorical, strength, effort, as_seed(self.random_state))
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
         return self.model_.predict(X)
 
 
-def _target_scale(y: np.ndarray, strength: bool) -> TargetScale:
-    roots = np.sqrt(y) if strength else y
-    floor = roots[roots > 0].min() / 2 if strength and roots.any() else 0
-    return TargetScale(2 if strength else 1, float(roots.mean()), spread(roots), float(floor))
+@dataclass(frozen=True)
+class _HeldOut:
+    """Both members' curves for an inner fold's rows, so that any weight can be tried."""
+
+    age: AgeAxis
+    target: TargetScale
+    process: np.ndarray
+    trees: np.ndarray
+    mix_of_row: np.ndarray
+    ages: np.ndarray
+
+    @classmethod
+    def of(cls, blend: Blend, X: np.ndarray) -> Self:
+        rows, ages = blend.features.transform(X)
+        mixes, mix_of_row = distinct_rows(rows)
+        curves = blend.process.curves(mixes), blend.trees.curves(mixes)
+        return cls(blend.features.age, blend.target, *curves, mix_of_row, ages)
+
+    def predict(self, process_weight: float) -> np.ndarray:
+        curves = weighted_mean(self.process, self.trees, process_weight)
+        return self.target.restore(self.age.read(curves, self.mix_of_row, self.ages))
 
 
-def _fit_process(
-    mixes: np.ndarray,
-    ages: np.ndarray,
-    z: np.ndarray,
-    is_category: np.ndarray,
-    knots: np.ndarray,
-    groups: np.ndarray | None,
-    effort: Effort,
-    seed: int,
-) -> Process:
-    kept = sample_groups(len(z), groups, effort.process_rows, seed)
-    coordinates = learn_coordinates(mixes[kept], is_category)
-    few, many = (
-        Sample.of(coordinates.transform(mixes[rows]), ages[rows], z[rows])
-        for rows in (sample_groups(len(z), groups, effort.tuning_rows, seed), kept)
-    )
-    return condition(
-        many, tune(few, coordinates.origin, effort.likelihood_steps), coordinates, knots
-    )
+def _cross_validate(
+    members: Members, X: np.ndarray, y: np.ndarray, groups: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """The process's weight, and each row's prediction from the other inner folds."""
+    pairs = fold_pairs(len(y), groups, members.effort.folds, members.seed)
+    folds = [
+        _HeldOut.of(members.fit(X[train], y[train], groups[train]), X[test])
+        for train, test in pairs
+    ]
+    process, trees, predicted = np.empty((3, len(y)))
+    for fold, (_, test) in zip(folds, pairs, strict=True):
+        process[test], trees[test] = fold.predict(1), fold.predict(0)
+    for fold, (train, test) in zip(folds, pairs, strict=True):
+        weight = process_weight(process[train], trees[train], y[train], groups[train])
+        predicted[test] = fold.predict(weight)
+    return process_weight(process, trees, y, groups), predicted
 
 
-def _fit_trees(
-    mixes: np.ndarray, ages: np.ndarray, z: np.ndarray, knots: np.ndarray, effort: Effort, seed: int
-) -> Trees:
-    booster = ensemble(seed, iterations=effort.trees, learning_rate=effort.learning_rate)
-    return Trees(booster.fit(np.column_stack([mixes, ages]), z), knots)
+def process_weight(
+    process: np.ndarray, trees: np.ndarray, y: np.ndarray, groups: np.ndarray
+) -> float:
+    """The least-squares weight on held-out predictions, drawn to ½ as far as it is uncertain.
+
+    Its variance is the sandwich estimate over groups, plus 1/groups, since a few groups can agree
+    by chance.
+    """
+    gap, error = process - trees, y - (process + trees) / 2
+    if (size := gap @ gap) == 0:
+        return 0.5
+    shift = gap @ error / size
+    by_group = np.bincount(np.unique(groups, return_inverse=True)[1], gap * (error - shift * gap))
+    variance = np.sum((by_group / size) ** 2) + 1 / len(by_group)
+    return float(np.clip(0.5 + shift * _WEIGHT_WIDTH**2 / (_WEIGHT_WIDTH**2 + variance), 0, 1))
 
 
 def build(schema: Schema, seed: int, effort: str) -> BlendRegressor:

@@ -33,11 +33,13 @@ _PADDING = 0.05
 class MixFeatures:
     """The inputs at `columns`, then one ratio for each column of `above` and `below`.
 
-    Those two matrices add up the ingredients on each side of the line, and the pads are added to
-    the sums. A plain sum has only its pad, 1, below the line.
+    An input whose `bend` is positive becomes asinh(x / bend): a logarithm that is defined at zero.
+    `above` and `below` add up the ingredients on each side of a ratio's line, and the pads are
+    added to the sums. A plain sum has only its pad, 1, below the line.
     """
 
     columns: np.ndarray
+    bend: np.ndarray
     above: np.ndarray
     below: np.ndarray
     pad_above: np.ndarray
@@ -45,8 +47,8 @@ class MixFeatures:
     logged: np.ndarray
 
     @classmethod
-    def learn(cls, X: np.ndarray, roles: Sequence[str | None]) -> Self:
-        """Choose every input but age, and the ratios that the roles allow. `X` has no blanks."""
+    def learn(cls, X: np.ndarray, roles: Sequence[str | None], categorical: Sequence[int]) -> Self:
+        """Choose the inputs that vary, apart from age, and the ratios that the roles allow."""
         varies, amounts = np.ptp(X, axis=0) > 0, np.maximum(X, 0).mean(axis=0)
         sides: dict[bytes, tuple[np.ndarray, np.ndarray, bool]] = {}
         for top, bottom, log in _RATIOS:
@@ -55,13 +57,18 @@ class MixFeatures:
             if complete and (up | down).sum() > 1 and varies[up | down].any():
                 # Where cement is the only binder, two of the ratios are the same.
                 sides.setdefault(up.tobytes() + down.tobytes(), (up, down, log))
+        columns = np.flatnonzero(varies & [role != "age" for role in roles])
+        if len(columns) == 0:
+            # One empty sum gives every row the same mix.
+            sides[b""] = (np.zeros(len(roles), bool), np.zeros(len(roles), bool), False)
         above, below = (
             np.array([side[k] for side in sides.values()], float).reshape(-1, len(roles)).T
             for k in (0, 1)
         )
         logged = np.array([side[2] for side in sides.values()], bool)
         return cls(
-            np.flatnonzero(varies & [role != "age" for role in roles]),
+            columns,
+            np.array([0.0 if roles[j] or j in categorical else _bend(X[:, j]) for j in columns]),
             above,
             below,
             np.where(logged, _PADDING * amounts @ above, 0),
@@ -78,7 +85,9 @@ class MixFeatures:
             below += amount * self.below[j]
         ratios = above / below
         ratios[:, self.logged] = np.log(ratios[:, self.logged])
-        return np.column_stack([X[:, self.columns], ratios])
+        inputs, bent = X[:, self.columns], self.bend > 0
+        inputs[:, bent] = np.arcsinh(inputs[:, bent] / self.bend[bent])
+        return np.column_stack([inputs, ratios])
 
 
 @dataclass(frozen=True)
@@ -105,6 +114,7 @@ class AgeAxis:
         offset = ages[0] if ages[0] > 0 else (ages[1] - ages[0]) / 2
         positions = np.log1p((ages - ages[0]) / offset)
         chosen = [0, len(ages) - 1]
+        # Each next knot is far from the others and well tested, so 90 days makes 91 needless.
         while len(chosen) < min(MAX_KNOTS, len(ages)):
             gaps = np.abs(positions[:, None] - positions[chosen]).min(axis=1)
             chosen.append(int(np.argmax(gaps * np.sqrt(counts))))
@@ -142,7 +152,9 @@ class Features:
     def learn(cls, X: np.ndarray, roles: Sequence[str | None], categorical: Sequence[int]) -> Self:
         imputer = Imputer.learn(X, categorical)
         filled = imputer.transform(X)
-        return cls(imputer, MixFeatures.learn(filled, roles), AgeAxis.learn(filled, roles))
+        return cls(
+            imputer, MixFeatures.learn(filled, roles, categorical), AgeAxis.learn(filled, roles)
+        )
 
     def transform(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         filled = self.imputer.transform(X)
@@ -164,9 +176,17 @@ def isotonic(curves: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 def distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct rows, and the position of each row among them."""
-    if values.shape[1] == 0:
-        return values[:1], np.zeros(len(values), int)
     # Comparing a row as one string of bytes is several times quicker than `axis=0`.
     keys = np.ascontiguousarray(values).view(f"V{values.itemsize * values.shape[1]}").ravel()
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     return values[first], inverse
+
+
+def _bend(values: np.ndarray) -> float:
+    """The least value of a positive input that is more symmetric as a logarithm; otherwise 0."""
+    if values.min() <= 0 or values.max() < 3 * values.min():
+        return 0.0
+    plain, logged = (
+        abs(np.mean(((v - v.mean()) / v.std()) ** 3)) for v in (values, np.log(values))
+    )
+    return float(values.min()) if logged < plain else 0.0

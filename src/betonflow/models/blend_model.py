@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from betonflow.models.blend_features import Features, distinct_rows
+from betonflow.models.encoding import Encoding
 from betonflow.models.kernel import row_blocks, squared_distances
 
 if TYPE_CHECKING:
@@ -25,43 +26,28 @@ def matern(A: np.ndarray, B: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return r, decay
 
 
-@dataclass(frozen=True)
-class Coordinates:
-    """Places mixes for the process: numbers standardised, and a 0/1 column for each level.
-
-    Column k comes from feature `origin[k]`; `level[k]` is its code, or NaN for a number.
-    """
-
-    origin: np.ndarray
-    level: np.ndarray
-    centre: np.ndarray
-    scale: np.ndarray
-
-    def transform(self, mixes: np.ndarray) -> np.ndarray:
-        values = mixes[:, self.origin]
-        numbers = (values - self.centre) / self.scale
-        return np.where(np.isnan(self.level), numbers, values == self.level)
+def weighted_mean(process: np.ndarray, trees: np.ndarray, process_weight: float) -> np.ndarray:
+    return process_weight * process + (1 - process_weight) * trees
 
 
 @dataclass(frozen=True)
 class Process:
     """A Gaussian process's mean at the age knots, as a sum of terms over the training mixes.
 
-    `lengths` has shape (terms, coordinates), and `weights` (terms, training mixes, knots).
+    `lengths` has shape (terms, encoded columns), and `weights` (terms, training mixes, knots).
     """
 
-    coordinates: Coordinates
+    encoding: Encoding
     support: np.ndarray
     lengths: np.ndarray
     weights: np.ndarray
-    baseline: np.ndarray
 
     def curves(self, mixes: np.ndarray) -> np.ndarray:
-        curves = np.tile(self.baseline, (len(mixes), 1))
+        curves = np.zeros((len(mixes), self.weights.shape[2]))
         for lengths, weights in zip(self.lengths, self.weights, strict=True):
             support = self.support / lengths
             for block in row_blocks(len(mixes), len(support)):
-                points = self.coordinates.transform(mixes[block]) / lengths
+                points = self.encoding.transform(mixes[block]) / lengths
                 curves[block] += matern(points, support)[0] @ weights
         return curves
 
@@ -121,7 +107,7 @@ class Blend:
         for start in range(0, len(X), step):
             rows, ages = self.features.transform(X[start : start + step])
             mixes, mix_of_row = distinct_rows(rows)
-            curves = self.process_weight * self.process.curves(mixes)
-            curves += (1 - self.process_weight) * self.trees.curves(mixes)
+            members = self.process.curves(mixes), self.trees.curves(mixes)
+            curves = weighted_mean(*members, self.process_weight)
             predicted[start : start + step] = self.features.age.read(curves, mix_of_row, ages)
         return self.target.restore(predicted)
