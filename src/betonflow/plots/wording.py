@@ -1,0 +1,69 @@
+"""What figures call numbers, scores, inputs and models."""
+
+import math
+from collections.abc import Iterable
+
+from betonflow.models.catalog import MODELS
+from betonflow.names import SCORES
+from betonflow.study import Input, Legend, Variable
+
+
+def number(value: float, digits: int = 3, *, like: float | None = None, sign: str = "") -> str:
+    """With the decimals that give `like`, by default the value, `digits` significant figures."""
+    if not math.isfinite(value):
+        return "n/a"
+    size = abs(value if like is None else like)
+    if size and not 1e-4 <= size < 1e7:
+        return f"{value:{sign}.{digits - 1}e}".replace("-", "−")
+    decimals = max(0, digits - 1 - math.floor(math.log10(size or 1)))
+    return f"{value:{sign}z.{decimals}f}".replace("-", "−")
+
+
+def plain(value: float) -> str:
+    """A value as its owner would have typed it."""
+    return f"{value:z.6g}".replace("-", "−")
+
+
+def in_unit(quantity: str, legend: Legend) -> str:
+    """An axis label for something that is measured in the target's unit."""
+    return f"{quantity} ({legend.target.unit})" if legend.target.unit else quantity
+
+
+def amount(value: float, legend: Legend) -> str:
+    return f"{number(value)} {legend.target.unit}".rstrip()
+
+
+def score_name(score: str, legend: Legend) -> str:
+    name, has_unit = SCORES[score]
+    return in_unit(name, legend) if has_unit else name
+
+
+def score_value(score: str, value: float) -> str:
+    return number(value, 4, like=1) if score == "r2" and not abs(value) >= 10 else number(value)
+
+
+def model_heading(model: str, legend: Legend) -> str:
+    return f"{legend.target.name}: {MODELS[model].label}"
+
+
+def levels(variable: Variable) -> dict[int, str]:
+    """A category's names by code; nothing for a quantity."""
+    return (variable.levels or {}) if isinstance(variable, Input) else {}
+
+
+def level_names(variable: Variable, codes: Iterable[float]) -> list[str]:
+    return [levels(variable)[int(code)] for code in codes]
+
+
+def setting(variable: Variable, value: float) -> str:
+    """One cell of an input, in words."""
+    if math.isnan(value):
+        return "blank"
+    if levels(variable):
+        return levels(variable)[int(value)]
+    return f"{plain(value)} {variable.unit}".rstrip()
+
+
+def selection(shown: int, total: int, things: str) -> str:
+    """The sentence that owns up to a selection, such as "The 20 most important of 50 inputs."."""
+    return f"Shown: {things.format(f'{shown:,}', f'{total:,}')}." if shown < total else ""
