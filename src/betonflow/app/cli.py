@@ -1,5 +1,6 @@
 """The `betonflow` command. Each subcommand imports its own work, so that all start quickly."""
 
+import io
 import sys
 from importlib.metadata import version
 from pathlib import Path
@@ -147,6 +148,9 @@ def gui(model: Annotated[Path | None, Argument(help="A saved model.")] = None) -
 
 
 def main() -> None:
+    # A terminal or pipe that lacks a letter, such as the ³ of a unit, must not end the command.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="betonflow")
     except UserError as error:
