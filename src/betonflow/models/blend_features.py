@@ -66,9 +66,10 @@ class MixFeatures:
             for k in (0, 1)
         )
         logged = np.array([side[2] for side in sides.values()], bool)
+        plain = {*categorical, *(j for j, role in enumerate(roles) if role)}
         return cls(
             columns,
-            np.array([0.0 if roles[j] or j in categorical else _bend(X[:, j]) for j in columns]),
+            np.array([0.0 if j in plain else _bend(X[:, j]) for j in columns]),
             above,
             below,
             np.where(logged, _PADDING * amounts @ above, 0),

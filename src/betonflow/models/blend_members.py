@@ -89,8 +89,8 @@ class Members:
 
     def _trees(self, cases: np.ndarray, y: np.ndarray, knots: np.ndarray) -> Trees:
         cases = cases.astype(np.float32)
-        if not np.ptp(cases, axis=0).any():
-            # CatBoost refuses constant inputs. Two made-up ones teach it the mean instead.
+        if np.ptp(y) == 0 or not np.ptp(cases, axis=0).any():
+            # CatBoost refuses a table with nothing to learn. Two stand-in rows teach it the mean.
             cases, y = np.repeat([[0.0], [1.0]], cases.shape[1], axis=1), np.full(2, y.mean())
         booster = ensemble(
             self.seed,

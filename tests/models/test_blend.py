@@ -1,0 +1,227 @@
+"""The blend as a whole. Apart from the concrete table, all rows here are synthetic."""
+
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+from sklearn.metrics import r2_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from betonflow.data.dataset import Schema
+from betonflow.data.folds import fold_pairs
+from betonflow.models import blend_model
+from betonflow.models.blend import BlendRegressor, build, process_weight
+from betonflow.models.blend_members import EFFORTS, Effort, Members
+
+ROLES = ("cement", "slag", "water", None, None, "age")
+CEMENT, SLAG, WATER, CURING, HEAT, AGE = range(6)
+CONCRETE = Path(__file__).parents[2] / "data" / "concrete" / "concrete.csv"
+TINY = Effort(2, 40, 0.3, likelihood_steps=5, tuning_rows=200, process_rows=400)
+
+
+@pytest.fixture(autouse=True)
+def tiny_effort(monkeypatch):
+    monkeypatch.setitem(EFFORTS, "tiny", TINY)
+
+
+def table(mixes=30, seed=0):
+    """Abrams' law times a maturity curve, with each mix tested at four ages."""
+    rng = np.random.default_rng(seed)
+    groups = np.arange(mixes).repeat(4)
+    recipes = rng.uniform([200, 0, 140, 1, 5], [450, 150, 210, 4, 35], (mixes, 5))
+    X = np.column_stack([recipes[groups], np.tile([3, 7, 28, 90], mixes)])
+    X[:, CURING] = np.floor(X[:, CURING])
+    y = 140 / 9 ** (X[:, WATER] / (X[:, CEMENT] + 0.7 * X[:, SLAG])) * X[:, AGE] / (4 + X[:, AGE])
+    return X, y * np.where(X[:, CURING] == 2, 1.2, 1) * rng.lognormal(0, 0.03, len(y)), groups
+
+
+def fit(X, y, groups=None, **options):
+    options = {"roles": ROLES, "categorical": (CURING,), "effort": "tiny"} | options
+    return BlendRegressor(random_state=0, **options).fit(X, y, groups)
+
+
+def curves(model, mixes, ages):
+    cases = mixes.repeat(len(ages), axis=0)
+    cases[:, -1] = np.tile(ages, len(mixes))
+    return model.predict(cases).reshape(len(mixes), -1)
+
+
+def put(X, rows, columns, values):
+    X = X.copy()
+    X[rows, columns] = values
+    return X
+
+
+ALL, SOME = slice(None), slice(None, None, 3)
+AWKWARD = {
+    "plain": lambda X, y, rng: (X, y),
+    "twenty rows": lambda X, y, rng: (X[:20], y[:20]),
+    "two rows": lambda X, y, rng: (X[:2], y[:2]),
+    "one mix": lambda X, y, rng: (X[:4], y[:4]),
+    "blanks": lambda X, y, rng: (np.where(rng.random(X.shape) < 0.2, np.nan, X), y),
+    "an empty column": lambda X, y, rng: (put(X, ALL, HEAT, np.nan), y),
+    "no age given": lambda X, y, rng: (put(X, ALL, AGE, np.nan), y),
+    "some without cement": lambda X, y, rng: (put(X, SOME, CEMENT, 0), y),
+    "some without binder": lambda X, y, rng: (put(X, SOME, slice(2), 0), y),
+    "no binder at all": lambda X, y, rng: (put(X, ALL, slice(2), 0), y),
+    "zero strengths": lambda X, y, rng: (X, np.where(X[:, AGE] == 3, 0, y)),
+    "only zero strengths": lambda X, y, rng: (X, 0 * y),
+    "constant inputs": lambda X, y, rng: (np.ones_like(X), y),
+    "a single age": lambda X, y, rng: (put(X, ALL, AGE, 28), y),
+    "age zero": lambda X, y, rng: (put(X, SOME, AGE, 0), y),
+    "continuous ages": lambda X, y, rng: (put(X, ALL, AGE, rng.uniform(0.5, 400, len(y))), y),
+    "strength that falls": lambda X, y, rng: (X, y[::-1]),
+    "noise": lambda X, y, rng: (X, rng.exponential(size=len(y))),
+}
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+def test_guarantees_hold_on_awkward_tables(case, monkeypatch):
+    rng = np.random.default_rng(0)
+    X, y = AWKWARD[case](*table()[:2], rng)
+    model = fit(X, y)
+    assert np.isfinite(model.oof_prediction_).all()
+
+    wild = table(10, seed=1)[0] * rng.choice([0, 0.1, 1, 1, 10, 1e6, np.nan], (40, 6))
+    mixes = np.vstack([X[::4], wild])
+    ages = np.sort([0, 1e-9, 3, 7, 28, 90, 1e9, *rng.lognormal(3, 2, 40)])
+    predicted = curves(model, mixes, ages)
+    assert predicted.min() > 0 if y.any() else predicted.min() >= 0
+    assert (np.diff(predicted) >= 0).all()
+    blank = curves(model, mixes, [0, np.nan, 1e9])
+    assert (np.diff(blank) >= 0).all()
+
+    together = model.predict(mixes)
+    alone = [model.predict(row[None])[0] for row in mixes[::5]]
+    np.testing.assert_allclose(alone, together[::5], rtol=1e-8)
+    monkeypatch.setattr(blend_model, "_CELLS_AT_ONCE", 300)
+    np.testing.assert_allclose(model.predict(mixes[::-1])[::-1], together, rtol=1e-8)
+
+
+def test_no_concrete_mix_loses_strength_or_reaches_zero():
+    values = np.loadtxt(CONCRETE, delimiter=",", skiprows=1)
+    X, y = values[:, :-1], values[:, -1]
+    roles = ("cement", "slag", "fly_ash", "water", "superplasticizer", "coarse_aggregate")
+    model = fit(X, y, roles=(*roles, "fine_aggregate", "age"), categorical=(), effort="quick")
+    predicted = curves(model, X, np.arange(1, 366))
+    assert predicted.min() > 0
+    assert (np.diff(predicted) >= 0).all()
+    assert r2_score(y, model.oof_prediction_) > 0.9
+
+
+def test_recovers_a_planted_law_on_new_mixes():
+    X, y, _ = table(50, seed=1)
+    assert r2_score(y, fit(*table(40), effort="quick").predict(X)) > 0.97
+
+
+def test_psi_and_hours_give_the_same_model():
+    X, y, groups = table()
+    hours = put(X, ALL, AGE, X[:, AGE] * 24)
+    converted = fit(hours, y * 145.04, groups).predict(hours) / 145.04
+    np.testing.assert_allclose(converted, fit(X, y, groups).predict(X), rtol=1e-4)
+
+
+def test_without_arguments_it_learns_a_negative_target():
+    X = np.random.default_rng(0).normal(size=(90, 2))
+    y = 3 * X[:, 0] - 5
+    assert r2_score(y[60:], BlendRegressor().fit(X[:60], y[:60]).predict(X[60:])) > 0.9
+
+
+def test_a_target_that_is_no_strength_may_be_predicted_below_its_least_value():
+    X, y, _ = table()
+    model = fit(X, y - y.min(), strength=False)
+    assert model.model_.target.restore(np.array([-10.0])) < 0
+
+
+def test_a_held_out_prediction_comes_from_a_fit_without_its_fold():
+    X, y, groups = table()
+    model = fit(X, y, groups)
+    for train, test in fold_pairs(len(y), groups, TINY.folds, 0):
+        blend = Members(ROLES, (CURING,), True, TINY, 0).fit(X[train], y[train], groups[train])
+        tried = [replace(blend, process_weight=w).predict(X[test]) for w in np.linspace(0, 1, 101)]
+        assert np.abs(np.array(tried) / model.oof_prediction_[test] - 1).max(axis=1).min() < 0.01
+
+
+def test_inner_folds_keep_groups_whole():
+    X, _, groups = table(60)
+    y = np.random.default_rng(0).uniform(10, 50, 60)[groups]
+    assert r2_score(y, fit(X, y, effort="quick").oof_prediction_) > 0.5
+    assert r2_score(y, fit(X, y, groups, effort="quick").oof_prediction_) < 0.1
+
+
+@pytest.mark.parametrize("count", [2, 3])
+def test_a_few_named_sources_are_enough(count):
+    X, y, groups = table()
+    model = fit(X, y, np.array(["a", "b", "c"])[groups % count])
+    assert r2_score(y, model.oof_prediction_) > 0.6
+    assert 0.2 < model.model_.process_weight < 0.8
+
+
+def test_one_group_has_no_held_out_predictions():
+    X, y, _ = table()
+    model = fit(X, y, np.zeros(len(y)))
+    assert np.isnan(model.oof_prediction_).all()
+    assert "one group" in model.notes_[0]
+    assert r2_score(y, model.predict(X)) > 0.9
+
+
+def test_the_weight_follows_the_evidence():
+    y, small, large = np.random.default_rng(0).normal(0, [[5], [1], [2]], (3, 6000))
+    rows = np.arange(6000)
+    # Independent errors are best weighted by their inverse variances: 1 and 1/4.
+    assert process_weight(y + small, y + large, y, rows) == pytest.approx(0.8, abs=0.02)
+    assert process_weight(y + large, y + small, y, rows) == pytest.approx(0.2, abs=0.02)
+    assert 0.5 < process_weight(y + small, y + large, y, rows % 2) < 0.6
+
+
+def test_a_large_table_is_sampled_and_says_so():
+    X, y, groups = table(2500)
+    model = fit(X, y, groups)
+    assert len(model.model_.process.support) == TINY.process_rows / 4
+    assert ["10,000 training rows" in note for note in model.notes_] == [True, True]
+    assert r2_score(y, model.oof_prediction_) > 0.97
+    assert fit(*table()).notes_ == []
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"roles": ROLES[:2]}, "6 columns but 2 roles"),
+        ({"roles": ("sand", *ROLES[1:])}, "not 'sand'"),
+        ({"roles": ("age", *ROLES[1:])}, "Only one column"),
+        ({"categorical": (6,)}, "positions of columns"),
+        ({"categorical": (AGE,)}, "have no role"),
+        ({"effort": "most"}, "not 'most'"),
+        ({"strength": True}, "cannot be negative"),
+        ({"groups": [1, 2]}, "120 rows"),
+    ],
+)
+def test_bad_arguments_are_named(options, message):
+    X, y, _ = table()
+    with pytest.raises(ValueError, match=message):
+        fit(X, -y, **options)
+
+
+def test_build_follows_the_schema():
+    schema = Schema(("a", "b"), "y", (None, "age"), categorical=(0,), strength=False)
+    assert build(schema, 7, "quick").get_params() == {
+        "roles": (None, "age"),
+        "categorical": (0,),
+        "strength": False,
+        "effort": "quick",
+        "random_state": 7,
+    }
+
+
+def test_the_fitted_model_needs_neither_scikit_learn_nor_scipy():
+    code = "import sys, betonflow.models.blend_model; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"sklearn", "scipy"} & set(loaded)
+
+
+@parametrize_with_checks([BlendRegressor(effort="tiny")])
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
