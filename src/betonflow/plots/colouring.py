@@ -11,6 +11,8 @@ from betonflow.plots.sheet import Sheet
 from betonflow.plots.wording import levels
 from betonflow.study import Variable
 
+_OTHER = ("#BBBBBB", "p")
+
 
 class Colouring:
     """Draws points, and remembers which keys they need."""
@@ -25,7 +27,7 @@ class Colouring:
         style, blank = cloud(len(x)), np.isnan(values)
         if blank.any():
             self._blanks = True
-            axes.scatter(x[blank], y[blank], c=GREY, marker="x", **style | {"linewidths": 0.6})
+            axes.scatter(x[blank], y[blank], c=GREY, marker="x", **style).set_linewidth(0.6)
         x, y, values = x[~blank], y[~blank], values[~blank]
         if not len(values):
             return
@@ -39,7 +41,8 @@ class Colouring:
         entries: list[tuple[Any, str]] = []
         self._keys[variable.column] = (variable.name, entries)
         for name, own, (colour, marker) in _level_marks(variable, values):
-            axes.scatter(x[own], y[own], c=colour, marker=marker, **style)
+            layer = 0.9 if (colour, marker) == _OTHER else 1
+            axes.scatter(x[own], y[own], c=colour, marker=marker, zorder=layer, **style)
             handle = swatch(color=colour, marker=marker, linestyle="", markeredgewidth=0)
             entries.append((handle, name))
 
@@ -64,5 +67,5 @@ def _level_marks(
     if len(marked) > len(LEVEL_MARKS):
         marked = sorted(marked, key=lambda code: -np.sum(codes == code))[: len(LEVEL_MARKS)]
     found = [(names[c], codes == c, mark) for c, mark in zip(marked, LEVEL_MARKS, strict=False)]
-    found.append(("any other level", ~np.isin(codes, marked), ("#AAAAAA", "p")))
+    found.append(("any other level", ~np.isin(codes, marked), _OTHER))
     return [level for level in found if level[1].any()]

@@ -1,7 +1,8 @@
 """The data themselves. Variables lie on one set of axes, which is many times faster than a grid."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from itertools import combinations_with_replacement
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 
 from betonflow.plots import text
 from betonflow.plots.input_grid import drawn_levels, levels_omitted, places
-from betonflow.plots.marks import GREY, INK, SCALE, jitter, padded, round_ticks
+from betonflow.plots.marks import GREY, INK, SCALE, Look, jitter, padded, round_ticks
 from betonflow.plots.sheet import COLUMN, PAGE, Sheet, letter, name_rows, row_pitch
 from betonflow.plots.text import MM
 from betonflow.plots.wording import level_names, levels, number, plain, selection
@@ -20,6 +21,7 @@ MAX_CORRELATED = 20
 MAX_PARALLEL = 24
 MAX_PAIRED = 8
 _MOST_RELATED = "the {} of {} inputs that are most related to the target"
+_LEVEL_ROOM = 80
 _POINTS = "#0072B2"
 
 
@@ -85,17 +87,17 @@ def correlation(table: pd.DataFrame, legend: Legend) -> Sheet:
     if numbered:
         labels = [f"{label} [{k}]" for k, label in enumerate(labels, 1)]
     margin = text.width(*labels) / MM + 5
-    width = float(np.clip(margin + 8 * count, COLUMN, PAGE))
+    width = float(np.clip(margin + 8.3 * count, COLUMN, PAGE))
     cell = min(14, (width - margin) / count)
     foot = 6 if numbered else 0.72 * text.width(*names) / MM + 6
     sheet = Sheet(width, count * max(cell, row_pitch(labels) - 0.7) + foot + 15)
     axes = sheet.add_subplot()
     edges = np.arange(count + 1) - 0.5
     mesh = axes.pcolormesh(edges, edges, r, cmap="RdBu_r", vmin=-1, vmax=1, ec="white", lw=0.6)
-    for row, column in zip(*np.tril_indices(count), strict=True):
+    for column, row in combinations_with_replacement(range(count), 2):
         value = r[row, column]
         label = number(value, like=1)
-        label = label.replace("0.", ".") if cell < 7.6 else label
+        label = label.replace("0.", ".") if cell < 8 else label
         colour = "white" if abs(value) > 0.6 else INK
         axes.text(column, row, label, ha="center", va="center", color=colour, in_layout=False)
     name_rows(axes, labels)
@@ -121,8 +123,10 @@ def correlation(table: pd.DataFrame, legend: Legend) -> Sheet:
 def _paired(frame: pd.DataFrame, legend: Legend) -> tuple[list[Variable], list[str], float]:
     """As many variables as leave room for their names and levels; those names; and their pitch."""
     relation = _relation(frame, legend)
+    named = text.width(*(name for item in legend.inputs for name in levels(item).values()))
+    room = PAGE * MM - 32 - np.clip(named, 23, _LEVEL_ROOM)
     for most in range(min(MAX_PAIRED, len(relation)), 0, -1):
-        pitch = min(110, (PAGE * MM - 55) / (most + 1))
+        pitch = min(110, room / (most + 1))
         crowded = [
             item.column
             for item in legend.inputs
@@ -131,7 +135,7 @@ def _paired(frame: pd.DataFrame, legend: Legend) -> tuple[list[Variable], list[s
         columns = [*_strongest(relation.drop(crowded), most), legend.target.column]
         variables: list[Variable] = [legend.variable(column) for column in columns]
         names = [item.name_with_unit for item in variables]
-        labels = text.side_by_side(names, pitch, 4)
+        labels = text.side_by_side(names, pitch, 3)
         if labels or most <= 5:
             break
     return variables, labels or text.fit(names, 0.85 * pitch, 5), pitch
@@ -151,9 +155,9 @@ def _histogram(ruler: Ruler, is_category: bool) -> list[list[tuple[float, float]
 def pair_plot(sample: pd.DataFrame, legend: Legend) -> Sheet:
     frame = _wide(sample)
     variables, names, pitch = _paired(frame, legend)
-    rulers = [Ruler.of(item, frame[item.column].to_numpy(), 3) for item in variables]
+    rulers = [Ruler.of(item, frame[item.column].to_numpy(), 4) for item in variables]
     count, fill = len(rulers), 0.92
-    labels = [text.fit(ruler.labels, 60, 1) for ruler in rulers]
+    labels = [text.fit(ruler.labels, _LEVEL_ROOM, 1) for ruler in rulers]
     reach = text.width(*(label for own in labels for label in own)) + 8
     side = max(COLUMN, min(PAGE, (count * pitch + reach + 4 * text.LINE) / MM))
     sheet = Sheet(side, side)
@@ -161,7 +165,7 @@ def pair_plot(sample: pd.DataFrame, legend: Legend) -> Sheet:
     axes.spines[:].set_visible(False)
 
     points, frames, bars = [np.empty((0, 2))], [], []
-    for row, column in zip(*np.tril_indices(count), strict=True):
+    for column, row in combinations_with_replacement(range(count), 2):
         corner = np.array([column, count - 1 - row])
         frames.append(corner + fill * np.array([(0, 0), (0, 1), (1, 1), (1, 0)]))
         if row == column:
@@ -170,7 +174,13 @@ def pair_plot(sample: pd.DataFrame, legend: Legend) -> Sheet:
         else:
             points.append(corner + fill * np.column_stack([rulers[column].at, rulers[row].at]))
     size = float(np.clip(pitch / np.sqrt(len(frame)) * 0.8, 1.1, 3))
-    dots = {"marker": "o", "markersize": size, "markeredgewidth": 0, "linestyle": "", "alpha": 0.5}
+    dots: Look = {
+        "marker": "o",
+        "markersize": size,
+        "markeredgewidth": 0,
+        "linestyle": "",
+        "alpha": 0.5,
+    }
     axes.plot(*np.vstack(points).T, color=_POINTS, rasterized=True, **dots)
     axes.add_collection(PolyCollection(bars, facecolors=GREY, edgecolors="white", linewidths=0.2))
     axes.add_collection(PolyCollection(frames, facecolors="none", edgecolors=GREY, linewidths=0.5))
@@ -180,12 +190,12 @@ def pair_plot(sample: pd.DataFrame, legend: Legend) -> Sheet:
     axes.set_xticks(np.concatenate(across), [t for own in labels for t in own], rotation=90)
     # The top panel is a histogram, whose height is a count.
     axes.set_yticks(np.concatenate([[], *up[1:]]), [t for own in labels[1:] for t in own])
-    offset: dict[str, Any] = {"textcoords": "offset points", "annotation_clip": False}
+    offset: Look = {"textcoords": "offset points", "annotation_clip": False}
     for k, name in enumerate(names):
         axes.annotate(name, (k + fill / 2, 0), (0, -reach), ha="center", va="top", **offset)
         if k:
             at = (0, count - 1 - k + fill / 2)
-            turned: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor", "va": "bottom"}
+            turned: Look = {"rotation": 90, "rotation_mode": "anchor", "va": "bottom"}
             axes.annotate(name, at, (-reach, 0), ha="center", **turned, **offset)
     sheet.note(
         selection(

@@ -1,7 +1,5 @@
 """How predictions change with each input, and with the two that interact most."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -12,7 +10,18 @@ from betonflow.models.catalog import MODELS
 from betonflow.plots import text
 from betonflow.plots.colouring import Colouring
 from betonflow.plots.input_grid import MAX_PANELS, drawn_levels, input_grid, levels_omitted
-from betonflow.plots.marks import GREY, INK, SCALE, cloud, jitter, name_columns, padded, swatch
+from betonflow.plots.marks import (
+    GREY,
+    INK,
+    LEVEL_MARKS,
+    SCALE,
+    Look,
+    cloud,
+    jitter,
+    name_columns,
+    padded,
+    swatch,
+)
 from betonflow.plots.shap import Explained
 from betonflow.plots.sheet import COLUMN, PAGE, WIDE, Sheet, explain_absence, letter, name_rows
 from betonflow.plots.text import MM
@@ -48,7 +57,9 @@ def dependence(shap: pd.DataFrame, interactions: pd.DataFrame, model: str, legen
         x = panel.x + (jitter(len(panel.x)) if panel.is_category else 0)
         y = found.shap[panel.column].to_numpy()
         panel.axes.axhline(0, color=GREY, linewidth=0.6, zorder=0)
-        panel.axes.set_ylim(padded(found.shap, 0))
+        # A scale for each row, so that the lesser inputs are not drawn flat.
+        beside = [other.column for other in panels if other.row == panel.row]
+        panel.axes.set_ylim(padded(found.shap[beside], 0, margin=0.07))
         if partner := partners.get(panel.column):
             colouring.scatter(panel.axes, x, y, legend.variable(partner), values[partner])
         else:
@@ -74,12 +85,12 @@ def ice(ice: pd.DataFrame, model: str, legend: Legend) -> Sheet:
     values = {c: np.unique(features.get_group(c)["value"].to_numpy(float)) for c in order}
     heading, colour = model_heading(model, legend), MODELS[model].colour
     sheet, panels = input_grid(values, legend, heading, in_unit("Predicted", legend))
-    mean: dict[str, Any] = {"color": INK, "linewidth": 1.6}
+    mean: Look = {"color": INK, "linewidth": 1.6}
     for panel in panels:
         axes, lines = panel.axes, curves[panel.column].to_numpy()
         if panel.is_category or len(panel.x) == 1:
             x = panel.x + jitter(len(lines))[:, None] * panel.is_category
-            axes.scatter(x, lines, c=colour, **cloud(lines.size) | {"s": 4, "alpha": 0.45})
+            axes.scatter(x, lines, c=colour, **cloud(lines.size)).set(sizes=[4], alpha=0.45)
             half = 0.36 if panel.is_category else np.ptp(axes.get_xlim()) / 10
             axes.hlines(lines.mean(axis=0), panel.x - half, panel.x + half, **mean)
         else:
@@ -119,6 +130,23 @@ def _surface(axes: Axes, means: pd.DataFrame, x: Variable, y: Variable) -> Scala
     return axes.pcolormesh(across, down, means, cmap=SCALE, edgecolors="face", linewidth=0.1)
 
 
+def _by_level(
+    means: pd.DataFrame, x: Variable, category: Variable, heading: str, legend: Legend
+) -> Sheet:
+    """A curve along a quantity for each of a few levels."""
+    label = text.shorten(x.name_with_unit, 190, 3)
+    sheet = Sheet(COLUMN, 56 + 3 * text.depth(label), heading)
+    axes = sheet.add_subplot(xlabel=label)
+    axes.set_ylabel(text.wrap(in_unit("Mean prediction", legend), 130))
+    marks, entries = dict(zip(levels(category), LEVEL_MARKS, strict=False)), []
+    for code, curve in means.iterrows():
+        colour, marker = marks[code]
+        (line,) = axes.plot(curve.index, curve, color=colour, marker=marker, markersize=3)
+        entries.append((line, levels(category)[code]))
+    sheet.key(entries, category.name)
+    return sheet
+
+
 def pair(pair: pd.DataFrame, model: str, legend: Legend) -> Sheet:
     if pair.empty:
         return explain_absence("Fewer than two inputs have values, so there is no pair to draw.")
@@ -127,6 +155,8 @@ def pair(pair: pd.DataFrame, model: str, legend: Legend) -> Sheet:
     # Level names read best down the side.
     if len(levels(x)) > len(levels(y)):
         x, y, means = y, x, means.T
+    if not levels(x) and 0 < len(levels(y)) <= len(LEVEL_MARKS):
+        return _by_level(means, x, y, model_heading(model, legend), legend)
     across, down = (
         drawn_levels(x, means.columns.to_numpy()),
         drawn_levels(y, means.index.to_numpy()),
@@ -139,7 +169,7 @@ def pair(pair: pd.DataFrame, model: str, legend: Legend) -> Sheet:
         PAGE if len(across) > 15 else WIDE if len(across) > 6 or text.width(*rows) > 60 else COLUMN
     )
     tall = max(55, len(rows) * (text.depth(*rows) * text.LINE + 2) / MM)
-    room = width * MM - text.width(*rows) - 100
+    room = width * MM - text.width(*rows) - 85
     sheet = Sheet(width, 1, model_heading(model, legend))
     axes = sheet.add_subplot()
     bar = sheet.colorbar(_surface(axes, means, x, y), ax=axes, aspect=tall / 2.2, pad=0.03)

@@ -14,8 +14,8 @@ _SHORTEST_SECONDS = 1e-3
 
 
 def rec(curves: pd.DataFrame, scores: pd.DataFrame, legend: Legend) -> Sheet:
-    sheet = Sheet(PAGE, 92)
-    cells = sheet.add_gridspec(2, 2, height_ratios=(4, 1))
+    sheet = Sheet(PAGE, 88)
+    cells = sheet.add_gridspec(2, 2, height_ratios=(3.2, 1))
     panels = [sheet.add_subplot(cells[0, column]) for column in range(2)]
     areas = scores.set_index(["model", "part"])["rec_auc"]
     for column, (axes, part) in enumerate(zip(panels, _PARTS, strict=True)):

@@ -46,6 +46,7 @@ class Panel:
     x: np.ndarray
     is_category: bool
     room: float
+    row: int
 
 
 def input_grid(
@@ -85,7 +86,7 @@ def input_grid(
         axes.tick_params(labelleft=not start)
         feet[row] = max(feet[row], ticks + text.depth(label) * text.LINE)
         x = places(codes[column], own) if codes[column] else own
-        panels.append(Panel(column, axes, x, bool(codes[column]), room))
+        panels.append(Panel(column, axes, x, bool(codes[column]), room, row))
     sheet.set_figheight((feet / MM + tall + 9 + extra_height).sum() / 25.4)
     sheet.note(selection(count, len(values), "the {} most important of {} inputs"))
     return sheet, panels

@@ -16,6 +16,9 @@ from betonflow.models.catalog import MODELS
 from betonflow.plots import text
 from betonflow.plots.wording import plain, selection
 
+# Keyword arguments that say how an artist looks.
+Look = dict[str, Any]
+
 INK, GREY, PALE = "#222222", "#888888", "#E4E4E4"
 # Viridis, less the yellow that is lost on white paper.
 SCALE = ListedColormap(colormaps["viridis"](np.linspace(0, 0.92, 256)))
@@ -36,12 +39,12 @@ _DENSE = 300
 _SEARCHES = {"ng": ("^", DASHES[1]), "go": ("s", DASHES[3]), "random": ("D", DASHES[2])}
 
 
-def model_line(model: str) -> dict[str, Any]:
+def model_line(model: str) -> Look:
     _, dash = _SEARCHES.get(model.rpartition("_")[2], ("o", "-"))
     return {"color": MODELS[model].colour, "linestyle": dash}
 
 
-def model_dot(model: str) -> dict[str, Any]:
+def model_dot(model: str) -> Look:
     marker, _ = _SEARCHES.get(model.rpartition("_")[2], ("o", "-"))
     outline = {"markeredgecolor": INK, "markeredgewidth": 0.4, "markersize": 5}
     return {"color": MODELS[model].colour, "marker": marker, "linestyle": "", **outline}
@@ -52,7 +55,7 @@ def swatch(**style: Any) -> Line2D:
     return Line2D([], [], **style)
 
 
-def cloud(count: int) -> dict[str, Any]:
+def cloud(count: int) -> Look:
     """Scatter settings for so many points. Dense clouds are rasterised to keep PDFs light."""
     dense = count > _DENSE
     size, alpha = (4, 0.6) if dense else (9, 0.85)
@@ -91,7 +94,7 @@ def plain_log(axis: Axis) -> None:
     if decades < 0.8:
         axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     else:
-        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2 else (1,), numticks=8))
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if decades < 2.4 else (1,), numticks=8))
     axis.set_major_formatter(FuncFormatter(lambda value, _: plain(value)))
     axis.set_minor_locator(NullLocator())
 

@@ -11,7 +11,7 @@ from matplotlib.patches import Patch
 from betonflow.evaluation import metrics
 from betonflow.models.catalog import MODELS
 from betonflow.plots import text
-from betonflow.plots.marks import GREY, INK, PALE, cloud, padded, round_ticks, swatch, thinned
+from betonflow.plots.marks import GREY, INK, PALE, Look, cloud, padded, round_ticks, swatch, thinned
 from betonflow.plots.sheet import PAGE, Sheet, grid, letter
 from betonflow.plots.wording import amount, in_unit, model_heading, score_value
 from betonflow.study import Legend
@@ -19,8 +19,8 @@ from betonflow.study import Legend
 BAND = 0.2
 MAX_SPECIMENS = 250
 PART_NAMES = {"train": "training rows", "test": "test rows"}
-_EQUAL: dict[str, Any] = {"color": GREY, "linewidth": 0.8}
-_FITTED: dict[str, Any] = {"color": INK, "linewidth": 0.8, "linestyle": (0, (4, 2))}
+_EQUAL: Look = {"color": GREY, "linewidth": 0.8}
+_FITTED: Look = {"color": INK, "linewidth": 0.8, "linestyle": (0, (4, 2))}
 
 
 def _key() -> list[tuple[Any, str]]:
@@ -91,9 +91,9 @@ def by_specimen(predictions: pd.DataFrame, legend: Legend) -> Sheet:
 
     shown = thinned(predictions, MAX_SPECIMENS)[0].sort_values("measured", kind="stable")
     order = np.arange(1, len(shown) + 1)
-    dot = {"marker": "o", "linestyle": "", "markersize": 3 if len(shown) < 130 else 2}
-    measured = dot | {"color": INK, "markerfacecolor": "none", "markeredgewidth": 0.5}
-    predicted = dot | {"color": colour, "markeredgewidth": 0}
+    dot: Look = {"marker": "o", "linestyle": "", "markersize": 3 if len(shown) < 130 else 2}
+    measured: Look = dot | {"color": INK, "markerfacecolor": "none", "markeredgewidth": 0.5}
+    predicted: Look = dot | {"color": colour, "markeredgewidth": 0}
     values.vlines(order, shown["measured"], shown["predicted"], color=GREY, linewidth=0.4)
     values.plot(order, shown["measured"], **measured)
     values.plot(order, shown["predicted"], **predicted)

@@ -22,7 +22,8 @@ _LAYER, _BOX, _GAP = 32, 15, 12
 
 
 def _reachable(edges: list[Edge], start: str) -> set[str]:
-    found, waiting = set(), [start]
+    found: set[str] = set()
+    waiting = [start]
     while waiting:
         rule = waiting.pop()
         new = {second for first, second in edges if first == rule} - found
@@ -120,13 +121,13 @@ def rule_graph(edges: pd.DataFrame, legend: Legend) -> Sheet:
         down = np.sign(points[-1][1] - points[0][1])
         for end, beside, way in ((0, 1, down), (-1, -2, -down)):
             # Arrows meet a box on the side that they come from, so that their heads stay apart.
-            reach = 0.35 * widths[route[end]]
-            lean = np.clip(0.45 * (x[route[beside]] - points[end][0]), -reach, reach)
+            reach = 0.42 * widths[route[end]]
+            lean = reach * np.tanh((x[route[beside]] - points[end][0]) / 80)
             points[end] = (points[end][0] + lean + 4 * (down < 0), points[end][1] + way * _BOX / 2)
         axes.add_patch(_arrow(points))
     loops = sum(first == second for first, second in every)
     sheet.note(
         "An arrow that a longer path implies is left out." * (len(routes) + loops < len(every)),
-        "↻ Some of the rule's jobs read the files of its others." * (loops > 0),
+        "↻ marks a rule whose jobs also read each other's files." * (loops > 0),
     )
     return sheet

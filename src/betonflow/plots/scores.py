@@ -7,8 +7,8 @@ from matplotlib.patches import Patch
 
 from betonflow.models.catalog import MODELS
 from betonflow.plots import text
-from betonflow.plots.marks import GREY, INK, PALE, model_dot, padded, round_ticks, swatch
-from betonflow.plots.sheet import COLUMN, PAGE, Sheet, grid, letter, name_rows
+from betonflow.plots.marks import GREY, INK, PALE, Look, model_dot, padded, round_ticks, swatch
+from betonflow.plots.sheet import COLUMN, PAGE, Sheet, grid, letter, name_rows, write_beside
 from betonflow.plots.wording import model_heading, score_name, score_value
 from betonflow.study import Legend
 
@@ -27,8 +27,7 @@ def _row_panels(sheet: Sheet, labels: list[str], legend: Legend) -> dict[str, Ax
     for score, axes in panels.items():
         name_rows(axes, labels)
         axes.set_xlabel(text.wrap(score_name(score, legend), 90))
-        if score != "r2":
-            axes.set_yticks([])
+        axes.tick_params(labelleft=score == "r2")
     return panels
 
 
@@ -50,16 +49,9 @@ def by_model(table: pd.DataFrame, legend: Legend) -> Sheet:
         axes.set_xlim(low, high + 0.4 * (high - low))
         if score == "r2" and axes.get_xlim()[1] > 1:
             axes.spines["bottom"].set_bounds(low, 1)
-            axes.set_xticks(round_ticks(low, min(1, axes.get_xlim()[1]), 3))
+            axes.set_xticks(round_ticks(low, 1, 3))
         for row, (x, value) in enumerate(zip(np.nan_to_num(drawn, nan=low), values, strict=True)):
-            axes.annotate(
-                score_value(score, value),
-                (x, row),
-                (5 if score == "r2" else 2, 0),
-                textcoords="offset points",
-                va="center",
-                bbox={"facecolor": "white", "linewidth": 0, "pad": 0.5},
-            )
+            write_beside(axes, score_value(score, value), x, row, 5 if score == "r2" else 3)
     return sheet
 
 
@@ -87,8 +79,9 @@ def by_seed(table: pd.DataFrame, legend: Legend) -> Sheet:
 def sweep(table: pd.DataFrame, legend: Legend) -> Sheet:
     table = table.sort_values("train_fraction")
     sheet = Sheet(PAGE, 48, model_heading("fusion", legend))
-    share, tested = 100 * table["train_fraction"], model_dot("fusion") | {"linestyle": "-"}
-    trained = tested | {"linestyle": "--", "markerfacecolor": "white"}
+    share = 100 * table["train_fraction"]
+    tested: Look = model_dot("fusion") | {"linestyle": "-"}
+    trained: Look = tested | {"linestyle": "--", "markerfacecolor": "white"}
     panels = _panels(sheet)
     for score, axes in panels.items():
         axes.plot(share, table[score], **tested)
@@ -108,8 +101,14 @@ def paired_by_seed(table: pd.DataFrame, legend: Legend) -> Sheet:
     sheet = Sheet(COLUMN, 14 + 9 * len(models))
     axes, rows = sheet.add_subplot(), np.arange(len(models))
     name_rows(axes, [text.wrap(MODELS[model].label, 62) for model in models])
-    joined = {"color": GREY, "linewidth": 0.5}
-    mean = {"color": INK, "marker": "|", "markersize": 13, "markeredgewidth": 1.4, "linestyle": ""}
+    joined: Look = {"color": GREY, "linewidth": 0.5}
+    mean: Look = {
+        "color": INK,
+        "marker": "|",
+        "markersize": 13,
+        "markeredgewidth": 1.4,
+        "linestyle": "",
+    }
     axes.plot(rmse.to_numpy(), rows, **joined)
     for row, model in enumerate(models):
         axes.plot(rmse.loc[model], np.full(rmse.shape[1], row), **model_dot(model))

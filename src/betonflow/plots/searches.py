@@ -5,7 +5,7 @@ import pandas as pd
 
 from betonflow.models.catalog import MODELS
 from betonflow.plots import text
-from betonflow.plots.marks import DASHES, model_dot, model_line, padded, plain_log, swatch
+from betonflow.plots.marks import DASHES, Look, model_dot, model_line, padded, plain_log, swatch
 from betonflow.plots.sheet import PAGE, Sheet, grid, letter
 from betonflow.plots.wording import in_unit, model_heading
 from betonflow.study import Legend
@@ -32,7 +32,7 @@ def evolution(curves: pd.DataFrame, legend: Legend) -> Sheet:
     seeds = curves.groupby("seed", sort=False)
     named, entries = len(seeds) <= len(DASHES), []
     for position, (seed, curve) in enumerate(seeds):
-        style = model_line(model) | {"drawstyle": "steps-post"}
+        style: Look = model_line(model) | {"drawstyle": "steps-post"}
         style |= {"linestyle": DASHES[position]} if named else {"linewidth": 0.6}
         gap = 100 * (curve["best"] / curve["best"].iloc[-1] - 1)
         (line,) = scores.plot(curve["evaluations"], curve["best"], **style)
@@ -66,7 +66,7 @@ def swarms(curves: pd.DataFrame, legend: Legend) -> Sheet:
             sheet.note(f"The first {_OPENING_EVALUATIONS - 1} evaluations may lie above the axes.")
         for axes, count in zip(panels[2 * row :], _COUNTS, strict=False):
             for (model, _), curve in own.groupby(["model", "seed"], sort=False):
-                line = model_line(model) | {"linewidth": 1.2 if repeats == 1 else 0.7}
+                line: Look = model_line(model) | {"linewidth": 1.2 if repeats == 1 else 0.7}
                 axes.plot(curve[count], curve["best"], drawstyle="steps-post", **line)
                 axes.plot(*curve[[count, "best"]].iloc[-1], **model_dot(model))
             axes.set(xscale="log", xlim=(0.9, 1.3 * np.max(own[count])), ylim=limits)
@@ -77,6 +77,8 @@ def swarms(curves: pd.DataFrame, legend: Legend) -> Sheet:
     letter(panels, [MODELS[learner].label for learner, _ in learners for _ in _COUNTS])
     models = curves["model"].unique()
     handles = [swatch(**model_dot(m) | model_line(m)) for m in models]
-    sheet.key([(h, MODELS[m].label) for h, m in zip(handles, models, strict=True)], columns=3)
+    sheet.key(
+        [(h, MODELS[m].label) for h, m in zip(handles, models, strict=True)], columns=len(learners)
+    )
     sheet.note("A marker ends each search.", f"Each was run {repeats} times." * (repeats > 1))
     return sheet

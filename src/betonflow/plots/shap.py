@@ -11,8 +11,8 @@ from matplotlib.collections import LineCollection
 from betonflow.models.catalog import MODELS
 from betonflow.plots import text
 from betonflow.plots.colouring import Colouring
-from betonflow.plots.marks import GREY, INK, SCALE, padded, swatch, thinned
-from betonflow.plots.sheet import COLUMN, WIDE, Sheet, name_rows, row_pitch
+from betonflow.plots.marks import GREY, INK, SCALE, Look, padded, swatch, thinned
+from betonflow.plots.sheet import COLUMN, WIDE, Sheet, name_rows, row_pitch, write_beside
 from betonflow.plots.wording import amount, in_unit, model_heading, number, selection, setting
 from betonflow.study import Legend
 
@@ -73,10 +73,6 @@ def _with_rest(shap: pd.DataFrame, labels: list[str]) -> tuple[np.ndarray, list[
     return np.column_stack([shown, rest.sum(axis=1)]), [*labels, name]
 
 
-def _write_beside(axes: Axes, label: str, x: float, row: int) -> None:
-    axes.annotate(label, (x, row), (3, 0), textcoords="offset points", va="center")
-
-
 def bars(shap: pd.DataFrame, model: str, legend: Legend) -> Sheet:
     found = Explained.read(shap)
     sizes = found.shap[found.leading].abs().mean()
@@ -84,7 +80,7 @@ def bars(shap: pd.DataFrame, model: str, legend: Legend) -> Sheet:
     sheet, axes = _rows(_names(found.leading, legend), model_heading(model, legend), x)
     axes.barh(range(len(sizes)), sizes, 0.68, color=MODELS[model].colour)
     for row, size in enumerate(sizes):
-        _write_beside(axes, number(size, like=sizes.max()), size, row)
+        write_beside(axes, number(size, like=sizes.max()), size, row)
     axes.set_xlim(0, 1.2 * sizes.max() or 1)
     sheet.note(found.omission)
     return sheet
@@ -124,7 +120,7 @@ def waterfall(shap: pd.DataFrame, model: str, legend: Legend) -> Sheet:
     for name, column in zip(_names(columns, legend), columns, strict=True):
         value = f"= {setting(legend.variable(column), found.values.loc[row, column])}"
         beside = text.width(f"{name} {value}") <= _LABEL_ROOM
-        labels.append(f"{name}{' ' if beside else chr(10)}{text.shorten(value, _LABEL_ROOM, 1)}")
+        labels.append(name + (" " if beside else "\n") + text.shorten(value, _LABEL_ROOM, 1))
     (steps,), labels = _with_rest(found.shap.loc[[row], order], labels)
     ends = found.base + np.cumsum(steps[::-1])[::-1]
     starts, rows = ends - steps, np.arange(len(steps))
@@ -132,10 +128,9 @@ def waterfall(shap: pd.DataFrame, model: str, legend: Legend) -> Sheet:
     sheet, axes = _rows(labels, model_heading(model, legend), in_unit("Prediction", legend), 5.5)
     axes.barh(rows, steps, 0.62, starts, color=np.where(steps > 0, RAISES, LOWERS))
     axes.vlines(starts[:-1], rows[:-1], rows[1:], color=INK, linewidth=0.4)
-    for position, step, right in zip(rows, steps, np.maximum(starts, ends), strict=True):
+    for position, (step, right) in enumerate(zip(steps, np.maximum(starts, ends), strict=True)):
         label = number(step, like=np.abs(steps).max(), sign="+")
-        _write_beside(axes, label, right, position)
-        axes.texts[-1].set_bbox({"facecolor": "white", "linewidth": 0, "pad": 0.8})
+        write_beside(axes, label, right, position)
     low, high = padded(starts, ends)
     axes.set_xlim(low, high + 0.22 * (high - low))
     base = axes.axvline(found.base, color=GREY, linewidth=0.7, linestyle="--", zorder=0)
@@ -164,7 +159,7 @@ def decision(shap: pd.DataFrame, model: str, legend: Legend) -> Sheet:
     axes.add_collection(paths)
     axes.hlines(y, *padded(x), color="#E6E6E6", linewidth=0.5, zorder=0)
     axes.set(xlim=padded(x), ylim=(y[0], y[-1]))
-    style = {"color": INK, "linewidth": 0.7, "linestyle": "--"}
+    style: Look = {"color": INK, "linewidth": 0.7, "linestyle": "--"}
     axes.axvline(found.base, **style)
     sheet.key([(swatch(**style), f"Background mean, {amount(found.base, legend)}")])
     sheet.note(

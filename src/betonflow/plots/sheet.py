@@ -22,7 +22,8 @@ from betonflow.plots.text import MM, SIZE
 COLUMN, WIDE, PAGE = 90, 140, 185
 DPI = 300
 STAMP = "Synthetic data"
-_MARGIN = 4
+# In points.
+_MARGIN, _GAP = 4, 3
 _STAMP_ROOM = 80
 
 
@@ -30,7 +31,7 @@ class Sheet(Figure):
     """`width` and `height`, in mm, are the panels' own; what goes above and below adds to them."""
 
     def __init__(self, width: float, height: float, heading: str = "") -> None:
-        engine = ConstrainedLayoutEngine(w_pad=0.04, h_pad=0.04, wspace=0.01, hspace=0.01)
+        engine = ConstrainedLayoutEngine(w_pad=0.04, h_pad=0.04, wspace=0.03, hspace=0.01)
         super().__init__(figsize=(width / 25.4, height / 25.4), dpi=DPI, layout=engine)
         FigureCanvasAgg(self)
         self._engine, self._room = engine, width * MM - 2 * _MARGIN
@@ -77,14 +78,14 @@ class Sheet(Figure):
             left = _MARGIN / (72 * self.get_figwidth())
             below.append(self.text(left, 0, notes, color="#444444", va="top"))
         top = max((self._points(item) + _MARGIN + 3 for item in self._above), default=0)
-        strips = [self._points(item) + _MARGIN for item in below]
+        strips = [self._points(item) + 2 * _GAP for item in below]
         panels = 72 * self.get_figheight()
         total = top + panels + sum(strips)
         self.set_figheight(total / 72)
         for item in self._above:
             item.set_y(1 - _MARGIN / total)
         for position, strip in enumerate(below):
-            y = sum(strips[position:]) / total
+            y = (sum(strips[position:]) - _GAP) / total
             if isinstance(strip, Key):
                 strip.set_bbox_to_anchor((0.5, y), self.transFigure)
             else:
@@ -105,12 +106,17 @@ class Sheet(Figure):
 
     def _space_ticks(self, axes: Axes) -> None:
         """Matplotlib allows three characters for a number; strengths in psi have five."""
-        if type(axes.xaxis.get_major_locator()) is AutoLocator:
-            ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(*axes.get_xlim())
-            pitch = text.width(*(f"{round(tick, 9):.7g}" for tick in ticks)) + SIZE
-            room = axes.get_position().width * 72 * self.get_figwidth()
-            bins = max(2, min(7, int(room / pitch)))
-            axes.xaxis.set_major_locator(MaxNLocator(bins, steps=[1, 2, 5, 10]))
+        if type(axes.xaxis.get_major_locator()) is not AutoLocator:
+            return
+        low, high = axes.get_xlim()
+        scale = axes.get_position().width * 72 * self.get_figwidth() / (high - low)
+        for bins in range(8, 1, -1):
+            locator = MaxNLocator(bins, steps=[1, 2, 5, 10])
+            ticks = locator.tick_values(low, high)
+            needed = text.width(*(f"{round(tick, 9):.7g}" for tick in ticks)) + SIZE
+            if scale * (ticks[1] - ticks[0]) >= needed:
+                break
+        axes.xaxis.set_major_locator(locator)
 
 
 def grid(sheet: Sheet, count: int, columns: int) -> list[Axes]:
@@ -134,6 +140,12 @@ def name_rows(axes: Axes, labels: Sequence[str]) -> None:
     axes.set_yticks(range(len(labels)), labels)
     axes.set_ylim(len(labels) - 0.4, -0.6)
     axes.tick_params(axis="y", length=0)
+
+
+def write_beside(axes: Axes, label: str, x: float, row: float, gap: float = 3) -> None:
+    """A value to the right of its bar or dot, on white so that no line strikes it out."""
+    backing = {"facecolor": "white", "linewidth": 0, "pad": 0.7}
+    axes.annotate(label, (x, row), (gap, 0), textcoords="offset points", va="center", bbox=backing)
 
 
 def row_pitch(labels: Sequence[str], least: float = 5) -> float:

@@ -64,7 +64,7 @@ def fit(texts: Sequence[str], room: float, lines: int) -> list[str]:
     fitted = [shorten(text, room, lines) for text in texts]
     for clash in _repeated(fitted):
         alike = [k for k, text in enumerate(fitted) if text == clash]
-        shared = commonprefix([texts[k] for k in alike])
+        shared = commonprefix([texts[k] for k in alike])  # noqa: RUF071 (these are not paths)
         start = max(shared.rfind(" ") + 1, len(shared) - 6)
         for k in alike if len({texts[k] for k in alike}) > 1 else ():
             fitted[k] = shorten(f"…{texts[k][start:]}", room, lines)

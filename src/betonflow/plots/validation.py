@@ -10,13 +10,22 @@ from matplotlib.patches import Patch
 from betonflow.models.catalog import MODELS
 from betonflow.names import PROTOCOL_NAMES
 from betonflow.plots import text
-from betonflow.plots.marks import DASHES, GREY, INK, cloud, padded, swatch, thinned
+from betonflow.plots.marks import DASHES, GREY, INK, Look, cloud, padded, swatch, thinned
 from betonflow.plots.predictions import square
-from betonflow.plots.sheet import PAGE, WIDE, Sheet, explain_absence, grid, letter, name_rows
+from betonflow.plots.sheet import (
+    PAGE,
+    WIDE,
+    Sheet,
+    explain_absence,
+    grid,
+    letter,
+    name_rows,
+    write_beside,
+)
 from betonflow.plots.wording import amount, in_unit, number, plain, score_name
 from betonflow.study import Legend
 
-_MISSED: dict[str, Any] = {"color": INK, "marker": "x"}
+_MISSED: Look = {"color": INK, "marker": "x"}
 _INTERVAL = "#D9D9D9"
 _BAND_ALPHA = 0.16
 
@@ -43,7 +52,7 @@ def protocols(table: pd.DataFrame, legend: Legend) -> Sheet:
         ends = own[["rmse", "rmse_high"]].max(axis=1).fillna(0)
         for row, end, value in zip(rows, ends, own["rmse"], strict=True):
             label = number(value, like=strictest["rmse"].min())
-            axes.annotate(label, (end, row), (3, 0), textcoords="offset points", va="center")
+            write_beside(axes, label, end, row)
         name_rows(axes, [MODELS[model].label for model in models])
         axes.set(xlim=(0, 1.2 * reach), xlabel=text.wrap(score_name("rmse", legend), 120))
     for axes in panels[1:]:
@@ -79,7 +88,7 @@ def intervals(rows: pd.DataFrame, legend: Legend) -> Sheet:
         sheet.note(sampled, sampled and "Coverage and width use them all.")
         square(axes, limits, "Predicted", "Measured", legend)
         style, bounded = cloud(len(shown)), shown.dropna(subset="lower")
-        bars = axes.vlines(*(bounded[c] for c in ("predicted", "lower", "upper")), _INTERVAL)
+        bars = axes.vlines(bounded["predicted"], bounded["lower"], bounded["upper"], _INTERVAL)
         bars.set(linewidth=0.7, zorder=0, rasterized=style["rasterized"])
         held = _held(bounded)
         for points, mark in (
@@ -117,7 +126,7 @@ def _age_axis(axes: Axes, ages: pd.Series, tested: pd.Series) -> None:
     low, high = padded(forward(ages.to_numpy()))
     axes.set_xscale("function", functions=(forward, inverse))
     ticks: dict[float, float] = {}
-    for age in [*tested.value_counts().index, ages.min(), ages.max()]:
+    for age in [ages.min(), ages.max(), *tested.value_counts().index]:
         at = 130 * float(forward(age)) / (high - low)
         gaps = (abs(at - x) - text.width(plain(age) + plain(t)) / 2 for t, x in ticks.items())
         if all(gap > 4 for gap in gaps):
@@ -140,22 +149,23 @@ def age_curves(curves: pd.DataFrame, legend: Legend) -> Sheet:
     height = (47 + 3 * text.depth(age_label)) * -(-len(mixes) // columns)
     sheet = Sheet(max(90, PAGE * columns / 3), height, legend.target.name)
     panels = grid(sheet, len(mixes), columns)
-    point = {"color": INK, "marker": "o", "linestyle": "", "markersize": 3.5}
+    point: Look = {"color": INK, "marker": "o", "linestyle": "", "markersize": 3.5}
     entries: dict[str, Any] = {"Measured": swatch(**point)}
-    for axes, first_row in zip(panels, order, strict=True):
+    for place, (axes, first_row) in enumerate(zip(panels, order, strict=True)):
         mix = mixes.get_group(first_row)
         for position, model in enumerate(models):
             curve, look = mix[mix["model"] == model].sort_values("age"), MODELS[model]
-            style = {"color": look.colour, "linestyle": DASHES[position % len(DASHES)]}
+            style: Look = {"color": look.colour, "linestyle": DASHES[position % len(DASHES)]}
             (entries[look.label],) = axes.plot(curve["age"], curve["value"], **style)
             if curve["lower"].notna().any():
-                band = {"color": look.colour, "alpha": _BAND_ALPHA, "linewidth": 0}
+                band: Look = {"color": look.colour, "alpha": _BAND_ALPHA, "linewidth": 0}
                 axes.fill_between(curve["age"], curve["lower"], curve["upper"], **band)
                 entries[f"{look.label}, interval"] = Patch(**band)
         tests = mix[mix["model"] == "measured"]
         axes.plot(tests["age"], tests["value"], **point)
         _age_axis(axes, curves["age"], curves.loc[curves["model"] == "measured", "age"])
-        axes.set_ylim(padded(curves["value"], curves["lower"], curves["upper"]))
+        beside = curves["first_row"].isin(order[place - place % columns :][:columns])
+        axes.set_ylim(padded(curves.loc[beside, ["value", "lower", "upper"]]))
         axes.set(xlabel=age_label, ylabel=text.wrap(in_unit("Measured, predicted", legend), 105))
     letter(panels, [f"The mix of row {int(row)}" for row in order])
     sheet.key([(handle, label) for label, handle in entries.items()])

@@ -65,5 +65,5 @@ def setting(variable: Variable, value: float) -> str:
 
 
 def selection(shown: int, total: int, things: str) -> str:
-    """The sentence that owns up to a selection, such as "The 20 most important of 50 inputs."."""
+    """Owns up to a selection, if there was one. `things` has a {} for each of the two counts."""
     return f"Shown: {things.format(f'{shown:,}', f'{total:,}')}." if shown < total else ""
