@@ -1,7 +1,37 @@
-# For `--software-deployment-method conda`, or `conda env create -f envs/environment.yaml`.
+# For `--software-deployment-method conda`, from the top of a checkout.
 # The floors are those of pyproject.toml, and a test keeps the two in step.
-name: betonflow
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11
+  - python>=3.11,<3.14
+  - beautifulsoup4>=4.12
+  - catboost>=1.2.8
+  - charset-normalizer>=3.4
+  - ipykernel>=6.29
+  - jinja2>=3.1
+  - markupsafe>=3.0
+  - matplotlib-base>=3.10
+  - nbconvert-core>=7.16
+  - numba>=0.61
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pandas>=3.0
+  - papermill>=2.6
+  - pillow>=11.0
+  - pydantic>=2.10
+  - python-calamine>=0.12
+  - pyyaml>=6.0
+  - rich>=13.9
+  - scikit-learn>=1.7
+  - scipy>=1.15
+  - seaborn-base>=0.13
+  - shap>=0.48
+  - threadpoolctl>=3.5
+  - typer>=0.15
+  - jupyterlab>=4.3
+  - pip
+  - pip:
+      # Snakemake is not on conda-forge.
+      - snakemake>=9.14
+      # Snakemake reads this file from .snakemake/conda/, two folders below the checkout.
+      - --editable ../..

@@ -59,5 +59,4 @@ def read_table(path: StrPath) -> pd.DataFrame:
         converters=dict.fromkeys(TEXT_COLUMNS, str),
         keep_default_na=False,
         na_values=[""],
-        float_precision="round_trip",
     )

@@ -1,3 +1,8 @@
+import os
+
+# Compiling shap's small loops takes ten seconds, which they never win back.
+os.environ["NUMBA_DISABLE_JIT"] = "1"
+
 from betonflow.data.splits import Split
 from betonflow.explain.shap_values import shap_table
 from betonflow.files import write_table

@@ -79,7 +79,7 @@ class Dataset:
         stored = read_json(Path(clean).with_name("schema.json"))
         schema = Schema(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
         width = len(schema.inputs) + 1
-        table = pd.read_csv(clean, usecols=range(width), float_precision="round_trip")
+        table = pd.read_csv(clean, usecols=range(width))
         values = table.to_numpy(float)
         rows = read_table(Path(clean).with_name("rows.csv"))
         return cls(

@@ -71,4 +71,4 @@ def _typical_errors(predicted: np.ndarray, errors: np.ndarray, knots: np.ndarray
         return np.ones(2)
     centred = predicted - predicted.mean()
     slope = centred @ errors / (centred @ centred)
-    return np.maximum(errors.mean() + slope * (knots - predicted.mean()), errors.mean() / 3)
+    return np.maximum(errors.mean() + slope * (knots - predicted.mean()), errors.mean() / 5)

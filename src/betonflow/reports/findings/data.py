@@ -31,7 +31,10 @@ def target_range(results: Results) -> str:
 def repetition(results: Results) -> str:
     counts = results.line("overview")
     copies = int(counts["repeated_rows"])
-    text = f"In a random split, {percent(counts['share_seen'])} of test rows have their mix in training."
+    text = (
+        f"In a random split, {percent(counts['share_seen'])} of test rows have their mix in "
+        "training."
+    )
     return text + f" Exact repeats of an earlier row, which are kept: {copies:,}." * (copies > 0)
 
 
@@ -84,7 +87,10 @@ def paper_match(results: Results) -> str:
         return ""
     verdicts = results.read("data_match")["verdict"]
     if matches_paper(results):
-        return f"The file matches the paper's Table 1: all {len(verdicts)} numbers agree, allowing for rounding and known misprints."
+        return (
+            f"The file matches the paper's Table 1: all {len(verdicts)} numbers agree, allowing "
+            "for rounding and known misprints."
+        )
     return (
         f"The file does not match the paper's Table 1: {(verdicts != 'agrees').sum()} of "
         f"{len(verdicts)} numbers differ, so no result here reproduces the paper's."

@@ -39,7 +39,10 @@ def at_limits(results: Results) -> str:
     edge = lines[lines["value"] == lines["high"]]["parameter"].unique()
     if len(edge) == 0:
         return ""
-    return f"At least one search ended at the top of its range for {series(edge)}, so the paper's ranges may hold the models back."
+    return (
+        f"At least one search ended at the top of its range for {series(edge)}, so the paper's "
+        "ranges may hold the models back."
+    )
 
 
 def rec(results: Results) -> str:

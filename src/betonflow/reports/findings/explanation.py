@@ -20,7 +20,10 @@ def drivers(results: Results, model: str) -> str:
     pairs = zip(top["feature"], top["mean_abs_shap"], strict=True)
     named = series(f"{results.called(name)} ({results.amount(size)})" for name, size in pairs)
     rest = f", which make up {percent(top['mean_abs_shap'].sum() / total)} of the total"
-    return f"By mean absolute SHAP value, {label(model)} leans most on {named}{rest * (len(lines) > 3)}."
+    return (
+        f"By mean absolute SHAP value, {label(model)} leans most on "
+        f"{named}{rest * (len(lines) > 3)}."
+    )
 
 
 def effects(results: Results, model: str, count: int = 3) -> list[str]:
@@ -49,8 +52,14 @@ def _shape(results: Results, feature: str, x: np.ndarray, y: np.ndarray) -> str:
 
     change, swing = y[-1] - y[0], np.ptp(y)
     if abs(change) < 0.7 * swing:
-        return f"varies by {results.amount(swing)}, highest near {at(y.argmax())} and lowest near {at(y.argmin())}"
-    text = f"{'rises' if change > 0 else 'falls'} by {results.amount(abs(change))} from {at(0)} to {at(-1)}"
+        return (
+            f"varies by {results.amount(swing)}, highest near {at(y.argmax())} and lowest near "
+            f"{at(y.argmin())}"
+        )
+    text = (
+        f"{'rises' if change > 0 else 'falls'} by {results.amount(abs(change))} from {at(0)} to "
+        f"{at(-1)}"
+    )
     mostly = np.argmax((y - y[0]) / change >= 0.9)
     early = x[mostly] - x[0] < 0.5 * (x[-1] - x[0])
     return text + f", nine tenths of that by {at(mostly)}" * bool(early)
@@ -64,8 +73,9 @@ def interaction(results: Results, model: str) -> str:
     if line["strength"] <= 1e-6 * results.line("shap_importance", model=model)["mean_abs_shap"]:
         return "No two inputs interact: their effects add up."
     return (
-        f"{results.called(line['first'])} and {results.called(line['second'])} interact most: changing "
-        f"both differs from the sum of changing each by {results.amount(line['strength'])} (RMS)."
+        f"{results.called(line['first'])} and {results.called(line['second'])} interact most: "
+        "changing both differs from the sum of changing each by "
+        f"{results.amount(line['strength'])} (RMS)."
     )
 
 

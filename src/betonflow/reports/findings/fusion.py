@@ -9,11 +9,13 @@ def sweep(results: Results) -> str:
     lines = results.read("split_sweep")
     best = lines.loc[lines["rmse"].idxmin()]
     return (
-        f"Test RMSE is between {number(lines['rmse'].min())} and {results.amount(lines['rmse'].max())}, "
-        f"and lowest with {percent(best['train_fraction'])} of the rows in training. Training R² is "
-        f"{fixed(lines['train_r2'].mean(), 3)} on average and test R² {fixed(lines['r2'].mean(), 3)}. "
-        "Each share is scored on different test rows, and none is chosen for its score: the other "
-        f"analyses use the study's {percent(results.study.train_fraction)}."
+        f"Test RMSE is between {number(lines['rmse'].min())} and "
+        f"{results.amount(lines['rmse'].max())}, and lowest with "
+        f"{percent(best['train_fraction'])} of the rows in training. Training R² is "
+        f"{fixed(lines['train_r2'].mean(), 3)} on average and test R² "
+        f"{fixed(lines['r2'].mean(), 3)}. Each share is scored on different test rows, and none "
+        "is chosen for its score: the other analyses use the study's "
+        f"{percent(results.study.train_fraction)}."
     )
 
 
@@ -21,12 +23,16 @@ def ranking(results: Results, table: str) -> str:
     lines = results.read(table).sort_values("rmse", kind="stable").reset_index()
     best, worst = lines.iloc[0], lines.iloc[-1]
     text = (
-        f"On this one split, {label(best['model'])} has the lowest RMSE, {results.amount(best['rmse'])}, "
-        f"and {label(worst['model'])} the highest, {results.amount(worst['rmse'])}."
+        f"On this one split, {label(best['model'])} has the lowest RMSE, "
+        f"{results.amount(best['rmse'])}, and {label(worst['model'])} the highest, "
+        f"{results.amount(worst['rmse'])}."
     )
     for place, line in lines.iloc[1:-1].iterrows():
         if line["model"] == "fusion":
-            text += f" The fusion is number {place + 1} of {len(lines)}, with {results.amount(line['rmse'])}."
+            text += (
+                f" The fusion is number {place + 1} of {len(lines)}, with "
+                f"{results.amount(line['rmse'])}."
+            )
     return text
 
 
@@ -40,8 +46,9 @@ def paired(results: Results) -> list[str]:
             "inconclusive": "That is within what the choice of seed explains.",
         }.get(line["verdict"], "That is more than the choice of seed explains.")
         sentences.append(
-            f"Against {label(other)}, the fusion's RMSE is {results.amount(abs(line['difference']))} "
-            f"{way} on average, and lower at {line['wins']} of {counted(line['seeds'], 'seed')}. {reading}"
+            f"Against {label(other)}, the fusion's RMSE is "
+            f"{results.amount(abs(line['difference']))} {way} on average, and lower at "
+            f"{line['wins']} of {counted(line['seeds'], 'seed')}. {reading}"
         )
     return sentences
 
@@ -59,10 +66,14 @@ def evolution(results: Results) -> str:
 def seeds(results: Results) -> str:
     lines = results.read("seeds")
     if len(lines) == 1:
-        return f"With one seed there is no spread to report. Test R² is {fixed(lines['r2'].iloc[0], 3)}."
+        return (
+            "With one seed there is no spread to report. Test R² is "
+            f"{fixed(lines['r2'].iloc[0], 3)}."
+        )
     return (
         f"Over {len(lines)} seeds, test R² is {fixed(lines['r2'].mean(), 3)} ± "
         f"{fixed(lines['r2'].std(), 3)} and RMSE is {number(lines['rmse'].mean())} ± "
         f"{results.amount(lines['rmse'].std())} (mean ± SD). The luckiest split gives "
-        f"{results.amount(lines['rmse'].min())} and the unluckiest {results.amount(lines['rmse'].max())}."
+        f"{results.amount(lines['rmse'].min())} and the unluckiest "
+        f"{results.amount(lines['rmse'].max())}."
     )

@@ -65,8 +65,8 @@ def cautions(results: Results) -> list[str]:
         )
     if line["interval_protocol"] != line["protocol"]:
         sentences.append(
-            f"{int(counts['sources'])} sources are too few to calibrate on, so the intervals hold for "
-            "new mixes from these sources, and may be too narrow for another."
+            f"{int(counts['sources'])} sources are too few to calibrate on, so the intervals hold "
+            "for new mixes from these sources, and may be too narrow for another."
         )
     if pd.notna(line["coverage"]) and line["coverage"] < line["level"] - 0.03:
         sentences.append(

@@ -15,7 +15,10 @@ def protocols(results: Results) -> list[str]:
     sentences = []
     for protocol, lines in results.read("validation").groupby("protocol", sort=False):
         best, worst = lines.loc[lines["rmse"].idxmin()], lines.loc[lines["rmse"].idxmax()]
-        text = f"{on(protocol).capitalize()}, RMSE is {results.amount(best['rmse'])} for {label(best['model'])}"
+        text = (
+            f"{on(protocol).capitalize()}, RMSE is {results.amount(best['rmse'])} for "
+            f"{label(best['model'])}"
+        )
         rest = f" and up to {results.amount(worst['rmse'])} for {label(worst['model'])}"
         sentences.append(text + rest * (len(lines) > 1) + ".")
     return sentences
@@ -56,7 +59,10 @@ def intervals(results: Results, model: str) -> str:
     line = results.line("headline", model=model)
     name = f"Its {100 * line['level']:g}% intervals"
     if pd.isna(line["coverage"]):
-        return f"{name} are calibrated {on(line['interval_protocol'])}; there are too few to measure their coverage as well."
+        return (
+            f"{name} are calibrated {on(line['interval_protocol'])}; there are too few to measure "
+            "their coverage as well."
+        )
     return (
         f"{name} held {percent(line['coverage'])} of the measurements "
         f"{on(line['interval_protocol'])}, and are {results.amount(line['width'])} wide on average."
@@ -80,13 +86,16 @@ def flags(results: Results, model: str) -> str:
     lines = results.read("applicability", model=model, protocol=strict).dropna(subset="rmse")
     flagged, plain = lines[lines["flag"] != "not flagged"], lines[lines["flag"] == "not flagged"]
     if len(flagged) == 0 or len(plain) == 0:
-        return f"{on(strict).capitalize()}, {'every' if len(flagged) else 'no'} row would have had a warning."
+        return (
+            f"{on(strict).capitalize()}, {'every' if len(flagged) else 'no'} row would have had a "
+            "warning."
+        )
     share = flagged["share"].sum()
     rmse = ((flagged["rmse"] ** 2 * flagged["share"]).sum() / share) ** 0.5
     return (
-        f"{on(strict).capitalize()}, {percent(share)} of rows would have had a warning that they are "
-        f"outside the tested data. The RMSE of {label(model)} is {results.amount(rmse)} for those "
-        f"and {results.amount(plain['rmse'].iloc[0])} for the rest."
+        f"{on(strict).capitalize()}, {percent(share)} of rows would have had a warning that they "
+        f"are outside the tested data. The RMSE of {label(model)} is {results.amount(rmse)} for "
+        f"those and {results.amount(plain['rmse'].iloc[0])} for the rest."
     )
 
 
@@ -95,8 +104,9 @@ def implausible(results: Results) -> list[str]:
     if len(losing := lines[lines["share_losing_strength"] >= 0.01]):
         pairs = zip(losing["model"], losing["share_losing_strength"], strict=True)
         sentences.append(
-            f"Some models have mixes losing over {results.amount(lines['threshold'].iloc[0])} as they "
-            f"age: {series(f'{percent(share)} of mixes for {label(model)}' for model, share in pairs)}."
+            f"Some models have mixes losing over {results.amount(lines['threshold'].iloc[0])} as "
+            "they age: "
+            f"{series(f'{percent(share)} of mixes for {label(model)}' for model, share in pairs)}."
         )
     if results.study.target.strength and len(negative := lines[lines["min_prediction"] < 0]):
         sentences.append(

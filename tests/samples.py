@@ -1,0 +1,79 @@
+"""Small synthetic data sets, and the bundled concrete table."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from betonflow.data.dataset import Dataset, Schema
+from betonflow.data.ingest import ingest
+from betonflow.evaluation.training import fit_model, tune_model
+from betonflow.models.catalog import MODELS, TUNERS
+from betonflow.pipeline.facts import Facts
+from betonflow.pipeline.plan import Plan
+from betonflow.presets import Preset
+from betonflow.study import load_study
+
+ROOT = Path(__file__).parents[1]
+
+SMALL_BUDGETS = {
+    "evolution": {"population": 6, "iterations": 8},
+    "swarm": {"population": 4, "iterations": 1},
+    "validation_swarm": {"population": 4, "iterations": 1},
+    "blend_effort": "quick",
+}
+
+
+def study(name="concrete"):
+    return load_study(ROOT / "config" / "studies" / f"{name}.yaml")
+
+
+@cache
+def concrete():
+    return ingest(study(), ROOT / study().data.file)[0]
+
+
+def dataset(X, y, groups=None, sources=None, roles=None, **schema):
+    X = np.asarray(X, float)
+    names = tuple(f"x{j}" for j in range(X.shape[1]))
+    return Dataset(
+        Schema(names, "y", roles or (None,) * len(names), **schema),
+        X,
+        np.asarray(y, float),
+        np.arange(len(X)) + 2,
+        np.arange(len(X)) if groups is None else np.asarray(groups),
+        None if sources is None else np.asarray(sources),
+    )
+
+
+def mixes(count=24, seed=0):
+    """Mixes from six sources at three ages, with a category and a few blanks."""
+    rng = np.random.default_rng(seed)
+    recipes = [
+        rng.uniform(250, 500, count),
+        rng.uniform(150, 220, count),
+        rng.integers(1, 4, count),
+    ]
+    groups = np.arange(count).repeat(3)
+    X = np.column_stack([np.transpose(recipes)[groups], np.tile([3, 28, 90], count)])
+    y = 5 * X[:, 0] / X[:, 1] * np.log(X[:, 3]) * rng.lognormal(0, 0.05, len(X))
+    X[::17, 2] = np.nan
+    return dataset(X, y, groups, groups % 6, ("cement", "water", None, "age"), categorical=(2,))
+
+
+def plan(units=None, **preset):
+    units = units or {"random_rows": 1030, "new_groups": 315}
+    return Plan("concrete", "test", study(), Preset(**preset), None, Facts(1030, units), None)
+
+
+def fit(model, split, data, folds=3, **options):
+    """Tune and fit as the workflow does, on small budgets."""
+    small = plan(**SMALL_BUDGETS)
+    train, test = split.divide(data, split.draw(data, folds))
+
+    def tuned(name):
+        matched = TUNERS[name].matches and tuned(TUNERS[name].matches)
+        return tune_model(small.tuner_recipe(name, split), split, train, matched)
+
+    run = MODELS[model].tuner and tuned(MODELS[model].tuner)
+    return fit_model(small.model_recipe(model), split, train, test, run, **options)
