@@ -31,8 +31,8 @@ class Effort:
     borders: int = 64
 
     def for_rows(self, rows: int) -> Self:
-        """Shallow, coarse trees suit a laboratory's table; a large one supports more detail."""
-        return self if rows <= 2000 else replace(self, depth=6, borders=128)
+        """A large table supports deeper, finer trees, and fewer folds are enough for it."""
+        return self if rows <= 2000 else replace(self, folds=3, depth=6, borders=128)
 
     def notes(self, rows: int) -> list[str]:
         """What is sampled, for a table of this many rows."""
