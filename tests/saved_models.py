@@ -67,7 +67,9 @@ def assessment(data, **changes):
     """Of an LSSVM on every other mix: the tests need a calibration, not each model's own."""
     train, test = (data.take(data.groups % 2 == side) for side in (0, 1))
     predicted = fit("de_lssvm", train).predict(test.X)
-    calibration = Calibration.learn(test.y, predicted, test.groups, 0.9)
+    calibration = Calibration.learn(
+        test.y, predicted, test.groups, 0.9, strength=data.schema.strength
+    )
     found = scores(test.y, predicted)
     values = {key: found[key] for key in ("r2", "rmse", "mae")}
     values |= {"protocol": "new_groups", "interval_protocol": "new_groups"}

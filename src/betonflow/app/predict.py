@@ -32,7 +32,8 @@ def predict_command(
     dialect, notes = Dialect.of(cases, card.inputs, layout.decimal), _notes(card, cases, table)
     if output is None:
         text, more = csv_text(table, dialect, terminal=sys.stdout.isatty())
-        sys.stdout.write(text)
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.flush()
     else:
         more = _write(output, table, cases, card, dialect)
     print(*notes, *more, sep="\n", file=sys.stderr)

@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+import numpy as np
 from pydantic import Field
 
 from betonflow.data.text import counted, text_of
@@ -47,13 +48,13 @@ class Card(Legend):
     @property
     def places(self) -> int:
         """The decimals worth showing in a prediction: those of its error's first two digits."""
-        return min(decimals(self.accuracy.rmse, 2), 9)
+        return int(-np.floor(np.log10(np.clip(self.accuracy.rmse, 1e-8, 10)))) + 1
 
     @property
     def error_statement(self) -> str:
         score, unit = self.accuracy, self.target.unit
         fit = "" if score.r2 is None else f", R² {score.r2:.2f}"
-        rmse, mae = (with_unit(significant(error), unit) for error in (score.rmse, score.mae))
+        rmse, mae = (with_unit(f"{e:.{self.places + 1}f}", unit) for e in (score.rmse, score.mae))
         return f"Validated error on {_spoken(score.protocol)}: RMSE {rmse}, MAE {mae}{fit}."
 
     @property
@@ -77,15 +78,6 @@ SYNTHETIC = "This model was fitted on synthetic data: it says nothing about real
 
 def with_unit(number: str, unit: str) -> str:
     return f"{number} {text_of(unit)}".rstrip()
-
-
-def decimals(scale: float, digits: int = 3) -> int:
-    """The decimal places that show `digits` significant digits of `scale`."""
-    return max(0, digits - 1 - int(f"{scale:.{digits - 1}e}".partition("e")[2]))
-
-
-def significant(value: float) -> str:
-    return f"{value:.{decimals(value)}f}"
 
 
 def _spoken(protocol: str) -> str:

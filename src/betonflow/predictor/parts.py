@@ -71,7 +71,7 @@ def unpack(stored: Any, members: dict[str, bytes]) -> Any:
                 raise ValueError(f"the member {name!r} is missing")
             return (_read_array if kind == "array" else _read_booster)(members.pop(name))
         case {"type": str(tag), **rest} if tag in PARTS:
-            return PARTS[tag](**{name: unpack(item, members) for name, item in rest.items()})
+            return PARTS[tag](**{str(name): unpack(item, members) for name, item in rest.items()})
     raise ValueError("it has a part of an unknown kind")
 
 

@@ -1,5 +1,6 @@
 """The desktop window: a form built from a saved model, with a live prediction."""
 
+import os
 from pathlib import Path
 
 from betonflow.errors import UserError
@@ -29,6 +30,8 @@ def open_window(model: Path | None) -> None:
         ) from None
     from betonflow.app.window.shell import Shell
 
+    # Compiling shap's loops takes many seconds, and for one case it saves nothing.
+    os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
     shell = Shell(root)
     try:
         if saved:

@@ -1,9 +1,7 @@
 """The window's two charts: this case's SHAP contributions, and a what-if curve."""
 
-import textwrap
 import tkinter as tk
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from tkinter import ttk
 from typing import Any
 
@@ -15,61 +13,77 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from betonflow.app.window.answers import Answer, Curve, spans_decades
-from betonflow.app.window.look import BLUE, INK, MUTED, ORANGE, RULE, shortened
+from betonflow.app.window.look import BLUE, INK, MUTED, ORANGE, RULE
 from betonflow.data.text import text_of
+from betonflow.plots.style import styled
+from betonflow.plots.text import LINE, SIZE, depth, fit, shorten
 from betonflow.predictor.card import Card, with_unit
 from betonflow.predictor.model import SavedModel
-from betonflow.study import Variable
+from betonflow.study import Input, Variable
 
-MOST_BARS = 10
+_SETTLE_MS = 50
+_FONT_SIZE = 8.5
 _STYLE: Any = {
-    "font.size": 8.5,
-    # A dollar sign in a user's label is not mathematics.
-    "text.parse_math": False,
+    "font.size": _FONT_SIZE,
     "text.color": INK,
     "axes.labelcolor": INK,
     "axes.edgecolor": RULE,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.axisbelow": True,
-    "grid.color": "#E8EBEE",
     "xtick.color": MUTED,
     "ytick.color": MUTED,
-    "legend.frameon": False,
 }
 
 
-class Chart(ttk.Frame):
-    """A figure, and a cover that hides it at once whenever it is out of date."""
+class Chart(FigureCanvasTkAgg):
+    """A figure that is drawn afresh for each size, and a cover for when it is out of date."""
 
     def __init__(self, parent: tk.Misc) -> None:
-        super().__init__(parent)
-        self.figure = Figure((1, 1), dpi=96, layout="constrained")
-        self._canvas = FigureCanvasTkAgg(self.figure, self)
-        widget = self._canvas.get_tk_widget()
+        self.frame = ttk.Frame(parent)
+        self._paint: Callable[[Axes], None] | None = None
+        self._timer = ""
+        super().__init__(Figure((1, 1), dpi=96, layout="constrained"), self.frame)
+        widget = self.get_tk_widget()
         widget.configure(takefocus=False, highlightthickness=0)
         widget.place(relwidth=1, relheight=1)
-        self.cover = ttk.Label(self, style="Muted.TLabel", anchor="center", wraplength=300)
+        self.cover = ttk.Label(self.frame, style="Muted.TLabel", anchor="center", wraplength=300)
 
     def hide(self, reason: str) -> None:
+        self._paint = None
+        self.draw_idle()
         self.cover.configure(text=reason)
         self.cover.place(relwidth=1, relheight=1)
 
-    @contextmanager
-    def drawing(self) -> Iterator[Axes]:
-        with mpl.rc_context(_STYLE):
-            self.figure.clear()
-            yield self.figure.add_subplot()
-            self._canvas.draw()
-        self.cover.place_forget()
+    def show(self, paint: Callable[[Axes], None]) -> None:
+        self._paint = paint
+        self.draw_idle()
+
+    def draw_idle(self) -> None:
+        """Wait for the size to settle: drawing at each step of a resize would stall the window."""
+        if self._timer:
+            self.frame.after_cancel(self._timer)
+        self._timer = self.frame.after(_SETTLE_MS, self.draw) if self._paint else ""
+
+    def draw(self) -> None:
+        # Until Tk has laid it out the figure is an inch wide, and a resize is on its way.
+        if self._paint and self.figure.get_figwidth() > 1:
+            with styled(), mpl.rc_context(_STYLE):
+                self.figure.clear()
+                self._paint(self.figure.add_subplot())
+                super().draw()
+            self.cover.place_forget()
 
 
 def draw_contributions(
     axes: Axes, card: Card, case: np.ndarray, base: float, values: np.ndarray
 ) -> None:
+    """The largest of `values`, as many as there is room for, and the sum of the rest."""
+    width, height = _room(axes)
+    names = fit([text_of(item.name) for item in card.inputs], 0.45 * width, 2)
+    # A bar's label has its name's lines and one for its value.
+    most = max(3, int((height - 4 * LINE) / ((depth(*names) + 1.3) * LINE)))
     order = np.argsort(-np.abs(values), kind="stable")
-    shown = order if len(order) <= MOST_BARS else order[: MOST_BARS - 1]
-    labels = [_setting(card, j, case[j]) for j in shown]
+    shown = order if len(order) <= most else order[: most - 1]
+    givens = [shorten(_given(card.inputs[j], case[j]), 0.45 * width, 1) for j in shown]
+    labels = [f"{names[j]}\n{given}" for j, given in zip(shown, givens, strict=True)]
     lengths = list(values[shown])
     if rest := len(order) - len(shown):
         labels.append(f"{rest} other inputs")
@@ -78,13 +92,13 @@ def draw_contributions(
     bars = axes.barh(range(len(labels)), lengths, 0.62, color=colours)
     signed = [f"{length:+z.{card.places}f}".replace("-", "−") for length in lengths]
     axes.bar_label(bars, signed, padding=3)
-    axes.set_yticks(range(len(labels)), labels, color=INK, parse_math=False)
+    axes.set_yticks(range(len(labels)), labels, color=INK)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     axes.axvline(0, color=MUTED, linewidth=0.8)
     axes.use_sticky_edges = False
-    axes.margins(x=0.3)
-    axes.set_ylim(max(len(labels), 4) - 0.4, -0.6)
+    axes.margins(x=0.36)
+    axes.set_ylim(max(len(labels), 3) - 0.4, -0.6)
     average = with_unit(f"{base:.{card.places}f}", card.target.unit)
     axes.set_xlabel(f"Change from the average, {average}", loc="right")
 
@@ -94,29 +108,31 @@ def draw_curve(
 ) -> None:
     """`own` is the case's value of input `j`."""
     item, band = model.card.inputs[j], f"{100 * model.calibration.level:g}% interval"
-    target = _wrapped(model.card.target)
+    target, (width, height) = model.card.target, _room(axes)
     mark: Any = {"color": ORANGE, "markeredgecolor": "white", "markersize": 9, "zorder": 4}
     if item.levels:
         rows = np.arange(len(curve.values))
         axes.hlines(rows, curve.lower, curve.upper, BLUE, linewidth=8, alpha=0.18, label=band)
-        axes.plot(curve.predicted, rows, "o", color=BLUE)
+        axes.plot(curve.predicted, rows, "o", color=BLUE, markersize=6)
         if curve.far.any():
             far = (curve.predicted[curve.far], rows[curve.far])
-            axes.plot(*far, "o", color=BLUE, markerfacecolor="white", label="Far from tests")
+            axes.plot(*far, "o", color=BLUE, ms=6, mfc="white", mew=1.2, label="Far from tests")
         here = curve.values == own
         if here.any():
             axes.plot(curve.predicted[here], rows[here], "o", label="This case", **mark)
-        names = [shortened(text_of(item.levels[int(code)]), 22) for code in curve.values]
-        step = len(rows) // 25 + 1
-        axes.set_yticks(rows[::step], names[::step], color=INK, parse_math=False)
-        axes.set(xlabel=target, ylim=(len(rows) - 0.4, -0.6))
+        names = fit([_given(item, code) for code in curve.values], 0.35 * width, 2)
+        step = int(len(rows) * depth(*names) * LINE / (0.75 * height)) + 1
+        axes.set_yticks(rows[::step], names[::step], color=INK)
+        axes.set(xlabel=_title(target, 0.55 * width), ylim=(len(rows) - 0.4, -0.6))
         axes.grid(axis="x")
     else:
         limits = (curve.values, curve.lower, curve.upper)
         axes.fill_between(*limits, color=BLUE, alpha=0.15, linewidth=0, label=band)
         outside = (curve.values < model.domain.low[j]) | (curve.values > model.domain.high[j])
         if (doubtful := curve.far | outside).any():
-            axes.plot(curve.values, curve.predicted, ":", color=BLUE, label="Far from tests")
+            axes.plot(
+                curve.values, curve.predicted, ":", color=BLUE, lw=1.6, label="Far from tests"
+            )
         axes.plot(curve.values, np.where(doubtful, np.nan, curve.predicted), color=BLUE, lw=2)
         if not np.isnan(own):
             axes.plot(own, answer.prediction, "o", label="This case", **mark)
@@ -124,21 +140,22 @@ def draw_curve(
             axes.set_xscale("log")
             axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
             axes.xaxis.set_minor_formatter(NullFormatter())
-        axes.set(xlabel=_wrapped(item), ylabel=target)
+        axes.set(xlabel=_title(item, 0.75 * width), ylabel=_title(target, 0.7 * height))
         axes.grid()
     axes.figure.legend(loc="outside upper right", ncols=3, columnspacing=1, handlelength=1.4)
 
 
-def _setting(card: Card, j: int, value: float) -> str:
-    item = card.inputs[j]
+def _room(axes: Axes) -> tuple[float, float]:
+    """The figure's size in the points of `plots.text`, which measures a smaller font."""
+    width, height = axes.figure.bbox.size / axes.figure.dpi * 72 * SIZE / _FONT_SIZE
+    return width, height
+
+
+def _given(item: Input, value: float) -> str:
     if np.isnan(value):
-        given = "blank"
-    else:
-        given = (
-            text_of(item.levels[int(value)]) if item.levels else with_unit(f"{value:g}", item.unit)
-        )
-    return f"{shortened(text_of(item.name), 28)}\n{shortened(given, 28)}"
+        return "blank"
+    return text_of(item.levels[int(value)]) if item.levels else with_unit(f"{value:g}", item.unit)
 
 
-def _wrapped(variable: Variable) -> str:
-    return textwrap.fill(shortened(text_of(variable.name_with_unit), 84), 44)
+def _title(variable: Variable, room: float) -> str:
+    return shorten(text_of(variable.name_with_unit), room, 2)

@@ -43,7 +43,8 @@ class Field:
         self.text = tk.StringVar(parent)
         self._low, self._high = model.domain.low[j], model.domain.high[j]
         self._tested = model.domain.tested_levels[model.domain.tested_levels[:, 0] == j, 1]
-        self._codes = [*(item.levels or ()), np.nan]
+        self._codes: dict[str, float] = {text_of(n): c for c, n in (item.levels or {}).items()}
+        self._codes.setdefault(NOT_KNOWN, np.nan)
         self.row = ttk.Frame(parent, style="Panel.TFrame", padding=(em(parent), em(parent, 0.4)))
         self.row.columnconfigure(0, weight=1)
         name = shortened(text_of(item.name_with_unit), 120)
@@ -53,7 +54,7 @@ class Field:
         self.hint.grid(row=1, column=0, sticky="w")
         self.box: ttk.Entry
         if item.levels:
-            names = [*map(text_of, item.levels.values()), NOT_KNOWN]
+            names = list(self._codes)
             self.box = ttk.Combobox(self.row, textvariable=self.text, values=names, width=1)
             self.box.state(["readonly"])
         else:
@@ -66,10 +67,11 @@ class Field:
             self.box.grid(row=0, column=1, rowspan=2, sticky="ew")
 
     def show(self, value: float) -> None:
-        if self.item.levels:
-            self.text.set(text_of(self.item.levels.get(value, NOT_KNOWN)))  # type: ignore[call-overload]
+        levels = self.item.levels
+        if np.isnan(value):
+            self.text.set(NOT_KNOWN if levels else "")
         else:
-            self.text.set("" if np.isnan(value) else f"{value:.10g}")
+            self.text.set(text_of(levels[int(value)] if levels else value))
 
     def read(self) -> float | None:
         """The value, or None if there is a fault. Either way the hint is brought up to date."""
@@ -86,7 +88,7 @@ class Field:
         return value
 
     def _read_level(self) -> tuple[float, str, bool]:
-        code = self._codes[list(self.box["values"]).index(self.text.get())]
+        code = self._codes[self.text.get()]
         if code not in self._tested:
             return code, "This level was never tested", True
         return code, f"{counted(len(self._tested), 'level')} tested", False

@@ -23,6 +23,7 @@ def apply_theme(root: tk.Tk) -> None:
     style.theme_use("clam")
     flat = {"bordercolor": RULE, "lightcolor": PAPER, "darkcolor": PAPER}
     style.configure(".", background=PAPER, foreground=INK, troughcolor=PANEL, **flat)
+    inset = (em(root), em(root, 0.6))
     styles: dict[str, dict[str, Any]] = {
         "Panel.TFrame": {"background": PANEL},
         "Panel.TLabel": {"background": PANEL},
@@ -34,11 +35,13 @@ def apply_theme(root: tk.Tk) -> None:
         "Number.TLabel": {"font": (family, 28, "bold"), "foreground": BLUE},
         "Interval.TLabel": {"font": (family, 12)},
         "Muted.TLabel": {"foreground": MUTED, "font": (family, 9)},
-        "Calm.TLabel": {"background": PANEL, "foreground": MUTED, "padding": em(root, 0.6)},
+        "Calm.TLabel": {"background": PANEL, "foreground": MUTED, "padding": inset},
         "Caution.Calm.TLabel": {"background": AMBER_FILL, "foreground": AMBER},
         "Fault.Calm.TLabel": {"background": "#FDECEA", "foreground": RED},
         "TEntry": {"padding": 3},
         "TCombobox": {"padding": 3, "arrowcolor": MUTED},
+        # Its list opens further to the left, so that long names can be told apart.
+        "Wide.TCombobox": {"postoffset": (-em(root, 30), 0, em(root, 30), 0)},
         "TButton": {"padding": (em(root, 0.8), 4), "width": 0},
         "Vertical.TScrollbar": {"background": RULE, "gripcount": 0, "bordercolor": PANEL},
     }
@@ -59,7 +62,7 @@ def paragraph(parent: tk.Misc, text: str, style: str) -> ttk.Label:
     label = ttk.Label(
         parent, text=text, style=style, width=1, anchor="nw", wraplength=em(parent, 50)
     )
-    label.bind("<Configure>", lambda e: label.configure(wraplength=e.width - em(label, 1.5)))
+    label.bind("<Configure>", lambda e: label.configure(wraplength=e.width - em(label, 2.2)))
     return label
 
 

@@ -47,7 +47,7 @@ class Page(ttk.Frame):
         self.form.fill(self.model.background[0])
 
     def stop(self) -> None:
-        self._drop()
+        self._clear("", fault=False)
         for worker in (self._predicting, self._varying, self._explaining):
             worker.stop()
 
@@ -74,27 +74,25 @@ class Page(ttk.Frame):
         self.shap_heading = ttk.Label(charts, text="What moves it (SHAP)", style="Heading.TLabel")
         self.shap_heading.grid(row=0, column=0, sticky="w")
         chooser = ttk.Frame(charts)
-        chooser.grid(row=0, column=1, sticky="ew", padx=(em(self), 0))
+        chooser.grid(row=0, column=1, sticky="ew")
         label = ttk.Label(chooser, text="What if I change", underline=0, style="Heading.TLabel")
         label.pack(side="left", padx=(0, em(self, 0.6)))
-        names = [shortened(text_of(item.name), 34) for item in card.inputs]
-        self.chosen = ttk.Combobox(chooser, values=names, state="readonly", width=1)
+        names = [shortened(text_of(item.name), 90) for item in card.inputs]
+        style = "Wide.TCombobox" if max(map(len, names)) > 24 else "TCombobox"
+        self.chosen = ttk.Combobox(chooser, values=names, state="readonly", width=1, style=style)
         self.chosen.current(card.inputs.index(card.age) if card.age else 0)
         self.chosen.bind("<<ComboboxSelected>>", lambda _: self._vary())
         self.chosen.pack(side="left", fill="x", expand=True)
         self.shap, self.curve = Chart(charts), Chart(charts)
-        self.shap.grid(row=1, column=0, sticky="nsew", pady=em(self, 0.4))
-        self.curve.grid(row=1, column=1, sticky="nsew", pady=em(self, 0.4), padx=(em(self), 0))
+        self.shap.frame.grid(row=1, column=0, sticky="nsew", pady=em(self, 0.4), padx=(0, em(self)))
+        self.curve.frame.grid(row=1, column=1, sticky="nsew", pady=em(self, 0.4))
 
-    def _drop(self) -> None:
+    def _clear(self, message: str, *, fault: bool) -> None:
         if self._pause:
             self.after_cancel(self._pause)
         self._pause, self._answered = "", None
         for worker in (self._predicting, self._varying, self._explaining):
             worker.drop()
-
-    def _clear(self, message: str, *, fault: bool) -> None:
-        self._drop()
         self.number.configure(text=NO_NUMBER)
         self.interval.configure(text="")
         self.warning.configure(text=message, style="Fault.Calm.TLabel" if fault else "Calm.TLabel")
@@ -126,7 +124,6 @@ class Page(ttk.Frame):
             self.warning.configure(text="Inside the tested ranges, and near a tested mix.")
         self._answered = case, answer
         self._vary()
-
         job = partial(answers.contributions, self.model, case)
         self._explaining.start(job, partial(self._show_contributions, case))
 
@@ -136,8 +133,7 @@ class Page(ttk.Frame):
         (case, answer), j = self._answered, self.chosen.current()
 
         def show(curve: answers.Curve) -> None:
-            with self.curve.drawing() as axes:
-                draw_curve(axes, self.model, j, case[j], answer, curve)
+            self.curve.show(lambda axes: draw_curve(axes, self.model, j, case[j], answer, curve))
 
         self.curve.hide(WORKING)
         self._varying.start(partial(answers.what_if, self.model, case, j), show)
@@ -145,8 +141,8 @@ class Page(ttk.Frame):
     def _show_contributions(self, case: np.ndarray, found: "Contributions") -> None:
         kind = "SHAP, sampled" if found.permutations else "SHAP"
         self.shap_heading.configure(text=f"What moves it ({kind})")
-        with self.shap.drawing() as axes:
-            draw_contributions(axes, self.model.card, case, found.base, found.values[0])
+        card, values = self.model.card, found.values[0]
+        self.shap.show(lambda axes: draw_contributions(axes, card, case, found.base, values))
 
     @staticmethod
     def _chart_failed(chart: Chart, error: BaseException) -> None:

@@ -25,6 +25,8 @@ class Shell:
         root.minsize(min(em(root, 76), width), min(em(root, 44), height))
         root.protocol("WM_DELETE_WINDOW", self.close)
         root.bind("<Control-o>", lambda _: self.choose())
+        # On macOS, Quit would otherwise destroy the window without passing through `close`.
+        root.createcommand("tk::mac::Quit", self.close)
         root.bind("<Control-q>", lambda _: self.close())
 
     def choose(self) -> bool:
