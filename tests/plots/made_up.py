@@ -51,6 +51,14 @@ CROWDED = _legend(
         ),
     ],
 )
+LEVELLED = _legend(
+    Target(column="y", unit="newtons per square metre", strength=False),
+    [
+        Input(column="Plant", levels=[f"Plant {k}" for k in range(100)]),
+        Input(column="Cement", levels=[f"CEM {k} 42.5 N, sulphate resisting" for k in range(9)]),
+        Input(column="t", role="age"),
+    ],
+)
 LONE = _legend(Target(column="y", strength=False), [Input(column="t", role="age")])
 MANY = _legend(
     Target(column="y", unit="MPa"),
@@ -224,5 +232,6 @@ CASES = {
     "plain": partial(Case, PLAIN),
     "crowded": partial(Case, CROWDED, rows=300, seeds=30, scale=145, gaps=True),
     "lone": partial(Case, LONE, rows=12, seeds=1, scale=0.001, shift=-0.045),
+    "levelled": partial(Case, LEVELLED, rows=400, seeds=6, scale=1e6, shift=-5e7),
     "many": partial(Case, MANY, rows=5000, seeds=6),
 }

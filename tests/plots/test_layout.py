@@ -18,7 +18,7 @@ from betonflow.plots.style import save_figure, styled
 pytestmark = [pytest.mark.xdist_group("plots"), pytest.mark.filterwarnings("error")]
 
 FIGURES = list(calls("plain"))
-CASES = ["plain", "crowded", *(pytest.param(c, marks=pytest.mark.slow) for c in ("lone", "many"))]
+RARE = [pytest.param(case, marks=pytest.mark.slow) for case in ("lone", "levelled", "many")]
 OF_EVERY_INPUT = [
     "parallel_coordinates",
     "bars",
@@ -38,7 +38,7 @@ def overlap(first, second):
     return min(a.x1, b.x1) - max(a.x0, b.x0) > 1 and min(a.y1, b.y1) - max(a.y0, b.y0) > 1
 
 
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize("case", ["plain", "crowded", *RARE])
 @pytest.mark.parametrize("name", FIGURES)
 def test_text_is_legible_inside_the_canvas_and_clear_of_other_text(case, name):
     found = drawn(case, name)

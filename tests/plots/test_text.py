@@ -35,7 +35,14 @@ def test_shortening_keeps_the_part_that_differs():
 
 @pytest.mark.parametrize(
     ("value", "written"),
-    [(4.153, "4.15"), (6883.2, "6883"), (-0.01234, "−0.0123"), (float("nan"), "n/a")],
+    [
+        (4.153, "4.15"),
+        (6883.2, "6883"),
+        (-0.01234, "−0.0123"),
+        (-4.5e7, "−4.5e7"),
+        (2e-5, "2e−5"),
+        (float("nan"), "n/a"),
+    ],
 )
 def test_numbers_have_three_significant_figures_or_their_whole_part(value, written):
     assert number(value) == written

@@ -1,7 +1,7 @@
 """The data themselves. Variables lie on one set of axes, which is many times faster than a grid."""
 
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from itertools import chain, combinations_with_replacement
 from typing import Self
 
 import numpy as np
@@ -11,7 +11,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 
 from betonflow.plots import text
 from betonflow.plots.input_grid import drawn_levels, levels_omitted, places
-from betonflow.plots.marks import GREY, INK, SCALE, Look, jitter, padded, round_ticks
+from betonflow.plots.marks import DENSE, GREY, INK, SCALE, Look, jitter, padded, round_ticks
 from betonflow.plots.sheet import COLUMN, PAGE, Sheet, letter, name_rows, row_pitch
 from betonflow.plots.text import MM
 from betonflow.plots.wording import level_names, levels, number, plain, selection
@@ -158,9 +158,9 @@ def pair_plot(sample: pd.DataFrame, legend: Legend) -> Sheet:
     rulers = [Ruler.of(item, frame[item.column].to_numpy(), 4) for item in variables]
     count, fill = len(rulers), 0.92
     labels = [text.fit(ruler.labels, _LEVEL_ROOM, 1) for ruler in rulers]
-    reach = text.width(*(label for own in labels for label in own)) + 8
-    side = max(COLUMN, min(PAGE, (count * pitch + reach + 4 * text.LINE) / MM))
-    sheet = Sheet(side, side)
+    reach, sideways = (text.width(*chain(*own)) + 8 for own in (labels, labels[1:]))
+    side = max(COLUMN, min(PAGE, (count * pitch + sideways + 4 * text.LINE) / MM))
+    sheet = Sheet(side, side + (reach - sideways) / MM)
     axes = sheet.add_subplot(xlim=(-0.01, count), ylim=(-0.01, count))
     axes.spines[:].set_visible(False)
 
@@ -174,33 +174,25 @@ def pair_plot(sample: pd.DataFrame, legend: Legend) -> Sheet:
         else:
             points.append(corner + fill * np.column_stack([rulers[column].at, rulers[row].at]))
     size = float(np.clip(pitch / np.sqrt(len(frame)) * 0.8, 1.1, 3))
-    dots: Look = {
-        "marker": "o",
-        "markersize": size,
-        "markeredgewidth": 0,
-        "linestyle": "",
-        "alpha": 0.5,
-    }
-    axes.plot(*np.vstack(points).T, color=_POINTS, rasterized=True, **dots)
+    x, y = np.vstack(points).T
+    axes.plot(x, y, "o", color=_POINTS, ms=size, mew=0, alpha=0.5, rasterized=True)
     axes.add_collection(PolyCollection(bars, facecolors=GREY, edgecolors="white", linewidths=0.2))
     axes.add_collection(PolyCollection(frames, facecolors="none", edgecolors=GREY, linewidths=0.5))
 
     across = [k + fill * ruler.ticks for k, ruler in enumerate(rulers)]
     up = [count - 1 - k + fill * ruler.ticks for k, ruler in enumerate(rulers)]
-    axes.set_xticks(np.concatenate(across), [t for own in labels for t in own], rotation=90)
+    axes.set_xticks(np.concatenate(across), [*chain(*labels)], rotation=90)
     # The top panel is a histogram, whose height is a count.
-    axes.set_yticks(np.concatenate([[], *up[1:]]), [t for own in labels[1:] for t in own])
+    axes.set_yticks(np.concatenate([[], *up[1:]]), [*chain(*labels[1:])])
     offset: Look = {"textcoords": "offset points", "annotation_clip": False}
     for k, name in enumerate(names):
         axes.annotate(name, (k + fill / 2, 0), (0, -reach), ha="center", va="top", **offset)
         if k:
             at = (0, count - 1 - k + fill / 2)
             turned: Look = {"rotation": 90, "rotation_mode": "anchor", "va": "bottom"}
-            axes.annotate(name, at, (-reach, 0), ha="center", **turned, **offset)
+            axes.annotate(name, at, (-sideways, 0), ha="center", **turned, **offset)
     sheet.note(
-        selection(
-            count - 1, len(legend.inputs), "{} of {} inputs, those most related to the target"
-        ),
+        selection(count - 1, len(legend.inputs), f"{_MOST_RELATED}, of those that fit a panel"),
         _sampled(sample),
     )
     return sheet
@@ -212,8 +204,9 @@ def _parallel(axes: Axes, rulers: list[Ruler], names: list[str], pitch: float) -
     order = np.random.default_rng(0).permutation(len(target))
     heights = np.column_stack([ruler.at for ruler in rulers])[order]
     paths = np.stack([np.broadcast_to(np.arange(last + 1), heights.shape), heights], axis=2)
-    lines = LineCollection(list(paths), colors=SCALE(target[order]), rasterized=len(order) > 300)
-    lines.set(linewidth=0.35 if len(order) > 300 else 0.6, alpha=0.45 if len(order) > 300 else 0.7)
+    dense = len(order) > DENSE
+    lines = LineCollection(list(paths), colors=SCALE(target[order]), rasterized=dense)
+    lines.set(linewidth=0.35 if dense else 0.6, alpha=0.45 if dense else 0.7, joinstyle="bevel")
     axes.add_collection(lines)
     axes.vlines(range(last + 1), 0, 1, color=INK, linewidth=0.7)
     shades = np.linspace(0, 1, 256)[:, None]

@@ -79,6 +79,8 @@ def input_grid(
         if codes[column]:
             ticks = name_columns(axes, level_names(variables[column], codes[column]), room)
             sheet.note(levels_omitted(variables[column], codes[column], own))
+        elif np.isnan(own).all():
+            axes.set_xticks([])
         else:
             axes.set_xlim(padded(own))
         axes.set_xlabel(label)

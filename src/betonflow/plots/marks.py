@@ -34,7 +34,7 @@ LEVEL_MARKS = (
     ("#009E73", "<"),
 )
 MAX_POINTS = 2000
-_DENSE = 300
+DENSE = 300
 # Models of one family have like colours, so their searches also differ in marker and dash.
 _SEARCHES = {"ng": ("^", DASHES[1]), "go": ("s", DASHES[3]), "random": ("D", DASHES[2])}
 
@@ -57,7 +57,7 @@ def swatch(**style: Any) -> Line2D:
 
 def cloud(count: int) -> Look:
     """Scatter settings for so many points. Dense clouds are rasterised to keep PDFs light."""
-    dense = count > _DENSE
+    dense = count > DENSE
     size, alpha = (4, 0.6) if dense else (9, 0.85)
     return {"s": size, "alpha": alpha, "linewidths": 0, "rasterized": dense}
 

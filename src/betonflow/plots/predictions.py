@@ -13,7 +13,7 @@ from betonflow.models.catalog import MODELS
 from betonflow.plots import text
 from betonflow.plots.marks import GREY, INK, PALE, Look, cloud, padded, round_ticks, swatch, thinned
 from betonflow.plots.sheet import PAGE, Sheet, grid, letter
-from betonflow.plots.wording import amount, in_unit, model_heading, score_value
+from betonflow.plots.wording import amount, in_unit, model_heading, plain, score_value
 from betonflow.study import Legend
 
 BAND = 0.2
@@ -31,7 +31,9 @@ def _key() -> list[tuple[Any, str]]:
 def square(axes: Axes, limits: tuple[float, float], x: str, y: str, legend: Legend) -> None:
     """Equal axes in the target's unit, with the 1:1 line."""
     axes.plot(limits, limits, **_EQUAL)
-    ticks = round_ticks(*limits, 5 if 1 < max(map(abs, limits)) < 1000 else 3)
+    ticks = round_ticks(*limits, 5)
+    while len(ticks) > 2 and len(ticks) * (text.width(*map(plain, ticks)) + 4) > 85:
+        ticks = ticks[::2]
     axes.set(xticks=ticks, yticks=ticks, xlim=limits, ylim=limits, box_aspect=1, anchor="N")
     axes.set_xlabel(text.wrap(in_unit(x, legend), 95))
     axes.set_ylabel(text.wrap(in_unit(y, legend), 95))
@@ -56,8 +58,8 @@ def _scatter(
         line = np.polynomial.Polynomial.fit(rows["measured"], rows["predicted"], 1)
         ends = rows["measured"].agg(["min", "max"]).to_numpy()
         axes.plot(ends, line(ends), **_FITTED)
-    r2, rmse = score_value("r2", scores["r2"]), amount(scores["rmse"], legend)
-    summary = f"{text.shorten(f'RMSE {rmse}', 85, 1)}\nR² {r2}"
+    r2, rmse = score_value("r2", scores["r2"]), amount(scores["rmse"], legend, 55)
+    summary = f"RMSE {rmse}\nR² {r2}"
     axes.text(0.04, 0.99, summary, transform=axes.transAxes, va="top")
 
 
@@ -69,7 +71,7 @@ def against_measured(
     models = list(predictions["model"].unique())
     columns = min(4, len(models))
     heading = f"{legend.target.name}: {PART_NAMES[part]}"
-    sheet = Sheet(PAGE * max(2, columns) / 4, 50 * -(-len(models) // columns), heading)
+    sheet = Sheet(PAGE * max(2, columns) / 4, 48 * -(-len(models) // columns), heading)
     panels = grid(sheet, len(models), columns)
     limits = padded(predictions["measured"], predictions["predicted"])
     for axes, model in zip(panels, models, strict=True):

@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.legend import Legend as Key
 from matplotlib.legend_handler import HandlerTuple
 from matplotlib.text import Text
-from matplotlib.ticker import AutoLocator, MaxNLocator
+from matplotlib.ticker import AutoLocator, MaxNLocator, ScalarFormatter
 
 from betonflow.plots import text
 from betonflow.plots.text import MM, SIZE
+from betonflow.plots.wording import plain
 
 # Widths in mm: one column of a journal's page, one and a half, and two.
 COLUMN, WIDE, PAGE = 90, 140, 185
@@ -92,6 +94,8 @@ class Sheet(Figure):
                 strip.set_y(y)
         for axes in self.axes:
             self._space_ticks(axes)
+            _shorten_extremes(axes.xaxis)
+            _shorten_extremes(axes.yaxis)
         self._engine.set(rect=(0, sum(strips) / total, 1, panels / total))
         self._engine.execute(self)
         self.set_layout_engine(None)
@@ -113,10 +117,17 @@ class Sheet(Figure):
         for bins in range(8, 1, -1):
             locator = MaxNLocator(bins, steps=[1, 2, 5, 10])
             ticks = locator.tick_values(low, high)
-            needed = text.width(*(f"{round(tick, 9):.7g}" for tick in ticks)) + SIZE
+            needed = text.width(*(plain(round(tick, 12)) for tick in ticks)) + SIZE
             if scale * (ticks[1] - ticks[0]) >= needed:
                 break
         axes.xaxis.set_major_locator(locator)
+
+
+def _shorten_extremes(axis: Axis) -> None:
+    """Write 4e7 at the tick itself: a common factor at the axis's end is easily overlooked."""
+    size = np.abs(axis.get_view_interval()).max()
+    if type(axis.get_major_formatter()) is ScalarFormatter and not 1e-4 <= size < 1e5:
+        axis.set_major_formatter(lambda value, _: plain(round(value / size, 12) * size))
 
 
 def grid(sheet: Sheet, count: int, columns: int) -> list[Axes]:

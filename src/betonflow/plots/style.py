@@ -1,5 +1,6 @@
 """The one style of every figure, and the one way to save it."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,7 @@ _FALLBACK_FONTS = (
     "Malgun Gothic",
     "Arial Unicode MS",
     "WenQuanYi Zen Hei",
+    "Droid Sans Fallback",
 )
 
 _STYLE: dict[str, Any] = {
@@ -34,7 +36,7 @@ _STYLE: dict[str, Any] = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "axes.formatter.useoffset": False,
-    "axes.formatter.limits": (-5, 7),
+    "axes.formatter.limits": (-9, 9),
     "grid.color": "#E6E6E6",
     "grid.linewidth": 0.5,
     "lines.linewidth": 1.1,
@@ -59,6 +61,8 @@ def styled() -> Iterator[None]:
     """Draw and save inside this. A user's own matplotlibrc has no say."""
     installed = set(fontManager.get_font_names())
     fonts = ["DejaVu Sans", *(font for font in _FALLBACK_FONTS if font in installed)]
+    # It would warn in every log that a fallback font has no bold face.
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     with matplotlib.style.context(["default", _STYLE | {"font.family": fonts}]):
         yield
 

@@ -50,7 +50,7 @@ def protocols(table: pd.DataFrame, legend: Legend) -> Sheet:
         for colour, thickness in (("white", 1.8), (INK, 0.8)):
             axes.hlines(rows, own["rmse_low"], own["rmse_high"], colour, linewidth=thickness)
         ends = own[["rmse", "rmse_high"]].max(axis=1).fillna(0)
-        for row, end, value in zip(rows, ends, own["rmse"], strict=True):
+        for row, (end, value) in enumerate(zip(ends, own["rmse"], strict=True)):
             label = number(value, like=strictest["rmse"].min())
             write_beside(axes, label, end, row)
         name_rows(axes, [MODELS[model].label for model in models])
@@ -71,8 +71,8 @@ def _coverage(rows: pd.DataFrame, legend: Legend) -> str:
     rows = rows.dropna(subset="lower")
     if rows.empty:
         return "Too few groups\nfor intervals"
-    width = amount((rows["upper"] - rows["lower"]).mean(), legend)
-    return f"Coverage {_held(rows).mean():.1%}\n{text.shorten(f'Mean width {width}', 125, 1)}"
+    width = amount((rows["upper"] - rows["lower"]).mean(), legend, 70)
+    return f"Coverage {_held(rows).mean():.1%}\nMean width {width}"
 
 
 def intervals(rows: pd.DataFrame, legend: Legend) -> Sheet:

@@ -1,10 +1,12 @@
 """What figures call numbers, scores, inputs and models."""
 
 import math
+import re
 from collections.abc import Iterable
 
 from betonflow.models.catalog import MODELS
 from betonflow.names import SCORES
+from betonflow.plots import text
 from betonflow.study import Input, Legend, Variable
 
 
@@ -13,15 +15,16 @@ def number(value: float, digits: int = 3, *, like: float | None = None, sign: st
     if not math.isfinite(value):
         return "n/a"
     size = abs(value if like is None else like)
-    if size and not 1e-4 <= size < 1e7:
-        return f"{value:{sign}.{digits - 1}e}".replace("-", "−")
+    if size and not 1e-4 <= size < 1e5:
+        return "+" * bool(sign and value > 0) + plain(float(f"{value:.{digits}g}"))
     decimals = max(0, digits - 1 - math.floor(math.log10(size or 1)))
     return f"{value:{sign}z.{decimals}f}".replace("-", "−")
 
 
 def plain(value: float) -> str:
-    """A value as its owner would have typed it."""
-    return f"{value:z.6g}".replace("-", "−")
+    """As one would type it: 28, 0.45 or 3.5e7."""
+    written = f"{value:z.6g}" if abs(value) < 1e5 else f"{value:.5e}"
+    return re.sub(r"\.?0*e\+?(-?)0*", r"e\1", written).replace("-", "−")
 
 
 def in_unit(quantity: str, legend: Legend) -> str:
@@ -29,8 +32,10 @@ def in_unit(quantity: str, legend: Legend) -> str:
     return f"{quantity} ({legend.target.unit})" if legend.target.unit else quantity
 
 
-def amount(value: float, legend: Legend) -> str:
-    return f"{number(value)} {legend.target.unit}".rstrip()
+def amount(value: float, legend: Legend, room: float = math.inf) -> str:
+    """With the target's unit if there is room for it; the axes give it too."""
+    whole = f"{number(value)} {legend.target.unit}".rstrip()
+    return whole if text.width(whole) <= room else number(value)
 
 
 def score_name(score: str, legend: Legend) -> str:
