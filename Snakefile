@@ -2,6 +2,6 @@ include: "workflow/Snakefile"
 
 
 rule everything:
+    default_target: True
     input:
         rules.all.input,
-    default_target: True

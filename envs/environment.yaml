@@ -19,7 +19,6 @@ dependencies:
   - papermill>=2.6
   - pillow>=11.0
   - pydantic>=2.10
-  - python-calamine>=0.12
   - pyyaml>=6.0
   - rich>=13.9
   - scikit-learn>=1.7
@@ -31,7 +30,8 @@ dependencies:
   - jupyterlab>=4.3
   - pip
   - pip:
-      # Snakemake is not on conda-forge.
+      # Not on conda-forge, or too old there.
+      - python-calamine>=0.12
       - snakemake>=9.14
       # Snakemake reads this file from .snakemake/conda/, two folders below the checkout.
       - --editable ../..

@@ -3,12 +3,12 @@ rule generate_rows:
     input:
         unpack(flow.inputs(jobs.generate)),
     output:
-        table=RUN + "/data/synthetic.csv",
+        table="results/{study}/{preset}/data/synthetic.csv",
     log:
-        RUN + "/logs/generate_rows.log",
+        "results/{study}/{preset}/logs/generate_rows.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,
@@ -25,15 +25,15 @@ rule ingest_data:
     input:
         unpack(flow.inputs(jobs.ingest)),
     output:
-        clean=RUN + "/data/clean.csv",
-        rows=RUN + "/data/rows.csv",
-        schema=RUN + "/data/schema.json",
-        account=RUN + "/data/account.json",
+        clean="results/{study}/{preset}/data/clean.csv",
+        rows="results/{study}/{preset}/data/rows.csv",
+        schema="results/{study}/{preset}/data/schema.json",
+        account="results/{study}/{preset}/data/account.json",
     log:
-        RUN + "/logs/ingest_data.log",
+        "results/{study}/{preset}/logs/ingest_data.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,
@@ -50,13 +50,13 @@ rule split_rows:
     input:
         unpack(flow.inputs(jobs.split)),
     output:
-        folds=RUN + "/splits/{scheme}.csv",
+        folds="results/{study}/{preset}/splits/{scheme}.csv",
     log:
-        RUN + "/logs/split_rows/{scheme}.log",
+        "results/{study}/{preset}/logs/split_rows/{scheme}.log",
     priority: 50
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,

@@ -3,14 +3,14 @@ rule compute_shap:
     input:
         unpack(flow.inputs(jobs.shap)),
     output:
-        values=RUN + "/explanations/{model}/shap.csv",
+        values="results/{study}/{preset}/explanations/{model}/shap.csv",
     log:
-        RUN + "/logs/compute_shap/{model}.log",
+        "results/{study}/{preset}/logs/compute_shap/{model}.log",
     benchmark:
-        RUN + "/benchmarks/compute_shap/{model}.tsv"
+        "results/{study}/{preset}/benchmarks/compute_shap/{model}.tsv"
     priority: 30
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,
@@ -27,16 +27,16 @@ rule compute_ice:
     input:
         unpack(flow.inputs(jobs.ice)),
     output:
-        ice=RUN + "/explanations/{model}/ice.csv",
-        interactions=RUN + "/explanations/{model}/interactions.csv",
-        pair=RUN + "/explanations/{model}/pair.csv",
+        ice="results/{study}/{preset}/explanations/{model}/ice.csv",
+        interactions="results/{study}/{preset}/explanations/{model}/interactions.csv",
+        pair="results/{study}/{preset}/explanations/{model}/pair.csv",
     log:
-        RUN + "/logs/compute_ice/{model}.log",
+        "results/{study}/{preset}/logs/compute_ice/{model}.log",
     benchmark:
-        RUN + "/benchmarks/compute_ice/{model}.tsv"
+        "results/{study}/{preset}/benchmarks/compute_ice/{model}.tsv"
     priority: 30
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,

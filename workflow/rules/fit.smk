@@ -4,14 +4,14 @@ rule tune_model:
     input:
         unpack(flow.inputs(jobs.tune)),
     output:
-        tuning=RUN + "/fits/{scheme}/{index}/{tuner}.tuning.json",
+        tuning="results/{study}/{preset}/fits/{scheme}/{index}/{tuner}.tuning.json",
     log:
-        RUN + "/logs/tune_model/{scheme}/{index}/{tuner}.log",
+        "results/{study}/{preset}/logs/tune_model/{scheme}/{index}/{tuner}.log",
     benchmark:
-        RUN + "/benchmarks/tune_model/{scheme}/{index}/{tuner}.tsv"
+        "results/{study}/{preset}/benchmarks/tune_model/{scheme}/{index}/{tuner}.tsv"
     priority: 40
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,
@@ -28,18 +28,18 @@ rule fit_model:
     input:
         unpack(flow.inputs(jobs.fit)),
     output:
-        predictions=RUN + "/fits/{scheme}/{index}/{model}.csv",
-        about=RUN + "/fits/{scheme}/{index}/{model}.json",
-        estimator=RUN + "/cache/{scheme}/{index}/{model}.pickle",
+        predictions="results/{study}/{preset}/fits/{scheme}/{index}/{model}.csv",
+        about="results/{study}/{preset}/fits/{scheme}/{index}/{model}.json",
+        estimator="results/{study}/{preset}/cache/{scheme}/{index}/{model}.pickle",
     log:
-        RUN + "/logs/fit_model/{scheme}/{index}/{model}.log",
+        "results/{study}/{preset}/logs/fit_model/{scheme}/{index}/{model}.log",
     benchmark:
-        RUN + "/benchmarks/fit_model/{scheme}/{index}/{model}.tsv"
+        "results/{study}/{preset}/benchmarks/fit_model/{scheme}/{index}/{model}.tsv"
     wildcard_constraints:
         scheme=HOLDOUT,
     priority: 20
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,
@@ -56,18 +56,18 @@ rule fit_fold:
     input:
         unpack(flow.inputs(jobs.fit)),
     output:
-        predictions=RUN + "/fits/{scheme}/{index}/{model}.csv",
-        about=RUN + "/fits/{scheme}/{index}/{model}.json",
-        curves=RUN + "/fits/{scheme}/{index}/{model}.curves.csv",
+        predictions="results/{study}/{preset}/fits/{scheme}/{index}/{model}.csv",
+        about="results/{study}/{preset}/fits/{scheme}/{index}/{model}.json",
+        curves="results/{study}/{preset}/fits/{scheme}/{index}/{model}.curves.csv",
     log:
-        RUN + "/logs/fit_fold/{scheme}/{index}/{model}.log",
+        "results/{study}/{preset}/logs/fit_fold/{scheme}/{index}/{model}.log",
     benchmark:
-        RUN + "/benchmarks/fit_fold/{scheme}/{index}/{model}.tsv"
+        "results/{study}/{preset}/benchmarks/fit_fold/{scheme}/{index}/{model}.tsv"
     wildcard_constraints:
         scheme=FOLD,
     priority: 10
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,

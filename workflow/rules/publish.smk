@@ -3,11 +3,11 @@ rule save_model:
     input:
         unpack(flow.inputs(jobs.export)),
     output:
-        model=RUN + "/models/{model}.zip",
+        model="results/{study}/{preset}/models/{model}.zip",
     log:
-        RUN + "/logs/save_model/{model}.log",
+        "results/{study}/{preset}/logs/save_model/{model}.log",
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,
@@ -24,12 +24,12 @@ rule write_workbook:
     input:
         unpack(flow.inputs(jobs.workbook)),
     output:
-        workbook=RUN + "/tables.xlsx",
+        workbook="results/{study}/{preset}/tables.xlsx",
     log:
-        RUN + "/logs/write_workbook.log",
+        "results/{study}/{preset}/logs/write_workbook.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,
@@ -47,18 +47,18 @@ rule render_report:
         unpack(flow.inputs(jobs.report)),
     output:
         page=report(
-            RUN + "/reports/{name}.html",
+            "results/{study}/{preset}/reports/{name}.html",
             caption="../report/page.rst",
             category=flow.category,
             subcategory="Reports",
             labels={"name": "{name}", "kind": "report"},
         ),
-        notebook=RUN + "/reports/notebooks/{name}.ipynb",
-        manifest=RUN + "/reports/notebooks/{name}.json",
+        notebook="results/{study}/{preset}/reports/notebooks/{name}.ipynb",
+        manifest="results/{study}/{preset}/reports/notebooks/{name}.json",
     log:
-        RUN + "/logs/render_report/{name}.log",
+        "results/{study}/{preset}/logs/render_report/{name}.log",
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,

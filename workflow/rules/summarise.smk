@@ -8,17 +8,17 @@ rule make_table:
         unpack(flow.inputs(table_job)),
     output:
         table=report(
-            RUN + "/tables/{name}.csv",
+            "results/{study}/{preset}/tables/{name}.csv",
             caption="../report/caption.rst",
             category=flow.category,
             subcategory=flow.section("tables/{name}.csv"),
             labels={"name": "{name}", "kind": "table"},
         ),
     log:
-        RUN + "/logs/make_table/{name}.log",
+        "results/{study}/{preset}/logs/make_table/{name}.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,
@@ -36,12 +36,12 @@ rule collect_values:
     input:
         unpack(flow.inputs(values_job)),
     output:
-        table=RUN + "/values/{name}.csv",
+        table="results/{study}/{preset}/values/{name}.csv",
     log:
-        RUN + "/logs/collect_values/{name}.log",
+        "results/{study}/{preset}/logs/collect_values/{name}.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,
@@ -58,12 +58,12 @@ rule list_rules:
     input:
         unpack(flow.inputs(jobs.rule_graph)),
     output:
-        edges=RUN + "/workflow/rule_graph.csv",
+        edges="results/{study}/{preset}/workflow/rule_graph.csv",
     log:
-        RUN + "/logs/list_rules.log",
+        "results/{study}/{preset}/logs/list_rules.log",
     localrule: True
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,
@@ -81,17 +81,17 @@ rule draw_figure:
         unpack(flow.inputs(jobs.plot)),
     output:
         png=report(
-            RUN + "/figures/{name}.png",
+            "results/{study}/{preset}/figures/{name}.png",
             caption="../report/caption.rst",
             category=flow.category,
             subcategory=flow.section("figures/{name}.png"),
             labels={"name": "{name}", "kind": "figure"},
         ),
-        pdf=RUN + "/figures/{name}.pdf",
+        pdf="results/{study}/{preset}/figures/{name}.pdf",
     log:
-        RUN + "/logs/draw_figure/{name}.log",
+        "results/{study}/{preset}/logs/draw_figure/{name}.log",
     conda:
-        ENVIRONMENT
+        "../../envs/environment.yaml"
     threads: 1
     resources:
         mem_mb=flow.memory,

@@ -1,17 +1,10 @@
-rule all:
-    """Every table, figure, report and saved model of the configured studies."""
-    input:
-        flow.target("all"),
-    default_target: True
-
-
 for target in ("tables", "figures", "reports", "models", *ANALYSES):
 
     rule:
         name:
             target
         input:
-            flow.target(target)
+            flow.target(target),
 
 
 # Each study is a target too, configured or not, unless a rule already has its name.
@@ -22,4 +15,4 @@ for study in flow.project.study_names():
             name:
                 study
             input:
-                flow.target("all", study)
+                flow.target("all", study),

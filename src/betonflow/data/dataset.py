@@ -77,7 +77,8 @@ class Dataset:
     def load(cls, clean: StrPath) -> Self:
         """Read `clean.csv` and the two files beside it."""
         stored = read_json(Path(clean).with_name("schema.json"))
-        schema = Schema(**{k: tuple(v) if isinstance(v, list) else v for k, v in stored.items()})
+        stored |= {key: tuple(value) for key, value in stored.items() if isinstance(value, list)}
+        schema = Schema(**stored)
         width = len(schema.inputs) + 1
         table = pd.read_csv(clean, usecols=range(width))
         values = table.to_numpy(float)

@@ -9,15 +9,14 @@ from betonflow.study import Synthetic
 def generate(formula: Synthetic, target: str) -> pd.DataFrame:
     """target = scale × each input's factor × exp(normal noise), with independent inputs."""
     rng = np.random.default_rng(formula.seed)
-    columns = {}
+    columns: dict[str, np.ndarray] = {}
     strength = np.full(formula.rows, formula.scale)
     for factor in formula.factors:
         values, factors = np.array(sorted(factor.points.items())).T
         if factor.between:
-            drawn = rng.uniform(values[0], values[-1], formula.rows).round(3)
+            columns[factor.column] = rng.uniform(values[0], values[-1], formula.rows).round(3)
         else:
-            drawn = rng.choice(values, formula.rows)
-        columns[factor.column] = drawn
-        strength *= np.interp(drawn, values, factors)
+            columns[factor.column] = rng.choice(values, formula.rows)
+        strength *= np.interp(columns[factor.column], values, factors)
     strength *= np.exp(rng.normal(0, formula.noise, formula.rows))
     return pd.DataFrame({**columns, target: strength.round(4)})

@@ -1,0 +1,47 @@
+import pytest
+from projects import Project
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("water", "wasser", ["lab.csv", "water"]),
+        ("540.0", "a lot", ["lab.csv", "row 2", "cement", "a lot"]),
+        (None, None, ["lab.csv", "no such file"]),
+    ],
+)
+def test_faulty_data_stops_the_run_with_its_cause_on_the_terminal(tmp_path, old, new, words):
+    project, file = Project.on_concrete(tmp_path), tmp_path / "lab.csv"
+    if old:
+        file.write_text(file.read_text().replace(old, new, 1))
+    else:
+        file.unlink()
+    output = project.run(succeeds=False)
+    assert all(word in output for word in words)
+    assert "Traceback" not in output
+    assert not project.results.exists()
+
+
+def test_asking_for_the_bond_study_says_what_to_put_where(tmp_path):
+    output = Project(tmp_path).run("uhpc_bond", "--", "-n", succeeds=False)
+    assert "data/uhpc_bond/uhpc_bond.csv" in output and "template.csv" in output
+    assert "Traceback" not in output
+
+
+def test_a_folder_that_is_no_project_is_refused(tmp_path):
+    assert "is not a project folder" in Project(tmp_path).run(succeeds=False)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_misspelt_target_gets_a_suggestion(tmp_path):
+    output = Project.on_concrete(tmp_path).run("tables/ablatoin.csv", succeeds=False)
+    assert "Did you mean tables/ablation.csv?" in output
+
+
+def test_a_failed_job_shows_its_cause_and_leaves_no_output(tmp_path):
+    project = Project.on_concrete(tmp_path / "project")
+    project.use_a_copy_of_the_code(tmp_path / "code")
+    with (tmp_path / "code/src/betonflow/data/describe.py").open("a") as file:
+        file.write("\nraise ValueError('a planted ' + 'fault')\n")
+    assert "ValueError: a planted fault" in project.run("tables/dataset.csv", succeeds=False)
+    assert not list(project.results.glob("tables/*"))

@@ -1,0 +1,79 @@
+import os
+from contextlib import contextmanager
+from importlib.metadata import version
+
+import pytest
+from projects import Project
+
+pytestmark = pytest.mark.xdist_group("built")
+
+
+@contextmanager
+def edited(path, old, new):
+    text, status = path.read_text(), path.stat()
+    assert old in text
+    path.write_text(text.replace(old, new, 1))
+    try:
+        yield
+    finally:
+        path.write_text(text)
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def code(built, path):
+    return built.folder.parent / "code" / path
+
+
+def fitted(pending):
+    """The models and tuners among pending files."""
+    return {path.split("/")[-1].split(".")[0] for path in pending if path.startswith("fits/")}
+
+
+def test_a_second_run_has_nothing_to_do(built):
+    assert built.pending() == set()
+
+
+def test_editing_a_plot_a_notebook_and_a_label_refits_nothing(built):
+    with (
+        edited(code(built, "src/betonflow/plots/style.py"), '"""', '"""Edited. '),
+        edited(code(built, "notebooks/index.ipynb"), "The answer", "In short"),
+        edited(built.folder / "config/studies/lab.yaml", "unit: MPa", "unit: N/mm2"),
+    ):
+        pending = built.pending()
+    assert {"figures/rec.png", "reports/index.html", "tables/dataset.csv"} <= pending
+    assert not {path for path in pending if path.startswith(("fits/", "explanations/"))}
+
+
+def test_adding_a_seed_fits_only_that_seed(built):
+    with edited(built.folder / "config/config.yaml", "- 2025", "- 2025\n    - 7"):
+        pending = built.pending()
+    assert {path.split("/")[1] for path in pending if path.startswith("fits/")} == {"holdout-0.9-7"}
+    assert "tables/seeds.csv" in pending
+    assert "tables/hybrids.csv" not in pending
+
+
+def test_a_models_setting_and_anothers_code_refit_those_models(built):
+    with (
+        edited(built.folder / "config/config.yaml", "blend_effort: quick", "blend_effort: full"),
+        edited(code(built, "src/betonflow/models/extra_trees.py"), '"""', '"""Edited. '),
+    ):
+        models = fitted(built.pending())
+    assert models == {"blend", "extra_trees", *(f"extra_trees_{s}" for s in ("go", "ng", "random"))}
+
+
+def test_upgrading_a_library_refits_the_models_that_use_it(built):
+    metadata = code(built, "src/catboost-0.dist-info/METADATA")
+    metadata.parent.mkdir()
+    metadata.write_text(f"Name: catboost\nVersion: {version('catboost')}\n")
+    with edited(metadata, "Version: ", "Version: 9"):
+        models = fitted(built.pending())
+    assert models == {"blend", "catboost", *(f"catboost_{s}" for s in ("go", "ng", "random"))}
+
+
+def test_one_file_builds_only_what_it_needs_and_follows_the_data(tmp_path):
+    project = Project.on_concrete(tmp_path)
+    assert fitted(project.pending("figures/fusion_test.png")) == {"de_lssvm", "fusion"}
+    project.run("tables/dataset.csv")
+    assert project.pending("tables/dataset.csv") == set()
+    with edited(tmp_path / "lab.csv", "540.0", "541.0"):
+        assert {"data/clean.csv", "tables/dataset.csv"} <= project.pending("tables/dataset.csv")
