@@ -37,7 +37,8 @@ class Ruler:
     @classmethod
     def of(cls, variable: Variable, values: np.ndarray, bins: int) -> Self:
         if codes := drawn_levels(variable, values):
-            at = (places(codes, values) + 0.5 + jitter(len(values), 0.15)) / len(codes)
+            offsets = 0.5 + jitter(len(values), 0.15, variable.column)
+            at = (places(codes, values) + offsets) / len(codes)
             ticks = (np.arange(len(codes)) + 0.5) / len(codes)
             omission = levels_omitted(variable, codes, values)
             return cls(at, ticks, level_names(variable, codes), omission)
@@ -237,7 +238,7 @@ def parallel_coordinates(sample: pd.DataFrame, legend: Legend) -> Sheet:
         whole = [text.side_by_side(own, p, 4) for own, p in zip(names, pitches, strict=True)]
         if all(whole):
             break
-    rulers = [[Ruler.of(v, frame[v.column].to_numpy(), 5) for v in group] for group in groups]
+    rulers = [[Ruler.of(v, frame[v.column].to_numpy(), 6) for v in group] for group in groups]
     least = 68 if len(groups) == 1 else 42
     heights = [max(least, 3.5 * max(len(r.ticks) for r in own)) for own in rulers]
     labels = [w or text.fit(n, p - 6, 5) for w, n, p in zip(whole, names, pitches, strict=True)]

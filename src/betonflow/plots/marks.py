@@ -58,7 +58,7 @@ def swatch(**style: Any) -> Line2D:
 def cloud(count: int) -> Look:
     """Scatter settings for so many points. Dense clouds are rasterised to keep PDFs light."""
     dense = count > DENSE
-    size, alpha = (4, 0.6) if dense else (9, 0.85)
+    size, alpha = (4, 0.6) if dense else (9 if count > 50 else 15, 0.85)
     return {"s": size, "alpha": alpha, "linewidths": 0, "rasterized": dense}
 
 
@@ -68,9 +68,9 @@ def thinned(table: pd.DataFrame, most: int = MAX_POINTS) -> tuple[pd.DataFrame, 
     return shown, selection(len(shown), len(table), "a seeded sample of {} of {} points")
 
 
-def jitter(count: int, spread: float = 0.25) -> np.ndarray:
-    """Seeded offsets that part the points of one level."""
-    return np.random.default_rng(0).uniform(-spread, spread, count)
+def jitter(count: int, spread: float = 0.25, name: str = "") -> np.ndarray:
+    """Seeded offsets that part the points of one level. Each `name` has its own."""
+    return np.random.default_rng([0, *name.encode()]).uniform(-spread, spread, count)
 
 
 def padded(*values: Any, margin: float = 0.05) -> tuple[float, float]:

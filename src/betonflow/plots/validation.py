@@ -28,6 +28,7 @@ from betonflow.study import Legend
 _MISSED: Look = {"color": INK, "marker": "x"}
 _INTERVAL = "#D9D9D9"
 _BAND_ALPHA = 0.16
+_USUAL_AGES = (28, 7, 90, 3, 14)
 
 
 def _protocols(table: pd.DataFrame) -> list[str]:
@@ -114,7 +115,7 @@ def intervals(rows: pd.DataFrame, legend: Legend) -> Sheet:
 
 
 def _age_axis(axes: Axes, ages: pd.Series, tested: pd.Series) -> None:
-    """Logarithmic in 1 + age, which allows an age of zero, with ticks at tested ages."""
+    """Logarithmic, in 1 + age if ages start at zero, with ticks first at tested ages."""
     origin = ages.min() - (ages.min() if ages.min() > 0 else 1)
 
     def forward(age: np.ndarray) -> np.ndarray:
@@ -126,7 +127,8 @@ def _age_axis(axes: Axes, ages: pd.Series, tested: pd.Series) -> None:
     low, high = padded(forward(ages.to_numpy()))
     axes.set_xscale("function", functions=(forward, inverse))
     ticks: dict[float, float] = {}
-    for age in [ages.min(), ages.max(), *tested.value_counts().index]:
+    usual = [age for age in _USUAL_AGES if ages.min() < age < ages.max()]
+    for age in [ages.min(), ages.max(), *tested.value_counts().index, *usual]:
         at = 130 * float(forward(age)) / (high - low)
         gaps = (abs(at - x) - text.width(plain(age) + plain(t)) / 2 for t, x in ticks.items())
         if all(gap > 4 for gap in gaps):
