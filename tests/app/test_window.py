@@ -115,7 +115,14 @@ def test_it_starts_from_a_tested_case_and_explains_it(start):
     case = user.page.form.case()
     assert (case == synthetic_data().X).all(axis=1).any()
     assert user.answer() == predicted(case)
-    for said in ("Cement (kg/m³)", "Tested: 200 to 500", "90% interval", "RMSE", "synthetic"):
+    for said in (
+        "Cement (kg/m³)",
+        "Tested: 200 to 500",
+        "2 levels",
+        "90% interval",
+        "RMSE",
+        "synthetic",
+    ):
         assert said in user.texts()
     bars = [bar.get_width() for bar in user.axes(user.page.shap).patches]
     average = fitted("de_lssvm").predict(user.page.model.background).mean()

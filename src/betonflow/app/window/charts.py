@@ -91,7 +91,7 @@ def draw_contributions(
     colours = [BLUE if length >= 0 else ORANGE for length in lengths]
     bars = axes.barh(range(len(labels)), lengths, 0.62, color=colours)
     signed = [f"{length:+z.{card.places}f}".replace("-", "−") for length in lengths]
-    axes.bar_label(bars, signed, padding=3)
+    axes.bar_label(bars, [text if text.strip("+0.") else text[1:] for text in signed], padding=3)
     axes.set_yticks(range(len(labels)), labels, color=INK)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
@@ -147,7 +147,7 @@ def draw_curve(
 
 def _room(axes: Axes) -> tuple[float, float]:
     """The figure's size in the points of `plots.text`, which measures a smaller font."""
-    width, height = axes.figure.bbox.size / axes.figure.dpi * 72 * SIZE / _FONT_SIZE
+    width, height = np.array(axes.figure.bbox.size) / axes.figure.dpi * 72 * SIZE / _FONT_SIZE
     return width, height
 
 

@@ -42,7 +42,8 @@ class Field:
         self.item = item = model.card.inputs[j]
         self.text = tk.StringVar(parent)
         self._low, self._high = model.domain.low[j], model.domain.high[j]
-        self._tested = model.domain.tested_levels[model.domain.tested_levels[:, 0] == j, 1]
+        owners, codes = model.domain.tested_levels.T
+        self._tested = codes[(owners == j) & ~np.isnan(codes)]
         self._codes: dict[str, float] = {text_of(n): c for c, n in (item.levels or {}).items()}
         self._codes.setdefault(NOT_KNOWN, np.nan)
         self.row = ttk.Frame(parent, style="Panel.TFrame", padding=(em(parent), em(parent, 0.4)))

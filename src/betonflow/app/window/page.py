@@ -133,6 +133,9 @@ class Page(ttk.Frame):
         (case, answer), j = self._answered, self.chosen.current()
 
         def show(curve: answers.Curve) -> None:
+            if len(curve.values) < 2:
+                self.curve.hide("This input did not vary in the tests.")
+                return
             self.curve.show(lambda axes: draw_curve(axes, self.model, j, case[j], answer, curve))
 
         self.curve.hide(WORKING)
