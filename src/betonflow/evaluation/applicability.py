@@ -39,6 +39,7 @@ class Domain:
     def learn(cls, train: Dataset, seed: int = 0) -> Self:
         X, schema = train.X, train.schema
         levels = [(j, code) for j in schema.categorical for code in np.unique(X[:, j])]
+        levels = [(j, code) for j, code in levels if not np.isnan(code)]
         mix = np.array(schema.mix or range(X.shape[1]))
         categorical = np.flatnonzero(np.isin(mix, schema.categorical)).tolist()
         encoding = Encoding.learn(X[:, mix], categorical)

@@ -43,7 +43,7 @@ class Field:
         self.text = tk.StringVar(parent)
         self._low, self._high = model.domain.low[j], model.domain.high[j]
         owners, codes = model.domain.tested_levels.T
-        self._tested = codes[(owners == j) & ~np.isnan(codes)]
+        self._tested = codes[owners == j]
         self._codes: dict[str, float] = {text_of(n): c for c, n in (item.levels or {}).items()}
         self._codes.setdefault(NOT_KNOWN, np.nan)
         self.row = ttk.Frame(parent, style="Panel.TFrame", padding=(em(parent), em(parent, 0.4)))
