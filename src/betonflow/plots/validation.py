@@ -118,7 +118,7 @@ def _age_axis(axes: Axes, ages: pd.Series, tested: pd.Series) -> None:
     """Logarithmic, in 1 + age if ages start at zero, with ticks first at tested ages."""
     origin = ages.min() - (ages.min() if ages.min() > 0 else 1)
 
-    def forward(age: np.ndarray) -> np.ndarray:
+    def forward(age: np.ndarray | float) -> np.ndarray:
         return np.log(np.maximum(age - origin, 1e-12))
 
     def inverse(position: np.ndarray) -> np.ndarray:
