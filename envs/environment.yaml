@@ -23,7 +23,6 @@ dependencies:
   - rich>=13.9
   - scikit-learn>=1.7
   - scipy>=1.15
-  - seaborn-base>=0.13
   - shap>=0.48
   - threadpoolctl>=3.5
   - typer>=0.15

@@ -94,7 +94,7 @@ def validation(plan: Plan) -> Iterator[Product]:
         yield values("age_curves", "tables.plausibility:example_curves", shown, level=level)
         yield figure(
             "age_curves",
-            "Predictions against age for mixes tested at many ages, each from models that never "
+            "Predictions against age for the mixes tested most, each from models that never "
             f"saw it. A band is the {100 * level:g}% interval.",
             "validation:age_curves",
             {"curves": "values/age_curves.csv"},
