@@ -57,8 +57,8 @@ def _shape(results: Results, feature: str, x: np.ndarray, y: np.ndarray) -> str:
             f"{at(y.argmin())}"
         )
     text = (
-        f"{'rises' if change > 0 else 'falls'} by {results.amount(abs(change))} from {at(0)} to "
-        f"{at(-1)}"
+        f"{'rises' if change > 0 else 'falls'} by {results.amount(abs(change))} as the input goes "
+        f"from {at(0)} to {at(-1)}"
     )
     mostly = np.argmax((y - y[0]) / change >= 0.9)
     early = x[mostly] - x[0] < 0.5 * (x[-1] - x[0])

@@ -10,18 +10,21 @@ _OUTCOMES = {"holds": "holds", "fails": "fails", "inconclusive": "is inconclusiv
 
 
 def claims(results: Results) -> list[str]:
-    sentences = []
+    sentences, untested = [], []
     for claim, lines in results.read("claims").groupby("claim", sort=False):
         clauses = [
             f"{phrase} {series(map(_where, evidence))}"
             for verdict, phrase in _OUTCOMES.items()
             if len(evidence := lines[lines["verdict"] == verdict]["evidence"])
         ]
-        gap = lines["difference"].iloc[0]
-        way = "lower" if gap < 0 else "higher"
-        once = "equal" if gap == 0 else f"{results.amount(abs(gap))} {way}"
-        untested = f"is not tested: its RMSE is {once} here, but that is one seed"
-        sentences.append(f"“{claim}” {'; it '.join(clauses) or untested}.")
+        if clauses:
+            sentences.append(f"“{claim}” {'; it '.join(clauses)}.")
+        else:
+            untested.append(f"“{claim}”")
+    if untested:
+        sentences.append(
+            f"Not tested, because one seed cannot rule out chance: {series(untested)}."
+        )
     return sentences or ["This study builds none of the analyses that test a claim."]
 
 
