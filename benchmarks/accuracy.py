@@ -50,7 +50,7 @@ def main() -> None:
         rmse["mean"] = rmse.mean(axis=1)
         rmse["blend / this"] = rmse["mean"]["blend"] / rmse["mean"]
         blend = rows[rows["model"] == "blend"]
-        print(f"\n{protocol}: RMSE by fold seed\n{rmse.round(3)}")
+        print(f"\n{protocol}: RMSE by fold seed\n{rmse.round(4).to_string()}")
         print("blend: coverage {coverage:.3f}, width {width:.2f}".format(**interval_scores(blend)))
         print(coverage_by_third(blend)[["third", "coverage", "width"]].round(3), flush=True)
 

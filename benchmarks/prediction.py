@@ -8,36 +8,14 @@ so that no two share any work. The exit status is 1 if a limit is missed. Linux 
 """
 
 import argparse
-import os
-import subprocess
 import sys
-import time
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from usage import measure
+
 CASES, MAX_MEGABYTES = 100_000, 2000
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-
-
-def measure(*arguments: str | Path) -> Cost:
-    start = time.perf_counter()
-    command = [sys.executable, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as child:
-        said = child.stderr.read().decode() if child.stderr else ""
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(said)
-    unit = 1 if sys.platform == "darwin" else 1024
-    cpu = usage.ru_utime + usage.ru_stime
-    return Cost(time.perf_counter() - start, cpu, usage.ru_maxrss * unit / 1e6)
 
 
 def write_cases(model: Path, one: Path, many: Path) -> None:
@@ -70,7 +48,7 @@ def main() -> bool:
         one, many = Path(folder, "one.csv"), Path(folder, "many.csv")
         write_cases(options.model, one, many)
         turns = [
-            (measure("-c", "import catboost, pandas"), measure(*predict, one))
+            (measure("-c", "import catboost, pandas"), measure(*predict, one, quiet=True))
             for _ in range(options.repeats)
         ]
         met = True
@@ -83,7 +61,7 @@ def main() -> bool:
                 f"{base:.2f}; limit {limit:.2f}"
             )
         for suffix in ("csv", "xlsx"):
-            cost = measure(*predict, many, "-o", Path(folder, f"predicted.{suffix}"))
+            cost = measure(*predict, many, "-o", Path(folder, f"predicted.{suffix}"), quiet=True)
             met &= cost.megabytes < MAX_MEGABYTES
             print(
                 f"{CASES:,} cases to {suffix}: {cost.cpu_seconds:.1f} CPU seconds, peak "

@@ -1,7 +1,6 @@
 """The whole `quick` run on synthetic tables of 1,000, 10,000 and 50,000 rows."""
 
 import argparse
-import sys
 import tempfile
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import numpy as np
 import pandas as pd
 import yaml
 from bench import machine, open_study
-from stages import measure
+from usage import measure
 
 AGES = [3, 7, 28, 90]
 
@@ -42,13 +41,12 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as scratch:
             folder = (options.keep or Path(scratch)) / str(rows)
             write_project(folder, rows)
-            usage = measure(
-                sys.executable, "-m", "betonflow", "run", "-d", folder, "--preset", "quick"
-            )
+            usage = measure("-m", "betonflow", "run", "-d", folder, "--preset", "quick")
         first = first or usage
         print(
-            f"{rows:,} rows: {usage.wall / 60:.1f} min, {usage.cpu:.0f} CPU s "
-            f"({usage.cpu / first.cpu:.1f}× the first), largest job {usage.peak_gb:.2f} GB",
+            f"{rows:,} rows: {usage.seconds / 60:.1f} min, {usage.cpu_seconds:.0f} CPU s "
+            f"({usage.cpu_seconds / first.cpu_seconds:.1f}× the first), largest job "
+            f"{usage.megabytes / 1000:.2f} GB",
             flush=True,
         )
 

@@ -1,15 +1,12 @@
 """The default run, from nothing, and its CPU time by stage. Run it at the top of a checkout."""
 
-import os
 import re
-import subprocess
 import sys
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 from bench import machine
+from usage import measure
 
 STAGES = {
     "tune_model": "tuning",
@@ -23,23 +20,6 @@ STAGES = {
     "write_workbook": "reports",
 }
 OVERHEAD = ["start-up of jobs", "Snakemake and the rest", "plotting", "reports"]
-
-
-@dataclass(frozen=True)
-class Usage:
-    """Of a command and all that it started. `peak_gb` is that of the largest single process."""
-
-    wall: float
-    cpu: float
-    peak_gb: float
-
-
-def measure(*command: str | Path) -> Usage:
-    start = time.monotonic()
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=sys.stderr).pid, 0)
-    if status:
-        sys.exit("The run failed.")
-    return Usage(time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6)
 
 
 def job_times(results: Path) -> pd.DataFrame:
@@ -56,16 +36,19 @@ def main() -> None:
     results = Path("results/concrete/standard")
     if results.exists():
         sys.exit(f"Move {results} away first, or use a fresh clone.")
-    usage = measure("snakemake")
+    usage = measure("-m", "snakemake")
     jobs = job_times(results)
     seconds = (
         jobs["work"].groupby(lambda job: STAGES.get(job.split("/")[0], "data and tables")).sum()
     )
     seconds["start-up of jobs"] = jobs["start"].sum()
-    seconds["Snakemake and the rest"] = usage.cpu - seconds.sum()
-    print(f"{machine()}; {len(jobs)} jobs, {usage.wall / 60:.1f} min, {usage.cpu:.0f} CPU s")
-    print(pd.DataFrame({"CPU s": seconds.round(), "share": (seconds / usage.cpu).round(3)}))
-    print(f"Start-up, plotting and reports: {seconds[OVERHEAD].sum() / usage.cpu:.1%}")
+    seconds["Snakemake and the rest"] = usage.cpu_seconds - seconds.sum()
+    print(
+        f"{machine()}; {len(jobs)} jobs, {usage.seconds / 60:.1f} min, {usage.cpu_seconds:.0f} "
+        "CPU s"
+    )
+    print(pd.DataFrame({"CPU s": seconds.round(), "share": (seconds / usage.cpu_seconds).round(3)}))
+    print(f"Start-up, plotting and reports: {seconds[OVERHEAD].sum() / usage.cpu_seconds:.1%}")
     whole = jobs.sum(axis=1)
     tuning = whole["tune_model/holdout-0.8-2025/0/catboost_ng"]
     for job, own in whole.filter(like="compute_shap").items():

@@ -1,6 +1,7 @@
 """A full NG tuning with shared fits, against one literal 3-fold fit per evaluation."""
 
 import argparse
+from functools import partial
 from types import ModuleType
 
 import numpy as np
@@ -28,23 +29,26 @@ def compare(module: ModuleType, sample: int) -> None:
 
     bounds = list(module.LEARNER.space.values())
     result, seconds = timed(lambda: northern_goshawk(shared, bounds, seed=seed))
-    asked = sample_rows(result.evaluations, sample, 0)
-    values, sampled = timed(lambda: [literal(point) for point in result.points[asked]])
-    scaled = sampled / len(asked) * result.evaluations
+    # A deep fit costs twenty times a shallow one, so each depth is sampled and scaled by itself.
+    depths, scaled, gaps = result.points[:, 1], 0.0, []
+    for depth in np.unique(depths):
+        alike = np.flatnonzero(depths == depth)
+        for position in (asked := alike[sample_rows(len(alike), sample, 0)]):
+            value, taken = timed(partial(literal, result.points[position]))
+            scaled += taken * len(alike) / len(asked)
+            gaps.append(abs(value - result.values[position]))
     print(
         f"{module.__name__.rpartition('.')[2]}: shared {seconds:.0f} s ({len(shared.fitted)} "
-        f"fits); literal {scaled:.0f} s ({len(asked)} of {result.evaluations:,} evaluations "
+        f"fits); literal {scaled:.0f} s ({len(gaps)} of {result.evaluations:,} evaluations "
         f"timed); speed-up {scaled / seconds:.1f}×\n  winner {result.x.tolist()}: "
         f"{result.fun:.7f} shared, {literal(result.x):.7f} literal; largest gap in the sample "
-        f"{np.abs(values - result.values[asked]).max():.1e}"
+        f"{max(gaps):.1e}"
     )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--sample", type=int, default=100, help="evaluations to repeat; 4020 is all"
-    )
+    parser.add_argument("--sample", type=int, default=20, help="evaluations per depth; 4020 is all")
     print(f"{machine()}; one thread")
     with threadpool_limits(1):
         for learner in (extra_trees, catboost):

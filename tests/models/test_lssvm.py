@@ -5,6 +5,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.preprocessing import StandardScaler
 
 from betonflow import DELSSVMRegressor, LSSVMRegressor
+from betonflow.data.splits import Split
 from betonflow.models import evolution_search
 from betonflow.models.lssvm_fitness import Fitness, draw_folds
 
@@ -52,6 +53,15 @@ def test_the_fast_search_ends_where_the_exact_one_does():
     assert fast.tuning_.interpolated and not exact.tuning_.interpolated
     assert fast.tuning_.score == pytest.approx(exact.tuning_.score, rel=1e-4)
     assert 0.01 <= fast.gamma_ <= 500.0001 and 0.001 <= fast.sigma2_ <= 100.0001
+
+
+def test_the_interpolant_is_accurate_on_the_whole_concrete_table():
+    """Its fitness has finer detail in σ² than a small table's."""
+    split = Split("holdout", 2025, 0.9)
+    train = split.divide(concrete(), split.draw(concrete()))[0]
+    tuning = evolution_search.evolve(train.X, train.y, None, 2025, population=20, iterations=60)
+    assert tuning.interpolated
+    assert tuning.curve[-1][2] == pytest.approx(tuning.score, rel=1e-4)
 
 
 def test_a_wrong_interpolant_sends_the_search_back_to_exact_values(monkeypatch):

@@ -9,7 +9,7 @@ from numpy.polynomial.chebyshev import chebpts2, chebvander
 
 from betonflow.tuning.search import Bounds, Objective, Result
 
-_COARSE_NODES, _FINE_NODES = (8, 12), (6, 7)
+_COARSE_NODES, _FINE_NODES = (8, 12), (6, 13)
 _FINE_REACH = 1 / 8
 _MOST_FINE_PATCHES = 4
 
