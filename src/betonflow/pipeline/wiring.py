@@ -67,18 +67,13 @@ class Wiring:
     def inputs(self, planner: Planner) -> Callable[[Wildcards], Needs]:
         def named(wildcards: Wildcards) -> Needs:
             job, folder = self._job(planner, wildcards), self._plan(wildcards).folder
-            inputs: Needs = {
-                name: f"{folder}/{need}"
-                if isinstance(need, str)
-                else [f"{folder}/{p}" for p in need]
-                for name, need in job.needs.items()
-            }
-            paths = [
-                p for need in inputs.values() for p in ([need] if isinstance(need, str) else need)
-            ]
-            return (
-                inputs | job.files | {"companions": [c for path in paths for c in companions(path)]}
-            )
+            inputs: Needs = {}
+            beside: list[str] = []
+            for name, need in job.needs.items():
+                paths = [f"{folder}/{path}" for path in ([need] if isinstance(need, str) else need)]
+                inputs[name] = paths[0] if isinstance(need, str) else paths
+                beside += [file for path in paths for file in companions(path)]
+            return inputs | job.files | {"companions": beside}
 
         return named
 
