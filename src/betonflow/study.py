@@ -191,6 +191,8 @@ class Reading(Columns):
     group: Text | None = None
     """The column that names each row's mix. By default rows with equal inputs, apart from age and
     measured ones, are one mix."""
+    join_equal: bool = False
+    """Rows with equal inputs are one mix even where `group` gives them different names."""
     source: Text | None = None
     """The column that names the paper or laboratory. Blanks are filled from the row above."""
 

@@ -2,18 +2,23 @@ import shutil
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import yaml
 from lab_table import lab_table, noise
 
 from betonflow.app.onboarding.check import check_study
 from betonflow.app.onboarding.project import init_project
+from betonflow.data.cases import read_cases
 from betonflow.data.ingest import ingest
 from betonflow.errors import UserError
 from betonflow.study import Input, Layout, load_study
 
 T = lab_table()
 N, BINDER, MIX = len(T), T.Cement + T.Slag, np.arange(len(T)) // 3
+SIDE = np.where(MIX % 2, 150, 100)
+CAST = pd.Series(pd.Timestamp("2024-01-08") + pd.to_timedelta(3 * MIX, "D"))
+TESTED = CAST + pd.to_timedelta(T.Age, "D")
 SHARED = Path(__file__).parents[3] / "shared/data"
 
 
@@ -84,6 +89,14 @@ def test_a_failure_leaves_nothing_behind(init, tmp_path, monkeypatch):
         ("x", (1000 * T.Strength / BINDER).round(1), "gives the target away"),
         ("f'c 7", T.Strength * noise(N, 0.3, 5), "same test"),
         ("Splitting tensile (MPa)", noise(N, 0.3, 5), "another test"),
+        ("R90", T.Strength * noise(N, 0.2, 5), "same test"),
+        ("3-day", T.Strength * noise(N, 0.2, 5), "same test"),
+        ("x", np.sqrt(T.Strength).round(1), "gives the target away"),
+        ("Result", np.where(T.Strength > 50, "Pass", "Fail"), "into classes"),
+        ("x", pd.qcut(T.Strength, 4, labels=list("ABCD")), "into classes"),
+        ("Rf (MPa)", noise(N, 0.3, 5), "another test"),
+        ("P (kN)", (T.Strength * SIDE**2 / 1000).round(), "after the test"),
+        ("Strength gain (%)", 100 * noise(N, 0.3, 5), "after the test"),
         ("SD", noise(N, 0.3, 5), "after the test"),
         ("Failure mode", ["cone", "shear"] * (N // 2), "after the test"),
         ("W/C", (T.Water / T.Cement).round(2), "Water ÷ Cement"),
@@ -108,6 +121,10 @@ def test_what_is_left_out_and_why(init, header, values, reason):
         ("Rebound number", (0.8 * T.Strength * noise(N, 0.03, 5)).round(1), True),
         ("Design strength (MPa)", 20 + 5 * (MIX % 4), False),
         ("Cement strength (MPa)", 42.5 + 10 * (MIX % 2), False),
+        ("Class", np.where(BINDER / T.Water > 2.5, "C40/50", "C30/37"), False),
+        ("X3", (BINDER / T.Water * noise(24, 0.1)[MIX]).round(2), False),
+        ("Preload (kN)", 50 * (MIX % 3), False),
+        ("Cycles (N)", 25 * (MIX * 7 % 12), False),
         ("Temp (C)", 10 * (MIX % 3) - 5, False),
         ("Specimen", np.where(MIX % 2, "cube", "cylinder"), False),
     ],
@@ -134,6 +151,102 @@ def test_a_missed_age_gets_the_cautious_reading(init):
     _, dataset, account = init(T.assign(Age=T.Age * 24 + 1).rename(columns={"Age": "x"}))
     np.testing.assert_array_equal(dataset.groups, MIX)
     assert "--age" in account
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"Age": T.Age.map({7: "early", 28: "usual", 90: "late"})},
+        {"Age": T.Age.map("{}-day".format)},
+        {"Dia (mm)": 100 + (np.arange(N) % 3 == 0)},
+        {"Specimen type": ["cube", "cube", "core"] * 24, "Tank": ["A", "B", "B"] * 24},
+        {"Mix": [f"M{m}-{age}" if m < 4 else f"M{m}" for m, age in zip(MIX, T.Age, strict=True)]},
+        {"Sample": [f"S{m}" for m in MIX], "Water": T.Water + 3 * (np.arange(N) % 3)},
+    ],
+    ids=lambda changes: next(iter(changes)),
+)
+def test_the_specimens_of_a_mix_stay_together(init, changes):
+    np.testing.assert_array_equal(init(T.assign(**changes))[1].groups, MIX)
+
+
+def test_an_age_in_words_needs_no_recipe_to_be_seen(init):
+    table = pd.DataFrame({"w/b": T.Water / BINDER, "Age": ["early", "usual", "late"] * 24})
+    np.testing.assert_array_equal(init(table.assign(Strength=T.Strength))[1].groups, MIX)
+
+
+@pytest.mark.parametrize(("group", "mixes"), [(None, 24), ("Mix", 25)])
+def test_equal_recipes_join_unless_the_user_names_the_group(init, group, mixes):
+    assert init(T.assign(Mix=[99, *MIX[1:]]), group=group)[1].groups.max() + 1 == mixes
+
+
+@pytest.mark.parametrize(
+    ("changes", "option"),
+    [
+        ({"Age": None, "x": T.Age * 24}, {"keep": ["x"]}),
+        ({"x": 8 * noise(N, 0.01)}, {"keep": ["x"]}),
+        ({"Mix": np.arange(N) // 2}, {"group": "Mix"}),
+    ],
+)
+def test_too_few_mixes_cannot_hide_behind_another_column(init, changes, option):
+    table = T.assign(**changes).head(36)
+    with pytest.raises(UserError, match=f"--{next(iter(option))}"):
+        init(table)
+    assert init(table, **option)[1].groups.max() + 1 >= 18
+
+
+def test_every_row_may_be_a_mix_of_its_own(init):
+    study, dataset, _ = init(T[T.Age == 28].assign(Temp=15 + np.arange(24) * 7 % 24 / 2))
+    assert dataset.groups.max() + 1 == 24 and not any(item.measured for item in study.inputs)
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%y", "%d-%b-%Y"])
+def test_two_dates_give_the_age(init, form):
+    dates = {"Cast date": CAST.dt.strftime(form), "Date of testing": TESTED.dt.strftime(form)}
+    table = T.drop(columns="Age").assign(**dates)
+    study, dataset, _ = init(table)
+    np.testing.assert_array_equal(dataset.X[:, dataset.schema.age], T.Age)
+    for cases in (table, T):
+        np.testing.assert_array_equal(read_cases(cases, study.inputs).X, dataset.X)
+
+
+@pytest.mark.parametrize(
+    ("tested", "message"), [("3/5/2024", "day or the month first"), ("31/31/2024", "not a date")]
+)
+def test_doubtful_dates_are_refused(init, tested, message):
+    table = T.drop(columns="Age").assign(Cast="1/2/2024", Tested=tested)
+    with pytest.raises(UserError, match=f"{message}.*--ignore"):
+        init(table)
+    assert init(table, ignore=["Cast"])[0].age is None
+
+
+def test_a_formula_with_the_dimensions_gives_the_target_away(init):
+    study, _, _ = init(T.assign(Side=SIDE, x=(T.Strength * SIDE**2 / 1000).round()))
+    assert list(study.left_out) == ["x"]
+
+
+def test_a_geopolymer_sheet(init):
+    doses = np.where(MIX % 2, 40 + MIX, np.nan)
+    blanks = {"NaOH (kg/m3)": doses, "Extra water": doses[::-1], "Replacement": doses % 7}
+    table = T.rename(columns={"Cement": "Fly ash", "Age": "Testing day"}).drop(columns="Water")
+    study, dataset, _ = init(table.assign(**blanks, **{"Curing time (h)": 24 + 24 * (MIX % 3)}))
+    assert study.age.column == "Testing day"
+    assert set(blanks) <= set(columns(study)) and not np.isnan(dataset.X).any()
+
+
+def test_a_mortar_sheet(init):
+    names = {"Cement": "Cement (g)", "Water": "Water (ml)", "Age": "t (h)"}
+    authors = [f"Lab {m // 6}" for m in MIX]
+    table = T.assign(Age=T.Age * 24, **{"Author(s)": authors}).rename(columns=names)
+    study, _, account = init(table)
+    assert (study.variable("Water (ml)").role, study.age.column) == ("water", "t (h)")
+    assert study.source == "Author(s)" and "share a unit" not in account
+
+
+def test_the_codes_of_the_bond_template_are_categories(init):
+    headers = (Path(__file__).parents[2] / "data/uhpc_bond/template.csv").read_text().strip()
+    cells = [30 + MIX, T.Age, 1 + MIX % 2, 1 + MIX % 6, 1 + MIX % 3, T.Strength]
+    study, _, _ = init(pd.DataFrame(dict(zip(headers.split(","), cells, strict=True))), "BS")
+    assert [len(item.levels or ()) for item in study.inputs] == [0, 0, 2, 6, 3]
 
 
 def test_roles_need_one_unit_and_blanks_stay_zero(init):
@@ -210,7 +323,7 @@ class TestPublishedTables:
         study, dataset, _ = init(SHARED / "boxcrete/boxcrete_data.csv", "Strength (Mean)")
         assert not [c for c in columns(study) if c.startswith(("Strength", "w/b", "Binder"))]
         assert (study.age.column, study.group, study.target.unit) == ("Time", "Mix Name", "psi")
-        assert len(dataset) == 709
+        assert len(dataset) == 709 and study.join_equal
 
     def test_upv(self, init):
         study, _, _ = init(SHARED / "upv-strength/UPV Data.csv", "fc_cyl")

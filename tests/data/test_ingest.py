@@ -105,14 +105,21 @@ def test_every_form_reads_as_the_clean_one_in_training_and_prediction(read, tmp_
     np.testing.assert_array_equal(read_cases(tmp_path / "lab", reading().inputs).X, X)
 
 
-@pytest.mark.parametrize(
-    ("encoding", "name"),
-    [("utf-8", "Bië Tömî-Miçsâlö"), ("cp1252", "très 20 °C"), ("cp1251", "нормальное")],
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["Bië Tömî-Miçsâlö", "très 20 °C", "1 m³", "Größe ±5 µm"])
 def test_encodings_keep_their_letters(read, encoding, name):
     inputs = [*INPUTS[:4], {"column": "Curing", "levels": ["moist", name]}, INPUTS[5]]
     dataset, _ = read(CSV.replace("séché", name).encode(encoding), inputs=inputs)
     np.testing.assert_array_equal(dataset.X, X)
+
+
+def test_another_code_page_has_to_be_named(read):
+    content = CSV.replace("séché", "moist").replace("Cement", "Цемент").encode("cp1251")
+    inputs = [{"column": "Цемент"}]
+    with pytest.raises(UserError, match="--encoding"):
+        read(content, inputs=inputs)
+    dataset, _ = read(content, {"encoding": "cp1251"}, inputs=inputs)
+    np.testing.assert_array_equal(dataset.X[:, 0], X[:, 0])
 
 
 def test_the_bundled_concrete_study_has_315_mixes():

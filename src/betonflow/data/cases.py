@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from betonflow.data.dates import add_day_counts
 from betonflow.data.inputs import read_inputs
 from betonflow.data.table import Table, open_table
 from betonflow.data.text import keys_of, rows_named, text_of
@@ -47,9 +48,12 @@ def read_cases(
         frame = pd.DataFrame([dict(cases)], index=[1]) if one else pd.DataFrame(cases)
         table = _frame_table(frame, "The case" if one else "The table", layout)
         separator = None
-    columns = table.locate(inputs)
     if not len(frame):
         raise UserError(f"{table.origin} has no rows.")
+    table = add_day_counts(table, inputs)
+    for j in range(frame.shape[1], len(table.headers)):
+        frame = frame.assign(**{table.headers[j]: table.cells[:, j]})
+    columns = table.locate(inputs)
     X, notes = read_inputs(table, inputs, columns)
     empty = np.flatnonzero((np.isnan(X) | (X == 0)).all(axis=1))
     for column in columns:

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import CharsetMatch, from_bytes
+from charset_normalizer import from_bytes
 from python_calamine import (
     CalamineError,
     CalamineWorkbook,
@@ -29,8 +29,8 @@ MAX_ROWS, MAX_COLUMNS, MAX_MEGABYTES = 100_000, 500, 200
 TOP_ROWS = 100
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-# What spreadsheets write. Rarer code pages fit a table of digits just as well, and wrongly.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251", "gb18030", "cp932", "cp949"]
+# A table has too few words to tell further code pages from these, so they have to be named.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _NUMERAL = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
 
 
@@ -103,13 +103,13 @@ def _decode(raw: bytes, name: str, encoding: str | None) -> tuple[str, tuple[str
         except (LookupError, UnicodeError):
             problem = f"{name} cannot be read as {quoted(encoding)}"
             raise UserError(f"{problem}. Correct {setting('encoding')}.") from None
-    best = min(from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10), key=_rarity, default=None)
+    best = from_bytes(raw, cp_isolation=_ENCODINGS, threshold=10).best()
     if best is None:
         raise _not_a_table(name)
     note = (
         f"The text was read as {best.encoding}; if letters look wrong, use {setting('encoding')}."
     )
-    return str(best).removeprefix("\ufeff"), () if best.encoding.startswith("utf") else (note,)
+    return str(best), () if best.encoding.startswith("utf") else (note,)
 
 
 def _not_a_table(name: str) -> UserError:
@@ -117,12 +117,6 @@ def _not_a_table(name: str) -> UserError:
         f"{name} is not a CSV, TSV, xlsx, xls or ods file. If it is text, name its encoding with "
         f"{setting('encoding')}."
     )
-
-
-def _rarity(match: CharsetMatch) -> tuple[bool, bool]:
-    """A table has too few words to tell languages apart, so the usual encodings come first."""
-    western = "cp1252" in match.could_be_from_charset and match.chaos < 0.5
-    return not match.encoding.startswith("utf"), not western
 
 
 def _records(text: str, separator: str, *, strict: bool) -> Iterator[list[str]]:

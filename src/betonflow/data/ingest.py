@@ -9,6 +9,7 @@ import pandas as pd
 
 from betonflow.data.account import Account
 from betonflow.data.dataset import Dataset, Schema
+from betonflow.data.dates import add_day_counts
 from betonflow.data.groups import group_equal_rows, group_named_rows, link
 from betonflow.data.inputs import read_inputs
 from betonflow.data.numbers import read_numbers
@@ -38,7 +39,8 @@ def open_study_table(reading: Reading, path: Path) -> Table:
     name = reading.data.file or path.name
     if not path.exists():
         raise UserError(f"{name}: there is no such file. {reading.data.if_missing}".strip())
-    return open_table(path, reading.data, [reading.target, *reading.inputs], name=name)
+    table = open_table(path, reading.data, [reading.target, *reading.inputs], name=name)
+    return add_day_counts(table, reading.inputs)
 
 
 def clean_table(reading: Reading, table: Table) -> tuple[Dataset, tuple[str, ...]]:
@@ -68,7 +70,7 @@ def clean_table(reading: Reading, table: Table) -> tuple[Dataset, tuple[str, ...
     groups = group_recipes(X, reading.inputs)
     if reading.group:
         names = keys_of(used.cells[:, at[reading.group]])
-        groups = _group_by_name(names, sources, groups)
+        groups = group_names(names, sources, groups, join_equal=reading.join_equal)
         if (unnamed := names == "").any():
             notes.append(
                 f"{quoted(reading.group)} has {counted(unnamed.sum(), 'blank')}; those rows join "
@@ -118,13 +120,16 @@ def group_recipes(X: np.ndarray, inputs: Sequence[Input]) -> np.ndarray:
     return group_equal_rows(X[:, mix], np.array([inputs[j].tolerance for j in mix]))
 
 
-def _group_by_name(
-    names: np.ndarray, sources: np.ndarray | None, recipes: np.ndarray
+def group_names(
+    names: np.ndarray, sources: np.ndarray | None, recipes: np.ndarray, *, join_equal: bool
 ) -> np.ndarray:
+    """Number the named mixes. A row whose name is "" joins those with its recipe."""
     rows, unnamed = np.arange(len(names)), names == ""
     numbers = np.where(unnamed, -1 - rows, pd.factorize(names)[0])
     groups = group_named_rows(numbers, np.zeros_like(rows) if sources is None else sources, recipes)
-    return link(groups, np.where(np.isin(recipes, recipes[unnamed]), recipes, -1 - rows))
+    return link(
+        groups, np.where(join_equal | np.isin(recipes, recipes[unnamed]), recipes, -1 - rows)
+    )
 
 
 def _link_sources(sources: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray | None, list[str]]:
@@ -142,7 +147,10 @@ def _refuse_few_groups(table: Table, reading: Reading, groups: np.ndarray) -> No
     if (count := int(groups.max()) + 1) >= MIN_GROUPS:
         return
     if reading.group:
-        rule = f"as {quoted(reading.group)} names them"
+        rule = (
+            f"as {quoted(reading.group)} names them"
+            + ", with equal inputs joined" * reading.join_equal
+        )
     else:
         mix = [quoted(reading.inputs[j].column) for j in _schema(reading).mix]
         rule = f"rows with equal {listed(mix)} are one mix"

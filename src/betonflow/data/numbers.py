@@ -16,7 +16,9 @@ from betonflow.data.units import unit_of
 _PLAIN = re.compile(r"(?:(-?[1-9]\d{0,2}[.,]\d{3})|-?\d+([.,]\d+)?)", re.ASCII)
 _PLAIN_LINES = re.compile(r"[-0-9.\n]*")
 _SURE_POINT = re.compile(r"\.(\d\d?|\d{4,})$|^-?0\.", re.M)
-_PARTS = re.compile(r"([-+]?)\s?([.,]?\d(?:[\d.,' ]*\d)?[.,]?)([eE][-+]?\d+)?\s?(.*)", re.ASCII)
+_PARTS = re.compile(
+    r"([-+]?)\s?([.,]?\d(?:[\d.,' ]*\d)?[.,]?)([eE][-+]?\d+)?(?:\s|-(?=[dD]))?(.*)", re.ASCII
+)
 _FORMS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?"),

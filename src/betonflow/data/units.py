@@ -57,6 +57,9 @@ def split_header(header: str) -> tuple[str, str]:
     header = text_of(header)
     for match in reversed(list(_BRACKETS.finditer(header))):
         name = text_of(f"{header[: match.start()]} {header[match.end() :]}")
+        plural = match[0] == "(s)" and header[: match.start()][-1:].isalpha()
+        if plural and not re.search("time|funnel|vebe", name, re.I):
+            continue
         if name and (unit := _bracketed_unit(match[1].strip(), name)):
             return name, unit
     for gap in re.finditer(r"\s*[,/]\s+|\s+in\s+|[\s_,]+|(?=%$)", header):

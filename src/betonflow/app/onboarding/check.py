@@ -27,6 +27,7 @@ def account_for(study: Study, table: Table, remarks: Sequence[str] = ()) -> str:
     dataset, notes = clean_table(study, table)
     mixes = counted(dataset.groups.max() + 1, "mix")
     rule = f"named by {quoted(study.group)}" if study.group else "by equal inputs"
+    rule += ", or with equal inputs" if study.group and study.join_equal else ""
     facts = [
         f"Data: {table.origin}",
         f"Rows: {len(dataset):,} used of {len(table.rows):,}, in {mixes} ({rule})",

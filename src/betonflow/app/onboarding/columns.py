@@ -70,9 +70,12 @@ def profile(table: Table, position: int) -> Column:
     if wordy.sum() <= 0.2 * readable or (readable > wordy.sum() and _many(numbers.values)):
         return Column(*facts, "number", _finite(table, position, numbers.values, numbers.kinds))
     values, levels = _levels(table.cells[:, position])
-    first = table.cells[wordy.argmax(), position]
-    dated = isinstance(first, datetime.date | datetime.time) or _DATE.fullmatch(text_of(first))
+    dated = is_date(table.cells[wordy.argmax(), position])
     return Column(*facts, "date" if dated else "text", values, levels)
+
+
+def is_date(cell: object) -> bool:
+    return isinstance(cell, datetime.date | datetime.time) or bool(_DATE.fullmatch(text_of(cell)))
 
 
 def _many(values: np.ndarray) -> bool:

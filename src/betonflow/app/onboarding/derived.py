@@ -10,8 +10,9 @@ import numpy as np
 
 from betonflow.app.onboarding import hints
 from betonflow.app.onboarding.columns import Column
-from betonflow.app.onboarding.relations import Relation, Relations
+from betonflow.app.onboarding.relations import Relations, power_law
 from betonflow.app.onboarding.roles import BINDERS, ingredient_hint
+from betonflow.data.text import listed
 from betonflow.study import Role
 
 
@@ -76,7 +77,7 @@ def _named_relations(
             yield column, twin, f"{column.header} is {twin.header} in another unit"
 
 
-def made_from_target(columns: Sequence[Column], target: Column) -> dict[Column, Relation]:
+def made_from_target(columns: Sequence[Column], target: Column) -> dict[Column, str]:
     """Columns computed from the target and others, such as a strength per kilogram of cement."""
     numbers = [c for c in columns if c.kind == "number"]
     search = Relations([target, *numbers])
@@ -87,7 +88,13 @@ def made_from_target(columns: Sequence[Column], target: Column) -> dict[Column, 
                 column, [target, *(c for c in numbers if c not in found)], top=target
             )
             if relation and target in relation.members:
-                found[column] = relation
+                found[column] = str(relation)
+    while factors := power_law(target, [c for c in numbers if c not in found]):
+        suspects = [c for c in factors if c.distinct >= 10 and not ingredient_hint(c)]
+        if not suspects:
+            break
+        column = max(suspects, key=lambda c: abs(np.corrcoef(c.values, target.values)[0, 1]))
+        found[column] = f"a formula gives {target.name} from {listed([c.name for c in factors])}"
     return found
 
 

@@ -52,7 +52,9 @@ def _about_inputs(inputs: dict[Column, Input], target: Column) -> Iterator[str]:
     if age and not inputs[age].measured:
         yield f"{quoted(age.header)} looks like the age, but has no `role: age`."
     units = {
-        item.unit.replace("L", "kg") for item in inputs.values() if item.role not in (None, "age")
+        item.unit.replace("mL", "g").replace("L", "kg")
+        for item in inputs.values()
+        if item.role not in (None, "age")
     }
     if len(units - {""}) > 1:
         yield f"Ingredients must share a unit, but have {listed(sorted(units - {''}))}."
@@ -72,7 +74,8 @@ def _about_mixes(study: Study, dataset: Dataset) -> Iterator[str]:
         if shared := int((np.bincount(pairs[:, 0]) > 1).sum()):
             yield (
                 f"{quoted(study.group)} gives different names to equal inputs "
-                f"({counted(shared, 'recipe')}); these count as different mixes."
+                f"({counted(shared, 'recipe')}); these count as different mixes. To join them, set "
+                "`join_equal: true` in the study file."
             )
     if repeats := int(dataset.frame().duplicated().sum()):
         yield f"Exact repeats of an earlier row: {counted(repeats, 'row')}, kept."

@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 
 from betonflow.app.onboarding import hints
-from betonflow.app.onboarding.columns import Column, profile
+from betonflow.app.onboarding.columns import Column, is_date, profile
 from betonflow.app.onboarding.derived import made_from_target, redundant
-from betonflow.app.onboarding.grouping import count_mixes, settle_mixes
+from betonflow.app.onboarding.grouping import settle_mixes
 from betonflow.app.onboarding.labels import FEW_LEVELS, find_mix_names, find_source, not_an_input
 from betonflow.app.onboarding.leaks import gives_away, strength_kind
 from betonflow.app.onboarding.roles import (
@@ -21,10 +22,11 @@ from betonflow.app.onboarding.roles import (
     ingredient_hint,
     ingredient_roles,
 )
-from betonflow.data.ingest import MIN_GROUPS, read_sources, read_target
+from betonflow.data.dates import add_day_counts, days_between
+from betonflow.data.ingest import MIN_GROUPS, group_names, group_recipes, read_sources, read_target
 from betonflow.data.inputs import read_inputs
 from betonflow.data.table import Table
-from betonflow.data.text import key_of, listed, quoted, text_of
+from betonflow.data.text import key_of, keys_of, listed, quoted, text_of
 from betonflow.errors import UserError
 from betonflow.study import Input, Role, Target, Variable
 
@@ -53,6 +55,29 @@ class Draft:
     source: str | None
     left_out: dict[str, str]
     remarks: tuple[str, ...]
+
+
+def add_age(table: Table, wishes: Wishes) -> Table:
+    """The table, with the days between two columns of dates if it has no other age."""
+    ignored = _resolve(table, wishes).get("--ignore", [])
+    dates = [
+        profile(table, j)
+        for j, cells in enumerate(table.cells[:20].T)
+        if table.headers[j] and j not in ignored and any(map(is_date, cells))
+    ]
+    pairs = [
+        (start, end)
+        for pair in combinations(dates, 2)
+        for start, end in (pair, pair[::-1])
+        if start.says(hints.CASTING) and end.says(hints.TESTING)
+    ]
+    columns = (profile(table, j) for j in range(len(table.headers)))
+    if not pairs or wishes.age or find_age(list(columns)):
+        return table
+    try:
+        return add_day_counts(table, [days_between(*(column.header for column in pairs[0]))])
+    except UserError as error:
+        raise UserError(f"{error} To do without the age, give that column to --ignore.") from None
 
 
 def draft_study(whole: Table, wishes: Wishes) -> Draft:
@@ -89,15 +114,10 @@ def draft_study(whole: Table, wishes: Wishes) -> Draft:
     inputs = [_input(c, labels[c], roles.get(c), target, c in keep) for c in chosen]
     X = _read(table, inputs, chosen)
     remarks: list[str] = []
-    if (
-        names
-        and not wishes.group
-        and (doubt := _doubt_names(names, count_mixes(X, inputs), source))
-    ):
-        reasons[names], names = doubt, None
-    if not names:
-        plain = [j for j, c in enumerate(chosen) if ingredient_hint(c) or c.says(hints.RATIO)]
-        inputs, remarks = settle_mixes(X, inputs, plain)
+    if not wishes.group:
+        inputs, remarks = settle_mixes(X, target.values, inputs, chosen, keep)
+        if names and (doubt := _doubt_names(table, names, group_recipes(X, inputs), sources)):
+            reasons[names], names = doubt, None
     left_out = {
         column.header or f"(column {column.position + 1})": reasons[column]
         for column in columns
@@ -198,15 +218,17 @@ def _input(column: Column, label: str, role: Role | None, target: Column, kept: 
     values = column.filled
     if role == "age":
         keys["unit"] = column.unit or ("days" if in_days(column) else "")
+        keys["label"] = "Age" if column.words.startswith("days from") else label
         # The age role promises a rise with age, which permeability or a loss does not show.
         return Input(**keys, measured=True) if _is_other(target) else Input(**keys, role=role)
     if column.levels:
-        return Input(**keys, levels=dict(enumerate(column.levels, 1)))
+        aged = any(map(column.says, hints.AGE))
+        return Input(**keys, levels=dict(enumerate(column.levels, 1)), measured=aged)
     coded = column.whole and not column.unit and len(values) > 0 and values.min() >= 0
     if coded and column.says(hints.CODED) and values.max() <= FEW_LEVELS:
         return Input(**keys, levels={int(code): text_of(code) for code in np.unique(values)})
     amount = role or ingredient_hint(column)
-    if amount == "water" and len(values) < len(column.values):
+    if amount == "water" and len(values) < len(column.values) and not column.says(hints.EXTRA):
         keys["blank"] = "impute"
     elif amount and not role:
         keys["blank"] = "zero"
@@ -239,19 +261,22 @@ def _same_scale(column: Column, target: Column) -> bool:
     return bool(np.isclose(column.values, target.values, rtol=0.1).mean() > 0.7)
 
 
-def _doubt_names(names: Column, recipes: int, source: Column | None) -> str | None:
+def _doubt_names(
+    table: Table, names: Column, recipes: np.ndarray, sources: np.ndarray | None
+) -> str | None:
     """Why a column that seems to name the mixes should not group the rows, if it should not."""
-    count = names.distinct
-    if source:
-        owners = np.maximum.accumulate(
-            np.where(np.isnan(source.values), 0, range(len(source.values)))
+    keys = keys_of(table.cells[:, names.position])
+    if names.distinct > 0.9 * len(keys):
+        return "an identifier: it differs in nearly every row"
+    joined = group_names(keys, sources, recipes, join_equal=True).max() + 1
+    if joined < MIN_GROUPS <= recipes.max() + 1:
+        return "an identifier, which would leave too few mixes as the group"
+    if joined < MIN_GROUPS <= names.distinct:
+        raise UserError(
+            f"{table.origin}: {quoted(names.header)} has {names.distinct:,} names, but the inputs "
+            f"tell only {joined} mixes apart, and {MIN_GROUPS} are needed. If each name is a batch "
+            "of its own, give that column to --group."
         )
-        pairs = np.nan_to_num(np.column_stack([names.values, source.values[owners]]), nan=-1)
-        count = len(np.unique(pairs, axis=0))
-    if count < MIN_GROUPS:
-        return "an identifier, with too few names to group the rows"
-    if count > 0.9 * len(names.values) or MIN_GROUPS <= recipes < 0.8 * count:
-        return "an identifier; as the group (--group) it could put one recipe into several mixes"
     return None
 
 

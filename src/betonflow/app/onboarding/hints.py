@@ -47,6 +47,9 @@ SPECIMEN = _all(r"(specimen|sample|test|probe|run|trial|replicate|rep|cube|case)
 REMARK = _any(r"notes?|remarks?|comments?|observations?|bemerkung(en)?|observaciones")
 DATE = _any(r"date|datum|fecha|timestamp|日期|^(publication )?year$|(cast|tested) on")
 
+CASTING = _any(r"cast\w*|mix\w*|pour\w*|made|sampl\w+|produc\w+|batch\w*|herstell\w+|^date$")
+TESTING = _any(r"test\w*|crush\w*|break\w*|broken|pruf\w+|^date$")
+
 # The likeliest first.
 AGE = (
     _any(r"ages?|alter|prufalter|betonalter|edad|idade|eta|wiek|yas|возраст|\S*龄期|材齢"),
@@ -54,7 +57,7 @@ AGE = (
         r"(curing|cure|test|testing) (time|period|duration|days?)|"
         r"(days?|time) (of )?(curing|cured)"
     ),
-    _all(r"time|days?|(no|number) of days|duration|period|tage|dias|jours|zeit|tiempo"),
+    _all(r"time|days?( s)?|(no|number) of days|duration|period|tage|dias|jours|zeit|tiempo"),
 )
 NOT_AGE = _any(r"setting|mixing|flow|funnel|transit|travel|steam|heat|oven|vebe|exposure|delay")
 
@@ -66,7 +69,8 @@ TOTAL = _any(r"total|sum|binders?|cementitious|powder content|paste|area|volume|
 PROPERTY = _any(
     r"size|type|kind|strength|modulus|absorption|density|gravity|sg|fineness|blaine|class|grade|"
     r"temp|temperature|diameter|dia|length|aspect|source|brand|max|maximum|dmax|moisture|surface|"
-    r"cost|price|index|shape|curing|cured|depth|penetration|ph|molarity|demand|crushing"
+    r"cost|price|index|shape|curing|cured|depth|penetration|ph|molarity|demand|crushing|"
+    r"concentration"
 )
 BINDER = _all(r"(total )?(binders?|cementitious( materials?)?)( content)?")
 # The first that matches counts: 'water reducer' is not water, and 'slag cement' is slag.
@@ -102,10 +106,12 @@ ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
         "other_ingredient",
         _any(
             r"fib(re|er)s?|filler|limestone|powder|admixtures?|vma|aea?|air entrain\w+|"
-            r"retarder|accelerator|rubber|aggregates?"
+            r"retarder|accelerator|rubber|aggregates?|replacement|substitution|^vf$"
         ),
     ),
 )
+SHARE = _any(r"%|replacement|substitution|^vf$")
+EXTRA = _any(r"extra|added|additional")
 INITIALS: dict[str, Role] = {"c": "cement", "w": "water", "g": "coarse_aggregate"}
 # Initials that stand for a binder or for sand: the amounts tell which.
 BINDER_OR_SAND: dict[str, Role] = {"fa": "fly_ash", "s": "slag"}
@@ -120,9 +126,13 @@ MATERIAL = _any(
     r"cement|aggregates?|agg|sand|[rn]?ca|fib(re|er)s?|steel|bars?|rebar|frp|substrate|nsc|parent|"
     r"rock|yield"
 )
+# What describes a mix without being an amount.
+OF_THE_MIX = _any(
+    rf"{MATERIAL.pattern}|molarity|concentration|binder|scm|ash|slag|admixture|activator|source"
+)
 CODED = _any(
     r"type|kind|treatment|method|class|category|source|condition|curing|regime|shape|surface|code|"
-    r"mode|brand|supplier"
+    r"mode|brand|supplier|^(nsc|uhpc) (st|mc|mo|cp)$"
 )
 TEMPERATURE = _any(r"temp\w*")
 
@@ -133,7 +143,7 @@ STRENGTH = _any(
 # A strength that is none of these is compressive.
 KINDS = {
     "bond": _any(r"bond|bs|pull ?(out|off)|adhesion|τ\w*|tau|shear"),
-    "flexural": _any(r"flexur\w+|bending|rupture|mor|f ?r|biege\w+"),
+    "flexural": _any(r"flexur\w+|bending|rupture|mor|f ?[rf]|rf|biege\w+"),
     "tensile": _any(r"tensile|split\w*|f ?(ct|t|sp|ctm)|sts|\w*zugfestigkeit"),
     "modulus": _any(r"(?<!fineness )modulus|moe|ec"),
 }
@@ -142,9 +152,15 @@ AFTER_THE_TEST = _any(
     r"std|sd|stdev|st dev|deviation|cov|cv|variance|variation|error|failure|fracture|predicted|"
     r"prediction|residual|slip|(peak|max|maximum|ultimate|breaking|crushing) (load|force|strain|"
     r"stress)|^(load|force|p ?max|f ?max|pu)$|bruchlast|(#|no|number|n) (of )?(\w+ )?(measurements|"
-    r"tests|specimens|samples|replicates|readings)|pass / fail|"
+    r"tests|specimens|samples|replicates|readings)|pass / fail|^range$|^s ?(u|max)$|"
+    r"deflection|strength (gain|loss|increase|reduction|retention)|"
+    r"(relative|normali[sz]ed) strength|"
     r"^(cube|cyl|cylinder|specimen|sample|test|rep|replicate|result|reading|trial) (# )?\d$"
 )
+AT_AN_AGE = _all(
+    r"([frd] |day |at )?(7|14|21|28|56|60|90|91|180|365)( d| days?)?|[123] (d|days?)|day [123]"
+)
+VERDICT = _any(r"class|grade|category|result|status|pass\w*|ok|conform\w*|accept\w*|strength")
 # What tells one reading of a quantity from another.
 QUALIFIER = _any(r"\d+|mean|avg|average|median|min|max|at|d|days?|log|ln|exp|test|measured|[abc]$")
 NOT_STRENGTH = _any(

@@ -8,6 +8,7 @@ import pandas as pd
 from betonflow.app.onboarding import hints
 from betonflow.app.onboarding.columns import Column
 from betonflow.app.onboarding.roles import ingredient_hint
+from betonflow.data.ingest import MIN_GROUPS
 
 # Every level is a column to the kernel models, and needs rows to be learnt from.
 FEW_LEVELS, MOST_LEVELS, ROWS_PER_LEVEL = 12, 40, 5
@@ -28,7 +29,13 @@ def find_source(columns: Sequence[Column]) -> Column | None:
 
 def find_mix_names(columns: Sequence[Column]) -> Column | None:
     named = [c for c in columns if _is_label(c) and c.says(hints.GROUP) and not _is_category(c)]
-    return max(named, key=lambda c: "mix" in c.words, default=None)
+    # Specimens that share a name share a mix.
+    shared = [
+        c
+        for c in columns
+        if _is_label(c) and c.says(hints.SPECIMEN) and MIN_GROUPS <= c.distinct <= len(c.values) / 2
+    ]
+    return max(named + shared, key=lambda c: "mix" in c.words, default=None)
 
 
 def not_an_input(column: Column, sources: np.ndarray | None) -> str | None:

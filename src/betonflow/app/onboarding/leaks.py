@@ -14,6 +14,8 @@ def gives_away(column: Column, target: Column) -> str | None:
     """Why `column` would not be known before the test, if it would not."""
     if column.says(hints.AFTER_THE_TEST) and not column.says(hints.MATERIAL):
         return "known only after the test"
+    if _bins_of(column, target) and not column.says(hints.MATERIAL):
+        return "gives the target away: it sorts the target into classes"
     if column.kind != "number":
         return None
     mine, its = strength_kind(column), strength_kind(target)
@@ -25,11 +27,16 @@ def gives_away(column: Column, target: Column) -> str | None:
         or (mine == "compressive" != its and column.says(hints.STRENGTH) and its is not None)
     ) and _stem(column) != _stem(target)
     rank, scatter = _agreement(column.values, target.values)
-    if abs(rank) > 0.9995 or (rank >= 0.97 and scatter <= (0.02 if honest else 0.25)):
+    in_step, alike = (0.9995, 0.02) if honest else (0.998, 0.25)
+    if abs(rank) > in_step or (rank >= 0.97 and scatter <= alike):
         return "gives the target away: it is another reading of it, or the same in another form"
     if honest:
         return None
-    if _stem(column) == _stem(target) != "" or (mine == its is not None and _is_named(column)):
+    # A load that is applied has a few values, and (N) may also head a count.
+    if (column.unit == "kN" and column.distinct >= 10) or (column.unit == "N" and rank > 0.4):
+        return "known only after the test"
+    same = _stem(column) == _stem(target) != "" or (mine == its is not None and _is_named(column))
+    if same or (rank > 0.4 and column.says(hints.AT_AN_AGE) and column.unit in ("", *STRESSES)):
         return "gives the target away: it is another result of the same test"
     if its == "compressive" and mine and _is_named(column):
         return "the result of another test, which is not known for a mix that nobody has cast"
@@ -45,6 +52,21 @@ def strength_kind(column: Column) -> str | None:
     if stress or column.says(hints.STRENGTH) or named == "modulus":
         return named or "compressive"
     return None
+
+
+def _bins_of(column: Column, target: Column) -> bool:
+    """Whether its few values cut the target's range into pieces that touch, as pass and fail do.
+
+    Mixes that were designed to be weak or strong overlap, or else leave a gap.
+    """
+    # Two values of a strong honest input could do so by chance.
+    if not (2 if column.says(hints.VERDICT) else 4) <= column.distinct <= 12:
+        return False
+    bins = pd.Series(target.values).groupby(column.values).agg(["min", "max", "size"])
+    bins = bins.sort_values("min")
+    gaps = bins["min"].to_numpy()[1:] - bins["max"].to_numpy()[:-1]
+    touching = (gaps >= 0) & (gaps < 0.05 * np.ptp(target.values))
+    return bool(touching.all() and (bins["size"] >= 5).sum() >= 2)
 
 
 def _is_named(column: Column) -> bool:

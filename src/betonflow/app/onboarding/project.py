@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from betonflow.app.onboarding.check import account_for
-from betonflow.app.onboarding.draft import Wishes, draft_study
+from betonflow.app.onboarding.draft import Wishes, add_age, draft_study
 from betonflow.app.onboarding.study_file import one_line, study_text
 from betonflow.data.table import open_table
 from betonflow.data.text import quoted, text_of
@@ -44,7 +44,9 @@ def init_project(
             raise UserError(f"{path} exists, and `init` never overwrites. Choose another folder.")
 
     table = open_table(data, layout, [Variable(column=target)], name=str(data))
-    draft = draft_study(table, Wishes(target, unit, age, group, source, ignore, keep))
+    wishes = Wishes(target, unit, age, group, source, ignore, keep)
+    table = add_age(table, wishes)
+    draft = draft_study(table, wishes)
     study = Study(
         format=FORMAT,
         title=f"{draft.target.name} from {text_of(data.stem)}",
@@ -52,6 +54,7 @@ def init_project(
         target=draft.target,
         inputs=draft.inputs,
         group=draft.group,
+        join_equal=bool(draft.group and not group),
         source=draft.source,
         left_out=draft.left_out,
     )

@@ -143,6 +143,31 @@ class Relations:
         return np.sum([self._values[part] for part in parts], axis=0)
 
 
+def power_law(result: Column, columns: Sequence[Column]) -> list[Column]:
+    """The fewest columns whose powers multiply to `result` more exactly than any test repeats.
+
+    A load gives a strength in this way, with the specimen's dimensions.
+    """
+    rows = np.unique(result.values, return_index=True)[1]
+    rows = rows[result.values[rows] > 0]
+    rows = rows[sample_rows(len(rows), _SAMPLE, seed=0)]
+    logs = {c: np.log(c.values[rows]) for c in columns[:_WIDEST] if (c.values > 0).all()}
+    z = np.log(result.values[rows])
+
+    def fits(factors: list[Column]) -> bool:
+        matrix = np.column_stack([np.ones(len(z)), *(logs[c] for c in factors)])
+        misfit = z - matrix @ np.linalg.lstsq(matrix, z, rcond=None)[0]
+        return bool(np.quantile(np.abs(misfit), _SHARE_THAT_FITS) < 0.02 * z.std())
+
+    factors = list(logs)
+    if len(z) < 2 * len(factors) + 10 or not fits(factors):
+        return []
+    for column in logs:
+        if fits(fewer := [c for c in factors if c is not column]):
+            factors = fewer
+    return factors
+
+
 def _rounding(values: np.ndarray) -> float:
     """Half a unit in the last place that most cells show."""
     values = values[~np.isnan(values) & (values != 0)]

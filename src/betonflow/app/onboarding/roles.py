@@ -1,5 +1,6 @@
 """Which columns are ingredients, and which is the age."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -24,12 +25,17 @@ def ingredient_hint(column: Column) -> Role | None:
         return None
     if column.words in hints.BINDER_OR_SAND and (column.unit or column.words == "fa"):
         return hints.BINDER_OR_SAND[column.words]
-    return next((role for role, hint in hints.ROLES if column.says(hint)), None)
+    named = next((role for role, hint in hints.ROLES if column.says(hint)), None)
+    dosed = column.unit in ("kg/m³", "lb/yd³") and not (
+        column.says(hints.TOTAL) or column.says(hints.MEASURED)
+    )
+    return named or ("other_ingredient" if dosed else None)
 
 
 def ingredient_roles(columns: Sequence[Column]) -> dict[Column, Role]:
     """Roles for the amounts that share the cement's unit: models add and divide them."""
     numbers = [c for c in columns if c.kind == "number" and not c.words.startswith("total")]
+    numbers = [c for c in numbers if c.unit or not c.says(hints.SHARE)]
     named = {c: role for c in numbers if (role := ingredient_hint(c))}
     initials = {
         c: role for c in numbers if (role := (hints.INITIALS | hints.BINDER_OR_SAND).get(c.words))
@@ -45,7 +51,7 @@ def ingredient_roles(columns: Sequence[Column]) -> dict[Column, Role]:
     cement = max(_typical(c) for c in anchors if c.unit == unit)
     roles: dict[Column, Role] = {}
     for column, role in named.items():
-        litres = role == "water" and column.unit == unit.replace("kg", "L")
+        litres = role == "water" and column.unit == re.sub("^g", "mL", unit.replace("kg", "L"))
         # Without units, 0.3 beside 350 of cement is a fraction.
         fraction = not unit and role != "superplasticizer" and _typical(column) < cement / 100
         if (column.unit == unit or litres) and not fraction:
@@ -67,11 +73,15 @@ def find_age(columns: Sequence[Column]) -> Column | None:
         for c in columns
         if c.kind == "number" and c.unit in ("", *TIMES[:5]) and not c.says(hints.NOT_AGE)
     ]
+    by_values = [c for c in timed if c.unit == "days" or (c.unit and c.words == "t")]
+    by_values += [c for c in timed if in_days(c) and not ingredient_hint(c)]
+    # Hours of curing beside the usual test days are a heat treatment.
+    if any(c.unit == "days" and in_days(c) for c in timed):
+        timed = [c for c in timed if c.unit != "h"]
     for hint in hints.AGE:
         if named := [c for c in timed if c.says(hint)]:
-            return max(named, key=lambda c: (not c.says(hints.MATERIAL), c.distinct))
-    by_values = (c for c in timed if c.unit == "days" or (in_days(c) and not ingredient_hint(c)))
-    return next(by_values, None)
+            return max(named, key=lambda c: (not c.says(hints.MATERIAL), in_days(c), c.distinct))
+    return next(iter(by_values), None)
 
 
 def in_days(column: Column) -> bool:

@@ -28,6 +28,11 @@ def study_text(study: Study, remarks: Sequence[str]) -> str:
         + f"inputs:\n{inputs}",
         _comment("The column that names each row's mix. Without it, equal inputs make a mix.")
         + (_block(group=study.group) if study.group else "# group: Mix\n"),
+        *[
+            _comment("Equal inputs are one mix even under different names: the cautious reading.")
+            + _block(join_equal=True)
+        ]
+        * study.join_equal,
         _comment("The column that names the paper or laboratory; blanks take the row above.")
         + (_block(source=study.source) if study.source else "# source: Reference\n"),
     ]

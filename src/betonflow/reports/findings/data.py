@@ -41,7 +41,8 @@ def repetition(results: Results) -> str:
 def grouping(results: Results) -> str:
     study = results.study
     if study.group:
-        text = f"Rows with the same “{study.group}” are one mix."
+        equal = ", or with equal recipes," * study.join_equal
+        text = f"Rows with the same “{study.group}”{equal} are one mix."
     else:
         apart = [item.name for item in study.inputs if item.role == "age" or item.measured]
         text = "Rows with equal inputs" + (f", apart from {series(apart)}," if apart else "")
