@@ -2,6 +2,7 @@ title: >-
   Research on Concrete Compressive Strength Prediction Based on DE-Optimized LSSVM and Multi-Level
   Heterogeneous Ensemble Residual Fusion
 rows: 1030
+train_fraction: 0.9
 
 statistics:
   name: Table 1

@@ -2,6 +2,7 @@ title: >-
   Explainable Ensemble Machine Learning Models for Bond Strength Prediction at
   Ultra-High-Performance-to-Normal-Strength-Concrete Interfaces
 rows: 133
+hybrid_train_fraction: 0.8
 
 statistics:
   name: Table 1

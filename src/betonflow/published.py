@@ -87,6 +87,10 @@ class Published(Keys):
     """The paper's title."""
     rows: int
     """The number of rows in the paper's data."""
+    train_fraction: float | None = None
+    """The paper's training share for the fusion, if it has one."""
+    hybrid_train_fraction: float | None = None
+    """Its training share for the ensembles. Results are judged only at the paper's shares."""
     statistics: Block
     """The paper's description of its data. Results are judged only if the study's data match it."""
     results: tuple[Block, ...] = ()

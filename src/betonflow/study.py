@@ -250,6 +250,8 @@ class Study(Reading):
     def _keep_synthetic_apart(self) -> Self:
         if self.published and self.data.synthetic:
             raise ValueError("synthetic data is never set beside `published` numbers")
+        if self.data.synthetic and "data" in (item.column for item in (self.target, *self.inputs)):
+            raise ValueError("the column name `data` is kept for marking synthetic rows")
         return self
 
     @property
@@ -258,13 +260,8 @@ class Study(Reading):
         return Legend(title=self.title, target=self.target, inputs=self.inputs, synthetic=synthetic)
 
     def reading(self) -> dict[str, Any]:
-        """The keys of `Reading`, less those that only change what things are called."""
-        shown = {"label", "unit"}
-        return self.model_dump(
-            mode="json",
-            include=set(Reading.model_fields),
-            exclude={"target": shown, "inputs": {"__all__": shown}, "data": {"credit"}},
-        )
+        """The keys of `Reading`."""
+        return self.model_dump(mode="json", include=set(Reading.model_fields))
 
 
 def load_study(path: Path) -> Study:

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from betonflow.evaluation.comparison import central, mean_interval, resampled_rmse
+from betonflow.evaluation import comparison
+from betonflow.evaluation.comparison import Resampled, mean_interval
 from betonflow.evaluation.metrics import METRICS, rec_auc, rec_curve, scores
 
 
@@ -43,15 +44,20 @@ def test_the_interval_over_seeds_is_that_of_a_paired_t_test():
 
 
 def test_copies_of_a_group_do_not_narrow_the_resampled_interval():
-    errors, groups = np.random.default_rng(0).normal(size=(30, 1)), np.arange(30)
-    once = central(resampled_rmse(errors, groups, 0))
-    copied = central(resampled_rmse(errors.repeat(9, axis=0), groups.repeat(9), 0))
+    errors, groups = np.random.default_rng(0).normal(size=(200, 1)), np.arange(200)
+    once = Resampled.of(errors, groups, 0).interval(0)
+    copied = Resampled.of(errors.repeat(9, axis=0), groups.repeat(9), 0).interval(0)
     assert copied == pytest.approx(once)
-    reference = stats.bootstrap(
-        [errors[:, 0]],
-        lambda e: np.sqrt(np.mean(e**2)),
-        n_resamples=2000,
-        method="percentile",
-        rng=1,
-    )
-    assert once == pytest.approx(tuple(reference.confidence_interval), abs=0.03)
+    reference = stats.bootstrap([errors[:, 0]], lambda e: np.sqrt(np.mean(e**2)), rng=1)
+    assert once == pytest.approx(tuple(reference.confidence_interval), abs=0.015)
+
+
+@pytest.mark.parametrize("sources", [3, 5, 13])
+def test_equal_models_are_seldom_told_apart_on_few_sources(sources, monkeypatch):
+    monkeypatch.setattr(comparison, "RESAMPLES", 100)
+    rng, verdicts = np.random.default_rng(0), []
+    for trial in range(300):
+        groups = np.arange(sources).repeat(rng.integers(5, 40, sources))
+        errors = rng.normal(size=(sources, 2))[groups] + rng.normal(size=(len(groups), 2))
+        verdicts.append(Resampled.of(errors, groups, trial).difference(0, 1)["verdict"])
+    assert verdicts.count("inconclusive") >= 0.92 * 300

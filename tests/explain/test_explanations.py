@@ -9,7 +9,7 @@ from sklearn.inspection import partial_dependence
 from betonflow.data.splits import Split
 from betonflow.data.synthetic import generate
 from betonflow.explain.ice import effects
-from betonflow.explain.shap_values import shap_table, shap_values
+from betonflow.explain.shap_values import representative, shap_table, shap_values
 from betonflow.tables.explanations import shap_importance
 
 HOLDOUT = Split("holdout", 2025, 0.8)
@@ -52,9 +52,19 @@ def test_shap_adds_up_to_each_prediction(model):
         HOLDOUT.divide(data, HOLDOUT.draw(data)),
     )
     table = shap_table(estimator.predict, train, test, 0, rows=99, background=10)
+    assert table.groupby("part")["row"].nunique().to_dict() == {"test": 14, "train": 6}
     totals = table.groupby("row").agg(shap=("shap", "sum"), base=("base", "first")).sum(axis=1)
-    assert totals.to_numpy() == pytest.approx(estimator.predict(test.X), abs=1e-6 * data.y.std())
+    assert totals.to_numpy() == pytest.approx(
+        estimator.predict(data.X[totals.index - 2]), abs=1e-6 * data.y.std()
+    )
     assert table["feature"].unique().tolist() == list(data.schema.inputs)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_small_background_has_the_datas_mean_prediction(seed):
+    X = np.random.default_rng(seed).random((1000, 2))
+    background = representative(lambda rows: rows[:, 0], X, 16, seed)
+    assert background[:, 0].mean() == pytest.approx(X[:, 0].mean(), abs=0.015)
 
 
 def test_ice_and_the_strongest_pair_match_scikit_learn():

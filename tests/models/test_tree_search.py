@@ -22,6 +22,14 @@ def test_one_shared_fit_equals_separate_fits(module, shape):
     assert len(objective.fitted) == 1
 
 
+@pytest.mark.parametrize("module", [extra_trees, catboost])
+def test_a_fold_in_which_no_input_varies_predicts_its_mean(module):
+    X, y = np.ones((4, 2)), np.array([1.0, 2, 3, 6])
+    assert module.build(DATA.schema, 0).fit(X, y).predict(X[:1]) == pytest.approx([3])
+    errors = module.staged_errors((X, y), (X[:1], np.array([5.0])), 0, n_estimators=10)
+    assert errors == pytest.approx([2] * 10)
+
+
 def test_random_search_makes_as_many_fits_as_it_is_given():
     learner = "betonflow.models.extra_trees:LEARNER"
     budget = {"population": 4, "iterations": 1, "max_rows": 1000}

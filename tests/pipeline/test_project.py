@@ -94,6 +94,10 @@ def test_folds_of_few_sources_are_repeated(sources, splits):
     assert len(set(folds)) == splits
 
 
+def test_two_folds_of_three_sources_become_three():
+    assert plan({"new_sources": 3}, folds=2).fold_count("new_sources") == 3
+
+
 def test_memory_and_time_follow_the_size_of_the_data():
     small = plan()
     large = replace(small, facts=replace(small.facts, rows=100_000))

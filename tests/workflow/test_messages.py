@@ -33,6 +33,12 @@ def test_a_folder_that_is_no_project_is_refused(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+def test_snakemakes_own_options_are_understood(tmp_path):
+    settings = ["studies=[lab]", "presets={tiny: {seeds: [7]}}"]
+    output = Project.on_concrete(tmp_path).run("seeds", "--", "-np", "--config", *settings)
+    assert "holdout-0.9-7" in output
+
+
 def test_a_misspelt_target_gets_a_suggestion(tmp_path):
     output = Project.on_concrete(tmp_path).run("tables/ablatoin.csv", succeeds=False)
     assert "Did you mean tables/ablation.csv?" in output

@@ -73,6 +73,9 @@ def test_upgrading_a_library_refits_the_models_that_use_it(built):
 def test_one_file_builds_only_what_it_needs_and_follows_the_data(tmp_path):
     project = Project.on_concrete(tmp_path)
     assert fitted(project.pending("figures/fusion_test.png")) == {"de_lssvm", "fusion"}
+    # A cell may carry the study's unit, so the job must be told it.
+    file = tmp_path / "lab.csv"
+    file.write_text(file.read_text().replace(",28,", ",28 days,", 1))
     project.run("tables/dataset.csv")
     assert project.pending("tables/dataset.csv") == set()
     with edited(tmp_path / "lab.csv", "540.0", "541.0"):

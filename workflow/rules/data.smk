@@ -41,6 +41,7 @@ rule ingest_data:
     params:
         settings=flow.settings(jobs.ingest),
         code=flow.code(jobs.ingest, "ingest_data.py"),
+        reading=flow.reading,
     script:
         "../scripts/ingest_data.py"
 

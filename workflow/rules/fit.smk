@@ -74,6 +74,6 @@ rule fit_fold:
         runtime=flow.minutes(5),
     params:
         settings=flow.settings(jobs.fit),
-        code=flow.code(jobs.fit, "fit_fold.py"),
+        code=flow.code(jobs.fit, "fit_model.py"),
     script:
-        "../scripts/fit_fold.py"
+        "../scripts/fit_model.py"

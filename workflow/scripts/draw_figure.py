@@ -1,9 +1,8 @@
 from pkgutil import resolve_name
 
-from betonflow.plots.style import save_figure, styled
-
 from betonflow.pipeline.logs import logged
 from betonflow.pipeline.stored import load_named
+from betonflow.plots.style import save_figure, styled
 from betonflow.study import Legend
 
 settings = snakemake.params.settings

@@ -7,6 +7,6 @@ from betonflow.pipeline.logs import logged
 from betonflow.study import Reading
 
 with logged(snakemake.log[0]):
-    data, account = ingest(Reading(**snakemake.params.settings), Path(snakemake.input.file))
+    data, account = ingest(Reading(**snakemake.params.reading), Path(snakemake.input.file))
     data.save(Path(snakemake.output.clean).parent)
     write_json(asdict(account), snakemake.output.account)

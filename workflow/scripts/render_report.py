@@ -1,9 +1,8 @@
 from pathlib import Path
 
-from betonflow.reports.render import render_report
-
 from betonflow.files import write_json
 from betonflow.pipeline.logs import logged
+from betonflow.reports.render import render_report
 
 with logged(snakemake.log[0]):
     write_json(snakemake.params.settings, snakemake.output.manifest)

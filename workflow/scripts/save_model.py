@@ -1,8 +1,7 @@
-from betonflow.predictor.export import export_model
-
 from betonflow.evaluation.validation import assess
 from betonflow.pipeline.logs import logged
 from betonflow.pipeline.stored import load_named
+from betonflow.predictor.export import export_model
 from betonflow.study import Legend
 
 with logged(snakemake.log[0]):

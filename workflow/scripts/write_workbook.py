@@ -1,6 +1,5 @@
-from betonflow.reports.workbook import write_workbook
-
 from betonflow.pipeline.logs import logged
+from betonflow.reports.workbook import write_workbook
 from betonflow.study import Legend
 
 with logged(snakemake.log[0]):

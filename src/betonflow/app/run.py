@@ -1,17 +1,24 @@
 """`betonflow run`: Snakemake on a project folder, and then the result in a few lines."""
 
+import re
 import shlex
 import signal
 import subprocess
 import sys
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from pathlib import Path
+from typing import Any
+
+import yaml
 
 from betonflow.bundle import BUNDLE
 from betonflow.errors import UserError
+from betonflow.keys import read_yaml
 from betonflow.pipeline.project import Project, require_project
 
-_BUILDS_NOTHING = {"-n", "--dry-run", "--dryrun", "--unlock", "--dag", "--rulegraph", "--summary"}
+_BUILDS_NOTHING = re.compile(
+    r"-[pkqF]*n[pkqF]*|-[hlSD]|--(dry-?run|unlock|help|lint|report|list.*|.*summary|.*dag|.*graph|delete.*)"
+)
 
 
 def run_project(folder: Path, preset: str | None, arguments: list[str]) -> int:
@@ -21,8 +28,8 @@ def run_project(folder: Path, preset: str | None, arguments: list[str]) -> int:
     settings |= {"preset": preset} if preset else {}
     if not targets and "studies" not in settings:
         require_project(folder)
-    project = Project.open(folder, settings)
-    building = _BUILDS_NOTHING.isdisjoint(options)
+    project = Project.open(folder, _overrides(settings, options))
+    building = not any(map(_BUILDS_NOTHING.fullmatch, options))
     status = _wait_for(
         [
             *(sys.executable, "-m", "snakemake", *targets),
@@ -57,6 +64,16 @@ def _take_config(options: list[str]) -> tuple[dict[str, str], list[str]]:
             rest = options[:position] + options[position + 1 + len(pairs) :]
             return dict(pair.partition("=")[::2] for pair in pairs), rest
     return {}, options
+
+
+def _overrides(settings: dict[str, str], options: list[str]) -> dict[str, Any]:
+    """The configuration that Snakemake will make of `--configfile` and `--config`."""
+    files = [name for flag, name in pairwise(options) if flag in ("--configfile", "--configfiles")]
+    overrides = read_yaml(Path(files[-1])) if files else {}
+    try:
+        return overrides | {key: yaml.safe_load(value) for key, value in settings.items()}
+    except yaml.YAMLError:
+        raise UserError("--config takes pairs of the form key=value, with YAML values.") from None
 
 
 def _find_profile(options: list[str], folder: Path) -> list[str]:

@@ -18,7 +18,7 @@ from betonflow.data.text import counted, keys_of, listed, quoted, rows_named
 from betonflow.errors import UserError
 from betonflow.study import Input, Reading, Target, Variable
 
-MIN_ROWS, MIN_GROUPS = 20, 15
+MIN_ROWS, MIN_GROUPS = 20, 10
 
 _DITTO = ('"', "''", "”", "〃", "ditto", "ibid", "idem", "same as above")
 

@@ -1,30 +1,64 @@
 """Paired 95% intervals for the difference between two models' errors."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
+from scipy.special import stdtrit
 
 RESAMPLES = 2000
 
 
-def resampled_rmse(errors: np.ndarray, groups: np.ndarray, seed: int) -> np.ndarray:
-    """The RMSE of each column of `errors` in the same resamples of whole groups, one per row."""
-    _, group_of_row, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    squares = np.column_stack([np.bincount(group_of_row, column**2) for column in errors.T])
-    rng, count = np.random.default_rng(seed), len(sizes)
-    draws = (
-        np.bincount(rng.integers(count, size=count), minlength=count) for _ in range(RESAMPLES)
-    )
-    return np.sqrt([weights @ squares / (weights @ sizes) for weights in draws])
+@dataclass(frozen=True)
+class Resampled:
+    """Each model's `rmse`, and its `draws` in the same resamples of whole groups, one per row.
 
+    `groups` is their effective number, which is smaller when a few hold most of the rows.
+    """
 
-def central(values: np.ndarray) -> tuple[float, float]:
-    low, high = np.quantile(values, [0.025, 0.975])
-    return float(low), float(high)
+    rmse: np.ndarray
+    draws: np.ndarray
+    groups: float
+
+    @classmethod
+    def of(cls, errors: np.ndarray, groups: np.ndarray, seed: int) -> Self:
+        """`errors` has a column per model."""
+        _, group_of_row, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+        squares = np.column_stack([np.bincount(group_of_row, column**2) for column in errors.T])
+        rng, count = np.random.default_rng(seed), len(sizes)
+        weights = (
+            np.bincount(rng.integers(count, size=count), None, count) for _ in range(RESAMPLES)
+        )
+        draws = np.sqrt([weight @ squares / (weight @ sizes) for weight in weights])
+        effective = max(sizes.sum() ** 2 / (sizes @ sizes), 2)
+        return cls(np.sqrt(np.mean(errors**2, axis=0)), draws, effective)
+
+    def interval(self, model: int) -> tuple[float, float]:
+        margin = self._margin(self.draws[:, model])
+        return max(self.rmse[model] - margin, 0), self.rmse[model] + margin
+
+    def difference(self, model: int, other: int) -> dict[str, float | str]:
+        draws, gap = (
+            self.draws[:, model] - self.draws[:, other],
+            self.rmse[model] - self.rmse[other],
+        )
+        low, high = gap - self._margin(draws), gap + self._margin(draws)
+        return {
+            "difference": gap,
+            "spread": draws.std(),
+            "low": low,
+            "high": high,
+            "verdict": verdict(low, high),
+        }
+
+    def _margin(self, draws: np.ndarray) -> float:
+        """Student's. With five sources, percentiles would part equal models one time in four."""
+        freedom = self.groups - 1
+        return float(stdtrit(freedom, 0.975) * draws.std() * np.sqrt(self.groups / freedom))
 
 
 def mean_interval(differences: np.ndarray) -> tuple[float, float]:
     """Student's interval for the mean difference over seeds; NaN with only one."""
-    from scipy.special import stdtrit
-
     count = len(differences)
     if count < 2:
         return np.nan, np.nan

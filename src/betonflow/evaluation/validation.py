@@ -38,7 +38,7 @@ def inner_calibration(data: Dataset, fit: Fit, level: float) -> Calibration | No
 
 
 def held_out(data: Dataset, fits: Sequence[Fit], level: float) -> pd.DataFrame:
-    """Every test row of every fit, with `lower` and `upper` where the fit can be calibrated."""
+    """Every test row of every fit, with `lower` and `upper` if all its folds can be calibrated."""
     tables = []
     for fit in fits:
         test, calibration = fit.part("test"), inner_calibration(data, fit, level)
@@ -48,7 +48,10 @@ def held_out(data: Dataset, fits: Sequence[Fit], level: float) -> pd.DataFrame:
         columns = {"fold": fit.split.index, "row": test["row"], "measured": test["measured"]}
         limits = {"predicted": predicted, "lower": lower, "upper": upper}
         tables.append(pd.DataFrame(identity | columns | limits))
-    return pd.concat(tables, ignore_index=True)
+    rows = pd.concat(tables, ignore_index=True)
+    partial = rows["lower"].isna().groupby([rows["protocol"], rows["model"]]).transform("any")
+    rows.loc[partial, ["lower", "upper"]] = np.nan
+    return rows
 
 
 def strictest(names: Sequence[str] | pd.Series) -> str:
@@ -67,7 +70,7 @@ class Assessment:
     """A model's scores under the strictest `protocol`, and the intervals that it is saved with.
 
     Those are calibrated under `interval_protocol`, the strictest with groups enough for the level,
-    and `coverage` and `width` were measured under it; they are NaN if no fold had groups enough.
+    and `coverage` and `width` were measured under it; they are NaN if a fold had too few groups.
     """
 
     protocol: str

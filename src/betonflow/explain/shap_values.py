@@ -12,6 +12,8 @@ from betonflow.data.folds import sample_rows
 
 MAX_EXACT_INPUTS = 10
 _SAMPLED_COALITIONS = 400
+_FEWEST_CASES = 20
+_POOL = 5000
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,19 @@ def shap_values(
     return Contributions(float(np.mean(predict(background))), result.values, permutations)
 
 
+def representative(
+    predict: Callable[[np.ndarray], np.ndarray], X: np.ndarray, size: int, seed: int
+) -> np.ndarray:
+    """One seeded row from each of `size` equal bands of the prediction.
+
+    The mean prediction of a few rows drawn freely is far off the data's, and shifts every value.
+    """
+    pool = X[sample_rows(len(X), max(size, _POOL), seed)]
+    bands = np.array_split(np.argsort(predict(pool), kind="stable"), min(size, len(pool)))
+    rng = np.random.default_rng(seed)
+    return pool[[rng.choice(band) for band in bands]]
+
+
 def shap_table(
     predict: Callable[[np.ndarray], np.ndarray],
     train: Dataset,
@@ -66,20 +81,27 @@ def shap_table(
     rows: int,
     background: int,
 ) -> pd.DataFrame:
-    """One line per input of each of a seeded sample of test rows, against seeded training rows."""
-    cases = test.take(sample_rows(len(test), rows, seed))
-    reference = train.X[sample_rows(len(train), background, seed)]
-    found = shap_values(predict, cases.X, reference, seed)
-    inputs = len(cases.schema.inputs)
+    """One line per input of each of a seeded sample of test rows, against seeded training rows.
+
+    Test rows too few to rank the inputs by are topped up with training rows.
+    """
+    tested = test.take(sample_rows(len(test), rows, seed))
+    added = train.take(sample_rows(len(train), max(min(rows, _FEWEST_CASES) - len(test), 0), seed))
+    X, reference = (
+        np.vstack([tested.X, added.X]),
+        representative(predict, train.X, background, seed),
+    )
+    found, inputs = shap_values(predict, X, reference, seed), X.shape[1]
     return pd.DataFrame(
         {
-            "row": cases.rows.repeat(inputs),
-            "feature": list(cases.schema.inputs) * len(cases),
-            "value": cases.X.ravel(),
+            "row": np.append(tested.rows, added.rows).repeat(inputs),
+            "part": np.repeat(["test", "train"], [tested.X.size, added.X.size]),
+            "feature": list(train.schema.inputs) * len(X),
+            "value": X.ravel(),
             "shap": found.values.ravel(),
             "base": found.base,
-            "predicted": predict(cases.X).repeat(inputs),
-            "measured": cases.y.repeat(inputs),
+            "predicted": predict(X).repeat(inputs),
+            "measured": np.append(tested.y, added.y).repeat(inputs),
             "background": len(reference),
             "permutations": found.permutations,
         }

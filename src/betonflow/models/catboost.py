@@ -21,6 +21,9 @@ def ensemble(seed: int, **parameters: float) -> CatBoostRegressor:
 
 
 def staged_errors(train: Rows, held_out: Rows, seed: int, **parameters: float) -> np.ndarray:
+    if not np.ptp(train[0], axis=0).any():
+        error = np.sqrt(np.mean((held_out[1] - train[1].mean()) ** 2))
+        return np.full(int(parameters["n_estimators"]), error)
     model = ensemble(seed, **parameters).fit(*train, eval_set=held_out, use_best_model=False)
     return np.array(model.get_evals_result()["validation"]["RMSE"])
 

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
+from sklearn.dummy import DummyRegressor
 
 from betonflow.models.base import Regressor
 from betonflow.models.encoding import Imputer
@@ -28,9 +29,9 @@ class TreesOnCodes(Regressor):
         X, y = self._training_data(X, y)
         self.imputer_ = Imputer.learn(X, self.categorical)
         codes = self.imputer_.transform(X)
-        if not np.ptp(codes, axis=0).any():
-            raise ValueError(f"No input varies over the training rows (n_samples={len(y)}).")
-        self.ensemble_ = clone(self.ensemble).fit(codes, y)
+        # A fold of one laboratory's rows may have no input that varies, which CatBoost refuses.
+        varies = np.ptp(codes, axis=0).any()
+        self.ensemble_ = (clone(self.ensemble) if varies else DummyRegressor()).fit(codes, y)
         return self
 
     def _predict(self, X: np.ndarray) -> np.ndarray:

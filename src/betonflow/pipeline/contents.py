@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from betonflow.errors import UserError
 from betonflow.pipeline.analyses import data, explain, fusion, hybrids, papers, validation
 from betonflow.pipeline.plan import ACCOUNT, Plan
-from betonflow.pipeline.products import Page, Product
+from betonflow.pipeline.products import Product, Report
 
 WORKBOOK = "tables.xlsx"
 
@@ -64,7 +64,7 @@ class Contents:
             raise UserError(f"The study {self.plan.name!r} has no {path}. {hint}")
         return self.products[path]
 
-    def page(self, name: str) -> Page:
+    def page(self, name: str) -> Report:
         if name not in self.pages:
             known = ", ".join(self.pages)
             raise UserError(f"The study {self.plan.name!r} has no report {name!r}, only {known}.")
@@ -92,7 +92,7 @@ class Contents:
         }
         return [path for key, paths in targets.items() if name in (key, "all") for path in paths]
 
-    def _pages(self) -> list[Page]:
+    def _pages(self) -> list[Report]:
         built, study = self.files(self.chosen), self.plan.study
         common = [
             ACCOUNT,
@@ -109,7 +109,7 @@ class Contents:
         for name, (title, analyses) in PAGES.items():
             if shown := self.files(item for item in analyses if item in self.chosen):
                 pages.append(
-                    Page(name, title, list(dict.fromkeys(common + shown + extra.get(name, []))))
+                    Report(name, title, list(dict.fromkeys(common + shown + extra.get(name, []))))
                 )
         summary = [path for path in built if path.startswith(_SUMMARISED)]
-        return [Page("index", "Summary", common + summary + effects), *pages]
+        return [Report("index", "Summary", common + summary + effects), *pages]

@@ -16,10 +16,14 @@ _CACHE = Path(".snakemake", "betonflow")
 
 @dataclass(frozen=True)
 class Facts:
-    """`units` counts the rows, mixes or sources of each protocol that the data supports."""
+    """`units` counts the rows, mixes or sources of each protocol that the data supports.
+
+    `digest` is of all that ingestion writes. An edit that leaves it alone refits nothing.
+    """
 
     rows: int
     units: dict[str, int]
+    digest: str = ""
 
 
 def read_facts(study: Study, file: Path | None) -> Facts:
@@ -41,5 +45,10 @@ def _measure(study: Study, file: Path | None) -> Facts:
         file = file or Path(scratch, "synthetic.csv")
         if study.data.synthetic:
             write_table(generate(study.data.synthetic, study.target.column), file)
-        data, _ = ingest(study, file)
-    return Facts(len(data), {name: len(set(units(data, name))) for name in protocols(data)})
+        data, account = ingest(study, file)
+    arrays = (data.X, data.y, data.rows, data.groups, data.sources)
+    digest = hashlib.sha256(repr((data.schema, account)).encode())
+    for array in arrays:
+        digest.update(b"" if array is None else array.tobytes())
+    counts = {name: len(set(units(data, name))) for name in protocols(data)}
+    return Facts(len(data), counts, digest.hexdigest()[:16])

@@ -39,7 +39,7 @@ def generate(contents: Contents) -> Job:
 def ingest(contents: Contents) -> Job:
     plan = contents.plan
     file = plan.file or f"{plan.folder}/data/synthetic.csv"
-    return Job(settings=plan.study.reading(), files={"file": str(file)})
+    return Job(settings={"digest": plan.facts.digest}, files={"file": str(file)})
 
 
 def split(contents: Contents, scheme: str) -> Job:
@@ -63,8 +63,9 @@ def fit(contents: Contents, scheme: str, index: str, model: str) -> Job:
     if tuner := MODELS[model].tuner:
         needs["tuning"] = stored(tuner, split, "tuning.json")
     # Inner folds calibrate a saved model's intervals, and give the bond paper's 5-fold scores.
+    # The blend makes them anyway.
     if split.kind in PROTOCOLS:
-        inner = model in plan.study.save
+        inner = model in plan.study.save or model == "blend"
     else:
         inner = split.kind == "holdout" and model in HYBRIDS
     recipe = plan.model_recipe(model)

@@ -70,12 +70,14 @@ class Plan:
         return self.hybrid if model in HYBRIDS else self.main
 
     def fold_count(self, protocol: str) -> int:
-        return min(self.preset.folds, self.facts.units[protocol])
+        """With two folds of three sources, one fit would have no second source to tune on."""
+        least = 3 if protocol == "new_sources" else 2
+        return min(max(self.preset.folds, least), self.facts.units[protocol])
 
     def repeats(self, protocol: str) -> int:
         """Leaving out one unit at a time has only one outcome, so it is not repeated."""
         units, preset = self.facts.units[protocol], self.preset
-        if units <= preset.folds:
+        if units == self.fold_count(protocol):
             return 1
         return max(preset.repeats, preset.repeats_when_few if units < FEW_UNITS else 1)
 

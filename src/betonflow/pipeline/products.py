@@ -23,7 +23,7 @@ class Product:
 
 
 @dataclass(frozen=True)
-class Page:
+class Report:
     """`notebooks/<name>.ipynb`, which may read `files`."""
 
     name: str

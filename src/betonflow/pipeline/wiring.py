@@ -80,6 +80,10 @@ class Wiring:
     def settings(self, planner: Planner) -> Callable[[Wildcards], dict[str, Any]]:
         return lambda wildcards: self._job(planner, wildcards).settings
 
+    def reading(self, wildcards: Wildcards, input: Any) -> dict[str, Any]:
+        """Taking `input` keeps this from being tracked: the digest of its outcome is instead."""
+        return self._plan(wildcards).study.reading()
+
     def code(self, planner: Planner, script: str) -> Callable[[Wildcards], str]:
         """The fingerprint of a script in `workflow/scripts/` and of what its job loads."""
         path = BUNDLE / "workflow" / "scripts" / script
@@ -95,7 +99,7 @@ class Wiring:
         return lambda wildcards, attempt: self._plan(wildcards).minutes(on_a_small_table) * attempt
 
     def caption(self, pattern: str) -> Callable[[Wildcards], str]:
-        """For Snakemake's own report, as are `category`, `section` and `labels`."""
+        """For Snakemake's own report, as are `category` and `section`."""
 
         def text(wildcards: Wildcards) -> str:
             contents = self.contents(wildcards.study, wildcards.preset)

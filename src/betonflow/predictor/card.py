@@ -62,7 +62,7 @@ class Card(Legend):
         score = self.accuracy
         text = f"The {100 * score.level:g}% intervals are for {_spoken(score.interval_protocol)}"
         if score.coverage is None:
-            text += "; there were too few to check how often they hold."
+            text += "; how often they hold was not measured."
         else:
             text += f", and held {score.coverage:.0%} of held-out values."
         if score.interval_protocol != score.protocol:

@@ -1,6 +1,7 @@
 """Each page's methods paragraph, with the settings that were in force."""
 
 from betonflow.data.text import counted
+from betonflow.explain.ice import MAX_PAIRED_INPUTS
 from betonflow.reports.results import Results
 from betonflow.reports.wording import on, percent, series
 
@@ -55,34 +56,45 @@ def ensembles(results: Results) -> str:
 
 
 def validation(results: Results) -> str:
-    budget = results.preset.validation_swarm
+    budget, models = results.preset.validation_swarm, set(results.study.save)
+    models |= set(results.preset.validation_models if results.has("validation") else ())
     schemes = series(
         f"{folds} folds{f' drawn {repeats} times' * (repeats > 1)} {on(protocol)}"
         for protocol, (folds, repeats) in results.folds.items()
     )
+    swarms = (
+        f" GO and NG have {budget.population} agents for "
+        f"{counted(budget.iterations, 'iteration')} there."
+    )
+    blend = (
+        " Blend is a weighted Gaussian process and CatBoost; its recipe was developed on the UCI "
+        "concrete table and on boxcrete."
+    )
     return (
-        f"Every model is cross-validated on the same folds: {schemes}. Scaling, imputing, tuning "
-        "and interval calibration use only each fold's training rows, with inner folds grouped "
-        f"like the outer ones. GO and NG have {budget.population} agents for "
-        f"{counted(budget.iterations, 'iteration')} there. Scores pool the held-out predictions. "
-        "Intervals are conformal, with a width that follows the prediction and a sample size "
+        f"Every model is cross-validated on the same folds: {schemes}. Scores pool the held-out "
+        "predictions. Scaling, imputing, tuning and interval calibration use only each fold's "
+        "training rows, with inner folds grouped like the outer ones."
+        + swarms
+        * any(model.endswith(("_go", "_ng")) for model in models)
+        + " Intervals are conformal, with a width that follows the prediction and a sample size "
         "that counts groups, not rows. A saved model is refitted on all rows and calibrated on "
-        "its held-out errors. Blend is a weighted Gaussian process and CatBoost; its recipe was "
-        "developed on the UCI concrete table and on boxcrete."
+        "its held-out errors." + blend * ("blend" in models)
     )
 
 
 def explanation(results: Results) -> str:
     line = results.line("shap_settings")
     how = "exact" if line["method"] == "exact" else f"sampled ({line['method']})"
+    capped = f" It is measured among the {MAX_PAIRED_INPUTS} inputs with the largest effect."
     return (
         f"SHAP values are interventional and {how}, computed with the shap library for the "
-        "original inputs. Test rows are explained against a seeded background of training rows, "
-        "whose sizes are in the table above. Extra Trees and CatBoost are the fits of the "
+        "original inputs. Test rows, topped up to 20 with training rows where they are fewer, are "
+        "explained against seeded training rows from across the range of predictions; "
+        "the sizes are in the table above. Extra Trees and CatBoost are the fits of the "
         "tuned-ensembles split; other models are those of the residual-fusion split. An ICE "
         "curve varies one input of one training row over the tested range. Interaction is the "
         "RMS second difference when two inputs of a row take another row's values."
-    )
+    ) + capped * (len(results.study.inputs) > MAX_PAIRED_INPUTS)
 
 
 def papers(results: Results) -> str:

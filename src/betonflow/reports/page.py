@@ -38,8 +38,8 @@ class Page(Results):
         super().__init__(manifest)
         self._counts = Counter()
 
-    def heading(self, text: str, level: int = 2) -> None:
-        _show(_tag(f"h{level}", text))
+    def heading(self, text: str) -> None:
+        _show(_tag("h2", text))
 
     def say(self, text: str, lead: str = "") -> None:
         if text:
@@ -93,14 +93,19 @@ class Page(Results):
 
 
 def _grid(columns: list[Column]) -> Markup:
-    styles = ["text" if any(isinstance(c, str) for c in column.cells) else "" for column in columns]
-    styled = list(zip(columns, styles, strict=True))
+    styled = [(column, _style(column)) for column in columns]
     head = _tag("tr", *(_tag("th", column.heading, css=css) for column, css in styled))
     cells = [
         [_tag("td", _text(c, column), css=css) for c in column.cells] for column, css in styled
     ]
     body = [_tag("tr", *row) for row in zip(*cells, strict=True)]
     return _tag("div", _tag("table", _tag("thead", head), _tag("tbody", *body)), css="scroll")
+
+
+def _style(column: Column) -> str:
+    """Numbers go right. Names stay on one line, so that it is the headings that wrap."""
+    longest = max((len(cell) for cell in column.cells if isinstance(cell, str)), default=0)
+    return "" if not longest else "text" if longest > 32 else "text short"
 
 
 def _text(cell: Any, column: Column) -> str:

@@ -44,7 +44,16 @@ _IN_UNIT = {name for name, (_, has_unit) in SCORES.items() if has_unit} | {
 }
 _DIFFERENCE = {"difference", "spread", "low", "high"}
 _SHARES = {"train_fraction", "coverage", "level", "share", "share_seen", "share_losing_strength"}
-_PLACES = {"r2": 3, "train_r2": 3, "wi": 3, "rsr": 3, "rec_auc": 3, "rpd": 2, "seconds": 1}
+_PLACES = {
+    "r2": 3,
+    "train_r2": 3,
+    "wi": 3,
+    "rsr": 3,
+    "rec_auc": 3,
+    "rpd": 2,
+    "skewness": 2,
+    "seconds": 1,
+}
 _PARTS = {"train": "Training", "cv": "5-fold", "test": "Test"}
 
 

@@ -19,7 +19,9 @@ def plausibility(
     threshold, lines = data.y.std(ddof=1) / 8, []
     for model in dict.fromkeys(fit.model for fit in fits):
         own = [k for k, fit in enumerate(fits) if fit.model == model]
-        curve = pd.concat([curves[k] for k in own], ignore_index=True).astype(float)
+        curve = pd.concat(
+            [curves[k][["group", "predicted"]] for k in own], ignore_index=True
+        ).astype(float)
         fall = curve.groupby("group")["predicted"].cummax() - curve["predicted"]
         largest = fall.groupby(curve["group"]).max()
         predicted = [curve["predicted"], *(fits[k].part("test")["predicted"] for k in own)]

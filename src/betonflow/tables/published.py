@@ -77,15 +77,28 @@ def data_match(
     return pd.DataFrame(lines, columns=COLUMNS).fillna({"note": ""})
 
 
+def is_papers_data(match: pd.DataFrame) -> bool:
+    return bool((match["verdict"] == "agrees").all())
+
+
 def comparison(
-    paper: dict[str, Any], data_match: pd.DataFrame, claims: pd.DataFrame, **tables: pd.DataFrame
+    paper: dict[str, Any],
+    data_match: pd.DataFrame,
+    claims: pd.DataFrame,
+    departure: str = "",
+    **tables: pd.DataFrame,
 ) -> pd.DataFrame:
-    """The data's statistics, then the results that `tables` hold, then the papers' claims."""
+    """The data's statistics, then the results that `tables` hold, then the papers' claims.
+
+    `departure` says how the run's protocol is not the paper's; its results are then not judged.
+    """
     blocks = [block for block in Published.model_validate(paper).results if block.table in tables]
     lines = [line for block in blocks for line in _compare(block, tables)]
     results = pd.DataFrame(lines, columns=COLUMNS)
-    if (data_match["verdict"] != "agrees").any():
-        results = results.assign(verdict="not tested", note="The data are not the paper's.")
+    if reason := (departure if is_papers_data(data_match) else "The data are not the paper's."):
+        results = results.assign(
+            verdict="not tested", note=(f"{reason} " + results["note"]).str.strip()
+        )
     tested = claims.assign(
         quantity="Claim: " + claims["claim"].astype(str),
         reproduced=claims["difference"],
@@ -99,7 +112,7 @@ def earlier_studies(
 ) -> pd.DataFrame:
     """Table 4 of the bond paper, with our run of its model as the last line."""
     ours = _select(hybrids, {"model": model, "part": "test"}).iloc[0]
-    same = (data_match["verdict"] == "agrees").all()
+    same = is_papers_data(data_match)
     line = {"study": "This run", "method": model, "r2": ours["r2"], "rmse": ours["rmse"]}
     line["note"] = "Our own test rows." if same else "Not comparable: the data are not the paper's."
     return pd.DataFrame([*paper["earlier_studies"], line])

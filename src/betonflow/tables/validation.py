@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from betonflow.data.dataset import Dataset
-from betonflow.evaluation.comparison import central, resampled_rmse, verdict
+from betonflow.evaluation.comparison import Resampled
 from betonflow.evaluation.fits import Fit
 from betonflow.evaluation.metrics import scores
 from betonflow.evaluation.validation import assess, clusters, held_out, interval_scores
@@ -18,55 +18,39 @@ THIRDS = ["lowest", "middle", "highest"]
 
 def _resampled(
     data: Dataset, rows: pd.DataFrame, seed: int
-) -> Iterator[tuple[str, pd.Series, pd.DataFrame]]:
-    """For each protocol, every model's RMSE, and its values in the same resamples of groups."""
+) -> Iterator[tuple[str, list[str], Resampled]]:
+    """Each protocol, its models, and their errors in the same resamples of groups."""
     rows = rows.assign(error=rows["predicted"] - rows["measured"])
     for protocol, part in rows.groupby("protocol", sort=False):
-        errors = part.pivot(index=["seed", "row"], columns="model", values="error")
-        errors = errors[part["model"].unique()]
+        models = list(part["model"].unique())
+        errors = part.pivot(index=["seed", "row"], columns="model", values="error")[models]
         groups = clusters(data, protocol, errors.index.get_level_values("row"))
-        draws = pd.DataFrame(
-            resampled_rmse(errors.to_numpy(), groups, seed), columns=errors.columns
-        )
-        yield protocol, np.sqrt((errors**2).mean()), draws
+        yield protocol, models, Resampled.of(errors.to_numpy(), groups, seed)
 
 
 def pooled_scores(data: Dataset, fits: Sequence[Fit], level: float, seed: int) -> pd.DataFrame:
     rows, lines = held_out(data, fits, level), []
     parts = rows.groupby(["protocol", "model"])
-    for protocol, _, draws in _resampled(data, rows, seed):
-        for model in draws:
+    for protocol, models, resampled in _resampled(data, rows, seed):
+        for position, model in enumerate(models):
             part = parts.get_group((protocol, model))
             own = [fit for fit in fits if (fit.split.kind, fit.model) == (protocol, model)]
             lines.append(
                 {"protocol": protocol, "model": model}
                 | scores(part["measured"], part["predicted"])
                 | interval_scores(part)
-                | dict(zip(("rmse_low", "rmse_high"), central(draws[model]), strict=True))
+                | dict(zip(("rmse_low", "rmse_high"), resampled.interval(position), strict=True))
                 | {"note": note(sentence for fit in own for sentence in fit.notes)}
             )
     return noted(lines)
 
 
 def paired_differences(data: Dataset, fits: Sequence[Fit], level: float, seed: int) -> pd.DataFrame:
-    lines = []
-    for protocol, rmse, draws in _resampled(data, held_out(data, fits, level), seed):
-        for model, other in permutations(draws, 2):
-            differences = draws[model] - draws[other]
-            low, high = central(differences)
-            difference = rmse[model] - rmse[other]
-            lines.append(
-                (
-                    protocol,
-                    model,
-                    other,
-                    difference,
-                    differences.std(),
-                    low,
-                    high,
-                    verdict(low, high),
-                )
-            )
+    lines = [
+        {"protocol": protocol, "model": models[j], "other": models[k]} | resampled.difference(j, k)
+        for protocol, models, resampled in _resampled(data, held_out(data, fits, level), seed)
+        for j, k in permutations(range(len(models)), 2)
+    ]
     columns = ["protocol", "model", "other", "difference", "spread", "low", "high", "verdict"]
     return pd.DataFrame(lines, columns=columns)
 
@@ -98,6 +82,9 @@ def headline(data: Dataset, fits: Sequence[Fit], level: float) -> pd.DataFrame:
     """What each saved model's file says of it."""
     lines = []
     for model in dict.fromkeys(fit.model for fit in fits):
-        found = assess(data, [fit for fit in fits if fit.model == model], level)
-        lines.append({"model": model, **vars(found), "level": level})
-    return pd.DataFrame(lines).drop(columns="calibration")
+        own = [fit for fit in fits if fit.model == model]
+        said = note(sentence for fit in own for sentence in fit.notes)
+        lines.append(
+            {"model": model, **vars(assess(data, own, level)), "level": level, "note": said}
+        )
+    return noted(lines).drop(columns="calibration")

@@ -50,7 +50,7 @@ def explain(plan: Plan) -> Iterator[Product]:
     )
     yield table(
         "shap_settings",
-        "Test rows explained, training rows in the background, and their mean prediction.",
+        "Rows explained, training rows in the background, and their mean prediction.",
         "tables.explanations:shap_settings",
         needs,
         models=models,

@@ -66,7 +66,8 @@ def hybrids(plan: Plan) -> Iterator[Product]:
     yield table(
         "searches",
         "Each search's best 3-fold RMSE, what random search had reached after as many distinct "
-        "fits, and the test RMSE of the model chosen.",
+        "fits, and the test RMSE of the model chosen. GO and NG try many tree counts on one fit; "
+        "random search tries about one.",
         "tables.hybrids:searches",
         {"fits": fits(TUNED, repeats), **repeated},
         controls={name: f"{name.rpartition('_')[0]}_random" for name in TUNED},

@@ -30,4 +30,12 @@ def papers(plan: Plan, available: Collection[str]) -> Iterator[Product]:
             {"data_match": "tables/data_match.csv", "claims": "tables/claims.csv"}
             | existing({name: name for name in names}),
             paper=plan.paper.model_dump(mode="json"),
+            departure=_departure(plan),
         )
+
+
+def _departure(plan: Plan) -> str:
+    for key in ("train_fraction", "hybrid_train_fraction"):
+        if getattr(plan.paper, key) not in (None, getattr(plan.study, key)):
+            return "The training share is not the paper's."
+    return "The budget is smaller than the paper's." * plan.preset.reduced

@@ -83,8 +83,9 @@ def validation(plan: Plan) -> Iterator[Product]:
 
     yield table(
         "plausibility",
-        "Each mix predicted, over the tested ages, by the fold that held it out: the share that "
-        "lose more than an eighth of the target's SD as they age, and the lowest prediction.",
+        "Mixes (a seeded sample, if there are thousands) predicted over the tested ages by the "
+        "fold that held them out: the share that lose more than an eighth of the target's SD as "
+        "they age, and the lowest prediction.",
         "tables.plausibility:plausibility",
         aged(models),
     )

@@ -5,12 +5,15 @@ import pandas as pd
 from betonflow.data.text import counted
 from betonflow.reports.results import Results
 from betonflow.reports.wording import fixed, number, percent, series
+from betonflow.tables.published import is_papers_data
 
 
 def size(results: Results) -> str:
     counts, study = results.line("overview"), results.study
     sources = (
-        "" if pd.isna(counts["sources"]) else f" from {counted(int(counts['sources']), 'source')}"
+        ""
+        if pd.isna(counts["sources"])
+        else f" from {counted(int(counts['sources']), 'independent source')}"
     )
     kind = "synthetic rows" if study.legend.synthetic else "tests"
     return (
@@ -79,15 +82,11 @@ def correlations(results: Results) -> str:
     return " ".join(sentences)
 
 
-def matches_paper(results: Results) -> bool:
-    return bool((results.read("data_match")["verdict"] == "agrees").all())
-
-
 def paper_match(results: Results) -> str:
     if not results.has("data_match"):
         return ""
     verdicts = results.read("data_match")["verdict"]
-    if matches_paper(results):
+    if is_papers_data(results.read("data_match")):
         return (
             f"The file matches the paper's Table 1: all {len(verdicts)} numbers agree, allowing "
             "for rounding and known misprints."

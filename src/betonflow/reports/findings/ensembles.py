@@ -57,8 +57,9 @@ def rec(results: Results) -> str:
 def against_random(results: Results) -> list[str]:
     sentences = []
     for model, lines in results.read("searches").groupby("model", sort=False):
-        lines = lines.dropna(subset="random_cv_rmse")
-        if not model.endswith("_random") and len(lines):
+        if lines["random_cv_rmse"].isna().any():
+            sentences.append(f"{label(model)} made more distinct fits than the random search did.")
+        elif not model.endswith("_random"):
             own, control = lines["cv_rmse"].mean(), lines["random_cv_rmse"].mean()
             way = "lower than" if own < control else "higher than"
             gap = "the same as" if own == control else f"{percent(abs(own / control - 1))} {way}"

@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from betonflow.reports.findings.summary import recommended
 from betonflow.reports.results import Results
 from betonflow.reports.wording import label, labels, percent, series
 
 
 def explained_model(results: Results) -> str:
     """The recommended model if it is explained, or else the first that is."""
-    study = results.study
-    return study.save[0] if study.save[0] in study.explain else study.explain[0]
+    model, explained = recommended(results), results.study.explain
+    return model if model in explained else explained[0]
 
 
 def drivers(results: Results, model: str) -> str:
@@ -20,8 +21,9 @@ def drivers(results: Results, model: str) -> str:
     pairs = zip(top["feature"], top["mean_abs_shap"], strict=True)
     named = series(f"{results.called(name)} ({results.amount(size)})" for name, size in pairs)
     rest = f", which make up {percent(top['mean_abs_shap'].sum() / total)} of the total"
+    rows = results.explanation(model, "shap")["row"].nunique()
     return (
-        f"By mean absolute SHAP value, {label(model)} leans most on "
+        f"By mean absolute SHAP value over {rows:,} specimens, {label(model)} leans most on "
         f"{named}{rest * (len(lines) > 3)}."
     )
 

@@ -14,7 +14,7 @@ def sweep(results: Results) -> str:
         f"{percent(best['train_fraction'])} of the rows in training. Training R² is "
         f"{fixed(lines['train_r2'].mean(), 3)} on average and test R² "
         f"{fixed(lines['r2'].mean(), 3)}. Each share is scored on different test rows, and none "
-        "is chosen for its score: the other analyses use the study's "
+        "is chosen for its score: the rest of this page uses the study's "
         f"{percent(results.study.train_fraction)}."
     )
 

@@ -6,6 +6,7 @@ from betonflow.models.catalog import MODELS
 from betonflow.reports.findings import data, validation
 from betonflow.reports.results import Results
 from betonflow.reports.wording import fixed, label, on, percent
+from betonflow.tables.published import is_papers_data
 
 
 def recommended(results: Results) -> str:
@@ -72,9 +73,14 @@ def cautions(results: Results) -> list[str]:
         sentences.append(
             f"The intervals covered only {percent(line['coverage'])} of held-out rows."
         )
+    if line["interval_protocol"] == "new_sources" and line["coverage"] > line["level"] + 0.05:
+        sentences.append(
+            "The intervals are wider than they need be, which is the price of calibrating on few "
+            "sources."
+        )
     if results.has("validation"):
         sentences += [validation.optimism(results), validation.flags(results, model)]
         sentences += validation.implausible(results)
-    if results.has("data_match") and not data.matches_paper(results):
+    if results.has("data_match") and not is_papers_data(results.read("data_match")):
         sentences.append(data.paper_match(results))
     return sentences

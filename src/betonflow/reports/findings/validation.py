@@ -121,5 +121,6 @@ def plausible(results: Results) -> str:
     sound = lines[(lines["share_losing_strength"].fillna(0) == 0) & (lines["min_prediction"] >= 0)]
     if len(sound) == 0 or not results.study.target.strength:
         return ""
-    ageing = " and no such loss with age" * bool(results.study.age)
+    limit = results.amount(lines["threshold"].iloc[0])
+    ageing = f" and no mix that loses over {limit} with age" * bool(results.study.age)
     return f"No negative strength{ageing}: {labels(sound['model'])}."
