@@ -62,7 +62,7 @@ def test_nothing_is_overwritten(init, tmp_path):
 
 def test_a_failure_leaves_nothing_behind(init, tmp_path, monkeypatch):
     with pytest.raises(UserError, match="mixes"):
-        init(T.head(30))
+        init(T.head(24))
 
     def full(*_):
         raise OSError(28, "No space left on device")
@@ -188,10 +188,10 @@ def test_equal_recipes_join_unless_the_user_names_the_group(init, group, mixes):
     ],
 )
 def test_too_few_mixes_cannot_hide_behind_another_column(init, changes, option):
-    table = T.assign(**changes).head(36)
+    table = T.assign(**changes).head(27)
     with pytest.raises(UserError, match=f"--{next(iter(option))}"):
         init(table)
-    assert init(table, **option)[1].groups.max() + 1 >= 18
+    assert init(table, **option)[1].groups.max() + 1 >= 14
 
 
 def test_every_row_may_be_a_mix_of_its_own(init):

@@ -178,7 +178,7 @@ def test_an_ambiguous_cell_names_the_setting_that_settles_it(read):
         (TABLE.iloc[[0] * 30].assign(Strength=range(30)), "every input is the same"),
         (TABLE.assign(Gravel=""), "'Gravel' has no values"),
         (TABLE.head(19), "at least 20"),
-        (TABLE.head(42), "14 mixes"),
+        (TABLE.head(27), "9 mixes"),
         (CSV + "300,5,0,180,1000,moist,28,40\n", "row 74 has 8 cells"),
         (CSV + ",,,,moist,28,40\n", "row 74: every ingredient is blank"),
         (CSV.replace("moist", '"moist', 1), "quotation mark"),
