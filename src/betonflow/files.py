@@ -54,9 +54,7 @@ def read_table(path: StrPath) -> pd.DataFrame:
     """Read what `write_table` wrote, with every digit and every text as it was."""
     import pandas as pd
 
-    return pd.read_csv(
-        path,
-        converters=dict.fromkeys(TEXT_COLUMNS, str),
-        keep_default_na=False,
-        na_values=[""],
+    table = pd.read_csv(
+        path, dtype=dict.fromkeys(TEXT_COLUMNS, str), keep_default_na=False, na_values=[""]
     )
+    return table.fillna(dict.fromkeys(TEXT_COLUMNS, ""))

@@ -1,10 +1,10 @@
 import numpy as np
-import pandas as pd
 import pytest
-from samples import dataset
+from samples import concrete, dataset
 
 from betonflow.data import describe
 from betonflow.data.dataset import Dataset
+from betonflow.data.splits import Split
 
 DATA = dataset([[1, 1], [2, 2], [np.nan, 2], [6, 1]], [2, 4, 9, 12], [0, 0, 1, 2], categorical=(1,))
 
@@ -24,8 +24,13 @@ def test_codes_are_not_correlated():
 
 
 def test_share_of_test_rows_whose_mix_is_in_training():
-    account, holdout = {"rows_read": 4, "rows_without_target": 0}, {"fold": [0, -1, 0, -1]}
-    assert describe.overview(DATA, account, pd.DataFrame(holdout))["share_seen"].item() == 0.5
+    data, seen = concrete(), []
+    for seed in range(50):
+        split = Split("holdout", seed, 0.8)
+        train, test = split.divide(data, split.draw(data))
+        seen.append(np.isin(test.groups, train.groups).mean())
+    counts = describe.overview(data, {"rows_read": 1030, "rows_without_target": 0}, 0.8)
+    assert counts["share_seen"].item() == pytest.approx(np.mean(seen), abs=0.01)
 
 
 def test_a_stored_data_set_comes_back_whole(tmp_path):

@@ -36,7 +36,7 @@ STUDY = {
 def built(tmp_path_factory):
     """A whole run on synthetic rows with awkward headers, from a copy of the code."""
     root = tmp_path_factory.mktemp("whole")
-    project = Project.make(root / "my project", STUDY)
+    project = Project.make(root / "my project", STUDY, kernel_tuning_rows=25)
     project.use_a_copy_of_the_code(root / "code")
     project.output = project.run()
     return project

@@ -63,9 +63,9 @@ def sample(data: Dataset, seed: int) -> pd.DataFrame:
     )
 
 
-def overview(data: Dataset, account: dict[str, Any], holdout: pd.DataFrame) -> pd.DataFrame:
-    """Counts, and the share of a random split's test rows whose mix is also in training."""
-    tested = holdout["fold"].to_numpy() == 0
+def overview(data: Dataset, account: dict[str, Any], train_fraction: float) -> pd.DataFrame:
+    """Counts, and the chance that a random split's test row has its mix in training."""
+    siblings = np.bincount(data.groups)[data.groups] - 1
     counts = {
         "rows_read": account["rows_read"],
         "rows_without_target": account["rows_without_target"],
@@ -74,6 +74,6 @@ def overview(data: Dataset, account: dict[str, Any], holdout: pd.DataFrame) -> p
         "mixes": len(np.unique(data.groups)),
         "sources": np.nan if data.sources is None else len(np.unique(data.sources)),
         "inputs": len(data.schema.inputs),
-        "share_seen": np.isin(data.groups[tested], data.groups[~tested]).mean(),
+        "share_seen": 1 - np.mean((1 - train_fraction) ** siblings),
     }
     return pd.DataFrame([counts])

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from betonflow.pipeline.plan import ACCOUNT, DATA, Plan, split_file
+from betonflow.pipeline.plan import ACCOUNT, DATA, Plan
 from betonflow.pipeline.products import Product, figure, table, values
 
 
@@ -12,7 +12,8 @@ def data(plan: Plan) -> Iterator[Product]:
         "overview",
         "The size of the data. Mixes and sources are what validation holds out whole.",
         "data.describe:overview",
-        {"data": DATA, "account": ACCOUNT, "holdout": split_file(plan.main)},
+        {"data": DATA, "account": ACCOUNT},
+        train_fraction=study.train_fraction,
     )
     has_levels = any(item.levels for item in study.inputs)
     yield table(

@@ -32,13 +32,12 @@ def target_range(results: Results) -> str:
 
 
 def repetition(results: Results) -> str:
-    counts = results.line("overview")
-    copies = int(counts["repeated_rows"])
-    text = (
-        f"In a random split, {percent(counts['share_seen'])} of test rows have their mix in "
-        "training."
+    share = percent(results.line("overview")["share_seen"])
+    training = percent(results.study.train_fraction)
+    return (
+        f"With a random {training} of the rows in training, about {share} of the test rows have "
+        "their own mix there."
     )
-    return text + f" Exact repeats of an earlier row, which are kept: {copies:,}." * (copies > 0)
 
 
 def grouping(results: Results) -> str:

@@ -62,7 +62,11 @@ def against_random(results: Results) -> list[str]:
         elif not model.endswith("_random"):
             own, control = lines["cv_rmse"].mean(), lines["random_cv_rmse"].mean()
             way = "lower than" if own < control else "higher than"
-            gap = "the same as" if own == control else f"{percent(abs(own / control - 1))} {way}"
+            gap = (
+                "about the same as"
+                if abs(own - control) <= 0.005 * control
+                else f"{percent(abs(own / control - 1))} {way}"
+            )
             sentences.append(
                 f"{label(model)} reaches a 3-fold RMSE of {results.amount(own)} in "
                 f"{round(lines['fits'].mean()):,} distinct fits: {gap} random search with as many."

@@ -7,6 +7,8 @@ from betonflow.reports.wording import fixed, label, number, percent
 
 def sweep(results: Results) -> str:
     lines = results.read("split_sweep")
+    if len(lines) == 1:
+        return "This preset has one training share, so there is nothing to compare."
     best = lines.loc[lines["rmse"].idxmin()]
     return (
         f"Test RMSE is between {number(lines['rmse'].min())} and "
