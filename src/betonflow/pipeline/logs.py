@@ -1,5 +1,6 @@
 """A job's log: what it printed, what it cost, and why it failed."""
 
+import gc
 import os
 import sys
 import traceback
@@ -21,16 +22,25 @@ def logged(log: str, *code: str) -> Iterator[None]:
         redirect_stderr(file),
     ):
         try:
-            for name in code:
-                resolve_name(name)
+            _import(code)
             start = _cpu_seconds()
             yield
+            gc.freeze()
             print(f"CPU seconds: {start:.2f} to start, {_cpu_seconds() - start:.2f} to work")
         except Exception as error:
             cause = f"Error: {error}" if isinstance(error, UserError) else traceback.format_exc()
             print(cause)
             print(cause, file=terminal)
             sys.exit(1)
+
+
+def _import(code: tuple[str, ...]) -> None:
+    """Looking for garbage among modules, now and at exit, would be a third of a short job."""
+    gc.disable()
+    for name in code:
+        resolve_name(name)
+    gc.freeze()
+    gc.enable()
 
 
 def _cpu_seconds() -> float:
