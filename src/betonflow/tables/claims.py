@@ -16,7 +16,10 @@ _ON_SEARCHES = [
     for learner, prefix in (("Extra Trees", "extra_trees"), ("CatBoost", "catboost"))
     for rival, suffix in (("GO", "go"), ("random search", "random"))
 ]
-_ON_FOLDS = [*_ON_SEEDS, ("NG tuning beats untuned CatBoost", "catboost_ng", "catboost")]
+_ON_FOLDS = [
+    *_ON_SEEDS,
+    ("NG, on the validation's budget, beats untuned CatBoost", "catboost_ng", "catboost"),
+]
 _VERDICTS = {"better": "holds", "worse": "fails"}
 _COLUMNS = ["claim", "evidence", "difference", "spread", "low", "high", "verdict"]
 

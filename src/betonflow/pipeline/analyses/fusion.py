@@ -69,7 +69,7 @@ def ablation(plan: Plan) -> Iterator[Product]:
     searches = runs(["de_lssvm"], plan.seeded)
     yield table(
         "de_tuning",
-        "What the DE chose at each seed. The fitness is a flat ridge, so γ and σ² vary widely.",
+        "What the DE chose at each seed. Very different γ and σ² can have nearly the same fitness.",
         "tables.holdouts:evolution_results",
         {"runs": searches},
     )

@@ -4,7 +4,7 @@ import numpy as np
 
 from betonflow.reports.findings.summary import recommended
 from betonflow.reports.results import Results
-from betonflow.reports.wording import label, labels, percent, series
+from betonflow.reports.wording import label, labels, number, percent, series
 
 
 def explained_model(results: Results) -> str:
@@ -60,7 +60,7 @@ def _shape(results: Results, feature: str, x: np.ndarray, y: np.ndarray) -> str:
         )
     text = (
         f"{'rises' if change > 0 else 'falls'} by {results.amount(abs(change))} as the input goes "
-        f"from {at(0)} to {at(-1)}"
+        f"from {number(x[0])} to {at(-1)}"
     )
     mostly = np.argmax((y - y[0]) / change >= 0.9)
     early = x[mostly] - x[0] < 0.5 * (x[-1] - x[0])

@@ -50,4 +50,7 @@ def tally(results: Results) -> str:
     if not order:
         return ""
     verdicts = series(f"“{verdict}” for {counts[verdict]}" for verdict in order)
-    return f"Of the {counts.sum()} results in “{results.paper}”, the verdict is {verdicts}."
+    return (
+        f"Of the {counts.sum()} results in “{results.paper}”, the verdict is {verdicts}. Read "
+        "each beside its SD: where that is large, much agrees."
+    )
