@@ -31,7 +31,7 @@ class ResidualFusionRegressor(Regressor):
     learners : any of "forest" (TreeBagger), "bagging" and "boosting" (LSBoost). The default is
         the paper's model; (), ("forest",), ("forest", "bagging") and all three are its ablations.
     categorical : positions of the columns that hold category codes.
-    random_state : seeds the learners and the default base.
+    random_state : seeds the learners, and a base that has no seed of its own.
 
     Attributes
     ----------
@@ -60,6 +60,8 @@ class ResidualFusionRegressor(Regressor):
         seed = as_seed(self.random_state)
         default = DELSSVMRegressor(categorical=self.categorical, random_state=seed)
         base = default if self.base is None else clone(self.base)
+        if base.get_params().get("random_state", seed) is None:
+            base.set_params(random_state=seed)
         self.base_ = fit_in_groups(base, X, y, groups)
         residuals = y - self.base_.predict(X)
         self.imputer_ = Imputer.learn(X, self.categorical)
