@@ -107,7 +107,7 @@ def test_reports_open_offline_without_faults_and_keep_text_as_text(built):
     assert faults == []
     assert [url for url in requests if not url.startswith("data:")] == [p.as_uri() for p in reports]
     assert all(header in texts["data"] for header in HEADERS)
-    assert "Tuned on a seeded sample of whole groups: 25 of" in texts["validation"]
+    assert texts["validation"].count("Tuned on a seeded sample of whole groups: 25 of") == 1
     for name, text in texts.items():
         assert "Synthetic data" in text and "SHA-256" in text
         assert "nan" not in text.lower().split()

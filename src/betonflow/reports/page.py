@@ -2,6 +2,7 @@
 
 import base64
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable
 from typing import Any
@@ -15,6 +16,7 @@ from betonflow.reports.presentation import Column, present
 from betonflow.reports.provenance import provenance
 from betonflow.reports.results import Results
 from betonflow.reports.wording import fixed, number, percent
+from betonflow.tables.notes import note
 
 _FIGURE_DPI, _SCREEN_DPI = 300, 125
 _UNFOLDED_LINES = 32
@@ -56,15 +58,12 @@ class Page(Results):
         lines = self.read(name) if lines is None else lines
         # Notes on how a fit sampled go under the table; those of a comparison are part of it.
         below = "note" in lines and not {"quantity", "study"} & set(lines)
-        notes = (
-            [n for n in dict.fromkeys(". ".join(lines["note"]).split(". ")) if n] if below else []
-        )
+        footer = note(re.split(r"(?<=\.) +", " ".join(lines["note"]))) if below else ""
         columns = present(lines.drop(columns=["note"] * below), self.study.legend)
         columns = [c for c in columns if any(cell not in (None, "") for cell in c.cells)]
         grid = _grid(columns)
         if len(lines) > _UNFOLDED_LINES:
             grid = _tag("details", _tag("summary", f"Show the {len(lines):,} lines"), grid)
-        footer = " ".join(note.rstrip(".") + "." for note in notes)
         caption = self._caption("Table", f"tables/{name}.csv", aside)
         _show(_tag("figure", caption, grid, _tag("p", footer, css="note") if footer else ""))
 

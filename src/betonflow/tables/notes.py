@@ -10,7 +10,7 @@ import pandas as pd
 def note(notes: Iterable[str]) -> str:
     """The sentences, less those that repeat an earlier one with another fold's row count."""
     distinct: dict[str, str] = {}
-    for sentence in notes:
+    for sentence in filter(None, map(str.strip, notes)):
         distinct.setdefault(re.sub(r"[\d,]+", "", sentence), sentence)
     return " ".join(distinct.values())
 
