@@ -2,7 +2,6 @@
 
 import io
 import os
-import site
 import subprocess
 import sys
 import venv
@@ -22,12 +21,12 @@ def call(*command, folder):
 
 
 def install(folder, requirement):
-    """Into a new environment, which borrows the libraries of this one but not its betonflow."""
+    """Into a new environment, with only the libraries that the package declares."""
     venv.create(folder / "env", with_pip=True)
     python = folder / "env/bin/python"
-    call(python, "-m", "pip", "install", "--no-deps", requirement, folder=folder)
+    locked = ["--constraint", ROOT / "envs/requirements.txt"]
+    call(python, "-m", "pip", "install", *locked, requirement, folder=folder)
     packages = next((folder / "env").glob("lib/python*/site-packages"))
-    (packages / "libraries.pth").write_text(site.getsitepackages()[0])
     where = call(python, "-c", "from betonflow.bundle import BUNDLE; print(BUNDLE)", folder=folder)
     assert where.strip() == str(packages / "betonflow/bundle")
     return folder / "env/bin/betonflow"
