@@ -1,3 +1,4 @@
+import os
 import shutil
 from pathlib import Path
 
@@ -19,7 +20,7 @@ N, BINDER, MIX = len(T), T.Cement + T.Slag, np.arange(len(T)) // 3
 SIDE = np.where(MIX % 2, 150, 100)
 CAST = pd.Series(pd.Timestamp("2024-01-08") + pd.to_timedelta(3 * MIX, "D"))
 TESTED = CAST + pd.to_timedelta(T.Age, "D")
-SHARED = Path(__file__).parents[3] / "shared/data"
+PUBLISHED = Path(os.environ.get("PUBLISHED_TABLES", ""))
 
 
 @pytest.fixture
@@ -311,29 +312,29 @@ def test_refusals(init, table, options, message):
         init(table, **options)
 
 
-@pytest.mark.skipif(not SHARED.is_dir(), reason="the published tables are not here")
+@pytest.mark.skipif(Path() == PUBLISHED, reason="PUBLISHED_TABLES names no folder")
 class TestPublishedTables:
     def test_uci(self, init):
-        path = SHARED / "uci-concrete/Concrete_Data.xls"
+        path = PUBLISHED / "uci-concrete/Concrete_Data.xls"
         _, dataset, _ = init(path, "Concrete compressive strength")
         assert len(set(dataset.schema.roles) - {None}) == 8
         assert dataset.groups.max() + 1 == 315
 
     def test_boxcrete(self, init):
-        study, dataset, _ = init(SHARED / "boxcrete/boxcrete_data.csv", "Strength (Mean)")
+        study, dataset, _ = init(PUBLISHED / "boxcrete/boxcrete_data.csv", "Strength (Mean)")
         assert not [c for c in columns(study) if c.startswith(("Strength", "w/b", "Binder"))]
         assert (study.age.column, study.group, study.target.unit) == ("Time", "Mix Name", "psi")
         assert len(dataset) == 709 and study.join_equal
 
     def test_upv(self, init):
-        study, _, _ = init(SHARED / "upv-strength/UPV Data.csv", "fc_cyl")
+        study, _, _ = init(PUBLISHED / "upv-strength/UPV Data.csv", "fc_cyl")
         assert {"fc_core", "fc_ref", "Notes", "Specimen ID"} <= set(study.left_out)
         assert study.source == "Literature" and study.variable("Vp").measured
         assert sum(len(item.levels or ()) for item in study.inputs) < 20
 
     @pytest.mark.parametrize(("sheet", "sources"), [("FRP_UHPC_Pullout", 13), ("FRP_SWSSC", 15)])
     def test_bond(self, init, sheet, sources):
-        path = SHARED / "rebar-uhpc-bond/Final_Subgroups_Bond_Database.xlsx"
+        path = PUBLISHED / "rebar-uhpc-bond/Final_Subgroups_Bond_Database.xlsx"
         study, dataset, _ = init(path, "Bond strength (MPa)", layout=Layout(sheet=sheet))
         assert study.source == "Reference" and dataset.sources.max() + 1 == sources
         assert "Concrete compressive strength (MPa)" in columns(study)
