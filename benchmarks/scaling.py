@@ -26,7 +26,7 @@ def write_project(folder: Path, rows: int) -> None:
     (folder / "config/studies").mkdir(parents=True)
     table.round(2).to_csv(folder / "synthetic.csv", index=False)
     study = plan.study.model_dump(mode="json", exclude={"published"})
-    study |= {"title": "Synthetic mixes", "data": {"file": "synthetic.csv"}}
+    study |= {"title": "Synthetic mixes", "data": {"file": "synthetic.csv", "synthetic": True}}
     (folder / "config/studies/synthetic.yaml").write_text(yaml.safe_dump(study))
     (folder / "config/config.yaml").write_text("studies: [synthetic]\n")
 

@@ -6,7 +6,8 @@ title: Synthetic bond data, for trying the workflow
 # with age up to 28 days and not after; moisture matters little, and curing not at all.
 data:
   credit: Synthetic data, generated from the formula in the study file.
-  synthetic:
+  synthetic: true
+  formula:
     rows: 133
     seed: 1
     scale: 16

@@ -106,7 +106,7 @@ class Input(Variable):
 
 
 class Factor(Keys):
-    """Each entry of `data.synthetic.factors`: one input's planted effect."""
+    """Each entry of `data.formula.factors`: one input's planted effect."""
 
     column: Text
     """The input."""
@@ -116,8 +116,8 @@ class Factor(Keys):
     """Draw from anywhere between the points instead, and interpolate the factor."""
 
 
-class Synthetic(Keys):
-    """`data.synthetic`: target = scale × each input's factor × exp(normal noise)."""
+class Formula(Keys):
+    """`data.formula`: target = scale × each input's factor × exp(normal noise)."""
 
     rows: int = Field(ge=1, le=100_000)
     """How many rows to generate."""
@@ -147,8 +147,10 @@ class Data(Layout):
 
     file: Text | None = None
     """A CSV, TSV, xlsx, xls or ods file, relative to the project folder."""
-    synthetic: Synthetic | None = None
-    """Generate the rows instead. Everything made from them is marked synthetic."""
+    formula: Formula | None = None
+    """Generate the rows instead; needs `synthetic: true`."""
+    synthetic: bool = False
+    """The rows are generated or simulated, not measured. Everything made from them says so."""
     credit: str = ""
     """Whom the reports credit for the data."""
     if_missing: str = ""
@@ -156,8 +158,10 @@ class Data(Layout):
 
     @model_validator(mode="after")
     def _check_origin(self) -> Self:
-        if (self.file is None) == (self.synthetic is None):
-            raise ValueError("give either `file` or `synthetic`")
+        if (self.file is None) == (self.formula is None):
+            raise ValueError("give either `file` or `formula`")
+        if self.formula and not self.synthetic:
+            raise ValueError("rows from a `formula` need `synthetic: true`")
         return self
 
 
@@ -205,10 +209,10 @@ class Reading(Columns):
             )
         if sum(item.role == "age" for item in self.inputs) > 1:
             raise ValueError("only one of `inputs` can have `role: age`")
-        if (formula := self.data.synthetic) and sorted(f.column for f in formula.factors) != sorted(
+        if (formula := self.data.formula) and sorted(f.column for f in formula.factors) != sorted(
             item.column for item in self.inputs
         ):
-            raise ValueError("`data.synthetic.factors` needs one entry for each of `inputs`")
+            raise ValueError("`data.formula.factors` needs one entry for each of `inputs`")
         return self
 
 
@@ -256,7 +260,7 @@ class Study(Reading):
 
     @property
     def legend(self) -> Legend:
-        synthetic = self.data.synthetic is not None
+        synthetic = self.data.synthetic
         return Legend(title=self.title, target=self.target, inputs=self.inputs, synthetic=synthetic)
 
     def reading(self) -> dict[str, Any]:

@@ -150,6 +150,20 @@ def test_a_level_name_wins_over_a_code(read):
     np.testing.assert_array_equal(dataset.X, X)
 
 
+@pytest.mark.parametrize("synthetic", [True, False])
+def test_a_file_declared_synthetic_is_marked_in_what_is_written(read, tmp_path, synthetic):
+    dataset, _ = read(CSV, {"synthetic": synthetic})
+    dataset.save(tmp_path / "clean")
+    written = list((tmp_path / "clean").glob("*.csv"))
+    assert {"synthetic" in path.read_text() for path in written} == {synthetic}
+
+
+def test_rows_from_a_formula_cannot_pass_for_measurements():
+    study = load_study(BUNDLE / "config/studies/uhpc_bond_synthetic.yaml")
+    with pytest.raises(ValueError, match="need `synthetic: true`"):
+        reading(study.data.model_dump() | {"synthetic": False})
+
+
 def test_an_ambiguous_cell_names_the_setting_that_settles_it(read):
     whole = TABLE.round().astype({c: int for c in TABLE if c != "Curing"}).astype(object)
     whole.loc[2, "Gravel"] = "1,234"

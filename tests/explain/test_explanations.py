@@ -90,7 +90,7 @@ def test_ice_and_the_strongest_pair_match_scikit_learn():
 @pytest.mark.parametrize("model", ["catboost_ng", "blend"])
 def test_the_effects_planted_in_the_synthetic_bond_data_are_found(model):
     bond = study("uhpc_bond_synthetic")
-    rows = generate(bond.data.synthetic, "BS")
+    rows = generate(bond.data.formula, "BS")
     roles = tuple(item.role for item in bond.inputs)
     data = dataset(rows.iloc[:, :5], rows["BS"], roles=roles, categorical=(2, 3, 4))
     estimator, (train, test) = (

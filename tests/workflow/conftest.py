@@ -12,13 +12,14 @@ STUDY = {
     "format": 1,
     "title": "<script>alert(1)</script> & *co*",
     "data": {
-        "synthetic": {
+        "synthetic": True,
+        "formula": {
             "rows": 60,
             "seed": 0,
             "scale": 20,
             "noise": 0.05,
             "factors": [{"column": column, **factor} for column, factor in FACTORS.items()],
-        }
+        },
     },
     "target": {"column": "τ (MPa)", "unit": "MPa"},
     "inputs": [

@@ -170,5 +170,5 @@ def _schema(reading: Reading) -> Schema:
         categorical=tuple(j for j, item in enumerate(inputs) if item.levels),
         measured=tuple(j for j, item in enumerate(inputs) if item.measured),
         strength=reading.target.strength,
-        synthetic=reading.data.synthetic is not None,
+        synthetic=reading.data.synthetic,
     )

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from betonflow.study import Synthetic
+from betonflow.study import Formula
 
 
-def generate(formula: Synthetic, target: str) -> pd.DataFrame:
+def generate(formula: Formula, target: str) -> pd.DataFrame:
     """target = scale × each input's factor × exp(normal noise), with independent inputs."""
     rng = np.random.default_rng(formula.seed)
     columns: dict[str, np.ndarray] = {}

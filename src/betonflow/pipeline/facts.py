@@ -43,8 +43,8 @@ def _measure(study: Study, file: Path | None) -> Facts:
 
     with tempfile.TemporaryDirectory() as scratch:
         file = file or Path(scratch, "synthetic.csv")
-        if study.data.synthetic:
-            write_table(generate(study.data.synthetic, study.target.column), file)
+        if study.data.formula:
+            write_table(generate(study.data.formula, study.target.column), file)
         data, account = ingest(study, file)
     arrays = (data.X, data.y, data.rows, data.groups, data.sources)
     digest = hashlib.sha256(repr((data.schema, account)).encode())

@@ -30,9 +30,9 @@ class Job:
 
 def generate(contents: Contents) -> Job:
     study = contents.plan.study
-    if study.data.synthetic is None:
-        raise UserError(f"The study {contents.plan.name!r} is not synthetic.")
-    formula = study.data.synthetic.model_dump(mode="json")
+    if study.data.formula is None:
+        raise UserError(f"The study {contents.plan.name!r} has no `data.formula`.")
+    formula = study.data.formula.model_dump(mode="json")
     return Job(settings={"formula": formula, "target": study.target.column})
 
 

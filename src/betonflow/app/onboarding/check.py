@@ -17,8 +17,6 @@ _WIDTH = 100
 
 def check_study(study: Study, data_path: Path) -> str:
     """Read the study's file, at `data_path`, and say what was understood and what is doubtful."""
-    if formula := study.data.synthetic:
-        return f"{text_of(study.title)}\n{counted(formula.rows, 'row')} of synthetic data."
     return account_for(study, open_study_table(study, data_path))
 
 
@@ -29,7 +27,7 @@ def account_for(study: Study, table: Table, remarks: Sequence[str] = ()) -> str:
     rule = f"named by {quoted(study.group)}" if study.group else "by equal inputs"
     rule += ", or with equal inputs" if study.group and study.join_equal else ""
     facts = [
-        f"Data: {table.origin}",
+        f"Data: {table.origin}" + " (synthetic)" * study.data.synthetic,
         f"Rows: {len(dataset):,} used of {len(table.rows):,}, in {mixes} ({rule})",
         f"Target: {quoted(study.target.column)}, {_span(dataset.y, study.target.unit)}",
     ]
