@@ -7,15 +7,15 @@ import pandas as pd
 from bench import open_study
 from threadpoolctl import threadpool_limits
 
+from betonflow.analyses.validation.tables import coverage_by_third
 from betonflow.data.dataset import Dataset
 from betonflow.data.splits import Split
 from betonflow.evaluation.fits import Fit
+from betonflow.evaluation.held_out import held_out, interval_scores
 from betonflow.evaluation.metrics import scores
 from betonflow.evaluation.training import fit_model, tune_model
-from betonflow.evaluation.validation import held_out, interval_scores
 from betonflow.models.catalog import MODELS
 from betonflow.pipeline.plan import Plan
-from betonflow.tables.validation import coverage_by_third
 
 
 def fit(plan: Plan, data: Dataset, model: str, split: Split) -> Fit:

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from betonflow.config.project import Project
 from betonflow.data.dataset import Dataset
 from betonflow.data.ingest import ingest
 from betonflow.pipeline.plan import Plan
-from betonflow.pipeline.project import Project
 
 T = TypeVar("T")
 

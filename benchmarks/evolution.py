@@ -5,10 +5,10 @@ from bench import machine, open_study, timed
 from threadpoolctl import threadpool_limits
 
 from betonflow.models.encoding import Encoding
-from betonflow.models.evolution_search import BOUNDS, evolve
 from betonflow.models.kernel import rbf, squared_distances
-from betonflow.models.lssvm import solve_exact
-from betonflow.models.lssvm_fitness import draw_folds
+from betonflow.models.lssvm.estimator import solve_exact
+from betonflow.models.lssvm.fitness import draw_folds
+from betonflow.models.lssvm.search import BOUNDS, evolve
 
 SAMPLE = 40
 

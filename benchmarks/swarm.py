@@ -11,8 +11,8 @@ from threadpoolctl import threadpool_limits
 
 from betonflow.data.folds import sample_rows
 from betonflow.evaluation.metrics import rmse
-from betonflow.models import catboost, extra_trees
-from betonflow.models.tree_search import SharedFits
+from betonflow.models.trees import catboost, extra_trees
+from betonflow.models.trees.search import SharedFits
 from betonflow.tuning import northern_goshawk
 
 

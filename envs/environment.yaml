@@ -3,7 +3,7 @@
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11,<3.15
   - beautifulsoup4>=4.12
   - catboost>=1.2.8
   - charset-normalizer>=3.4
@@ -12,19 +12,21 @@ dependencies:
   - markupsafe>=3.0
   - matplotlib-base>=3.10
   - nbconvert-core>=7.16
-  - numba>=0.61
+  - nbformat>=5.10
   - numpy>=2.0
   - openpyxl>=3.1
   - pandas>=3.0
   - papermill>=2.6
   - pillow>=11.0
+  - psutil>=6.0
   - pydantic>=2.10
   - pyyaml>=6.0
   - rich>=13.9
   - scikit-learn>=1.7
   - scipy>=1.15
+  - seaborn-base>=0.13.2
   - shap>=0.48
-  - threadpoolctl>=3.5
+  - traitlets>=5.14
   - typer>=0.15
   - jupyterlab>=4.3
   - pip
@@ -32,5 +34,6 @@ dependencies:
       # Not on conda-forge, or too old there.
       - python-calamine>=0.12
       - snakemake>=9.14
+      - snakemake-interface-logger-plugins>=2.0
       # Snakemake reads this file from .snakemake/conda/, two folders below the checkout.
       - --editable ../..

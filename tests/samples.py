@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
+from betonflow.config.presets import Preset
+from betonflow.config.study import load_study
 from betonflow.data.dataset import Dataset, Schema
 from betonflow.data.ingest import ingest
 from betonflow.evaluation.training import fit_model, tune_model
 from betonflow.models.catalog import MODELS, TUNERS
 from betonflow.pipeline.facts import Facts
 from betonflow.pipeline.plan import Plan
-from betonflow.presets import Preset
-from betonflow.study import load_study
 
 ROOT = Path(__file__).parents[1]
 

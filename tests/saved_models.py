@@ -5,14 +5,14 @@ from pkgutil import resolve_name
 
 import numpy as np
 
+from betonflow.config.study import Legend
 from betonflow.data.dataset import Dataset, Schema
+from betonflow.evaluation.held_out import Assessment
 from betonflow.evaluation.intervals import Calibration
 from betonflow.evaluation.metrics import scores
-from betonflow.evaluation.validation import Assessment
 from betonflow.models.base import fit_in_groups
 from betonflow.models.catalog import MODELS
 from betonflow.predictor.export import export_model
-from betonflow.study import Legend
 
 LEGEND = Legend(
     title="Synthetic mixes",

@@ -6,13 +6,13 @@ import re
 import tomllib
 
 import yaml
+from betonflow.pipeline.contents import Contents
 from packaging.requirements import Requirement
 from samples import ROOT
 
+from betonflow.config.project import Project
 from betonflow.models import lssvm
-from betonflow.pipeline.contents import Contents
 from betonflow.pipeline.plan import Plan
-from betonflow.pipeline.project import Project
 from betonflow.reference import reference
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]

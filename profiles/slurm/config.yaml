@@ -4,16 +4,16 @@ executor: slurm
 jobs: 200
 retries: 2
 latency-wait: 60
-max-jobs-per-timespan: 50/10s
 
 # Jobs of a few seconds are submitted several at a time. Trivial ones are local rules.
+# Tables and figures, which have a rule each, name their groups in workflow/rules/templates.smk.
 groups:
   - fit_model=fits
   - fit_fold=folds
-  - draw_figure=figures
   - render_report=reports
 group-components:
   - fits=8
   - folds=8
+  - tables=16
   - figures=16
   - reports=7

@@ -5,10 +5,10 @@ from typing import Any
 
 # Imported on first use: scikit-learn takes longer to load than most jobs take to run.
 _HOMES = {
-    "BlendRegressor": "betonflow.models.blend",
-    "DELSSVMRegressor": "betonflow.models.de_lssvm",
-    "LSSVMRegressor": "betonflow.models.lssvm",
-    "ResidualFusionRegressor": "betonflow.models.fusion",
+    "BlendRegressor": "betonflow.models.blend.estimator",
+    "DELSSVMRegressor": "betonflow.models.lssvm.self_tuning",
+    "LSSVMRegressor": "betonflow.models.lssvm.estimator",
+    "ResidualFusionRegressor": "betonflow.models.lssvm.fusion",
     "load_model": "betonflow.predictor.model",
 }
 __all__ = list(_HOMES)

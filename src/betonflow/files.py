@@ -27,6 +27,11 @@ def atomic(path: StrPath) -> Iterator[Path]:
     try:
         yield scratch
         scratch.replace(path)
+    except OSError as error:
+        # A full disk names no file, and the scratch file's name would mean nothing.
+        if error.filename in (None, str(scratch)):
+            error.filename = str(path)
+        raise
     finally:
         scratch.unlink(missing_ok=True)
 
@@ -44,10 +49,14 @@ def read_json(path: StrPath) -> Any:
     return json.loads(Path(path).read_text(encoding="utf-8"))
 
 
+def marked(table: pd.DataFrame, *, synthetic: bool) -> pd.DataFrame:
+    """A table that was made from generated data says so on every row."""
+    return table.assign(data="synthetic") if synthetic else table
+
+
 def write_table(table: pd.DataFrame, path: StrPath, *, synthetic: bool = False) -> None:
-    """Write a tidy table; one that was made from generated data says so on every row."""
     with atomic(path) as scratch:
-        (table.assign(data="synthetic") if synthetic else table).to_csv(scratch, index=False)
+        marked(table, synthetic=synthetic).to_csv(scratch, index=False, lineterminator="\n")
 
 
 def read_table(path: StrPath) -> pd.DataFrame:

@@ -10,10 +10,10 @@ from typing import Any, Literal, get_args, get_origin
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
-from betonflow.keys import Keys, blocks
-from betonflow.presets import Config
-from betonflow.published import Published
-from betonflow.study import Study
+from betonflow.config.presets import Config
+from betonflow.config.published import Published
+from betonflow.config.settings import Settings, blocks
+from betonflow.config.study import Study
 
 _INTRODUCTION = """\
 # Configuration
@@ -34,7 +34,7 @@ def reference() -> str:
     return "\n\n".join(parts)
 
 
-def _table(block: type[Keys]) -> str:
+def _table(block: type[Settings]) -> str:
     lines = [
         " ".join((block.__doc__ or "").split()),
         "",

@@ -8,12 +8,12 @@ import pytest
 import yaml
 from lab_table import lab_table, noise
 
-from betonflow.app.onboarding.check import check_study
-from betonflow.app.onboarding.project import init_project
-from betonflow.data.cases import read_cases
+from betonflow.config.study import Input, Layout, load_study
 from betonflow.data.ingest import ingest
+from betonflow.drafting.check import check_study
+from betonflow.drafting.project import init_project
 from betonflow.errors import UserError
-from betonflow.study import Input, Layout, load_study
+from betonflow.reading.cases import read_cases
 
 T = lab_table()
 N, BINDER, MIX = len(T), T.Cement + T.Slag, np.arange(len(T)) // 3

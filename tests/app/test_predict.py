@@ -8,8 +8,8 @@ import pytest
 from saved_models import CASE, fitted, save
 
 from betonflow.app.predict import predict_command
+from betonflow.config.study import Layout
 from betonflow.errors import UserError
-from betonflow.study import Layout
 
 SET = [f"{name}={value}" for name, value in CASE.items()]
 HEAD = "cement,water,slump,curing,age"

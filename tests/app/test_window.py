@@ -15,8 +15,8 @@ from saved_models import LEGEND, fitted, save, synthetic_data
 
 from betonflow import load_model
 from betonflow.app.window import open_window
+from betonflow.config.study import Input
 from betonflow.errors import UserError
-from betonflow.study import Input
 
 tk = pytest.importorskip("tkinter")
 pytestmark = pytest.mark.xdist_group("window")

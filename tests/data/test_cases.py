@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from betonflow.data.cases import read_cases
-from betonflow.data.units import split_header
+from betonflow.config.study import Input, Layout
 from betonflow.errors import UserError
-from betonflow.study import Input, Layout
+from betonflow.reading.cases import read_cases
+from betonflow.reading.units import split_header
 
 INPUTS = (
     Input(column="Fly ash (kg/m3)", label="PFA", unit="kg/m³", role="fly_ash"),

@@ -12,10 +12,10 @@ import pytest
 from lab_table import lab_table
 
 from betonflow.bundle import BUNDLE
-from betonflow.data.cases import read_cases
+from betonflow.config.study import Reading, load_study
 from betonflow.data.ingest import ingest
 from betonflow.errors import UserError
-from betonflow.study import Reading, load_study
+from betonflow.reading.cases import read_cases
 
 TABLE = lab_table()
 CSV = TABLE.to_csv(index=False, lineterminator="\n")
@@ -297,7 +297,7 @@ def test_ods(tmp_path):
 
 def test_readers_import_no_heavy_library():
     code = (
-        "import sys, betonflow.data.cases; print('scipy' in sys.modules);"
+        "import sys, betonflow.reading.cases; print('scipy' in sys.modules);"
         "import betonflow.data.ingest; print('sklearn' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code]).split() == [b"False", b"False"]

@@ -5,8 +5,8 @@ from samples import concrete, dataset
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
+from betonflow.analyses.validation.tables import applicability
 from betonflow.evaluation.applicability import Domain
-from betonflow.tables.applicability import applicability
 
 
 def test_a_case_inside_every_range_can_be_far_from_every_mix():

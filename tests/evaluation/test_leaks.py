@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from samples import dataset, fit, mixes
 
+from betonflow.analyses.validation.tables import paired_differences, pooled_scores
 from betonflow.data import folds
 from betonflow.data.splits import Split, units
-from betonflow.evaluation.validation import assess, held_out
-from betonflow.tables.validation import paired_differences, pooled_scores
+from betonflow.evaluation.held_out import assess, held_out
 
 DATA = mixes()
 ONE_OF_EACH_KIND = ["fusion", "svr", "linear", "extra_trees", "catboost_ng", "blend"]

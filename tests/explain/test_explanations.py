@@ -6,11 +6,11 @@ from samples import dataset, fit, mixes, study
 from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.inspection import partial_dependence
 
+from betonflow.analyses.explain.tables import shap_importance
 from betonflow.data.splits import Split
 from betonflow.data.synthetic import generate
 from betonflow.explain.ice import effects
 from betonflow.explain.shap_values import representative, shap_table, shap_values
-from betonflow.tables.explanations import shap_importance
 
 HOLDOUT = Split("holdout", 2025, 0.8)
 

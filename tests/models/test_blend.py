@@ -13,8 +13,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from betonflow.data.dataset import Schema
 from betonflow.data.folds import fold_pairs
 from betonflow.models import blend_model
-from betonflow.models.blend import BlendRegressor, build, process_weight
-from betonflow.models.blend_members import EFFORTS, Effort, Members
+from betonflow.models.blend.estimator import BlendRegressor, build, process_weight
+from betonflow.models.blend.members import EFFORTS, Effort, Members
 
 ROLES = ("cement", "slag", "water", None, None, "age")
 CEMENT, SLAG, WATER, CURING, HEAT, AGE = range(6)
@@ -217,7 +217,7 @@ def test_build_follows_the_schema():
 
 
 def test_the_fitted_model_needs_neither_scikit_learn_nor_scipy():
-    code = "import sys, betonflow.models.blend_model; print(*sys.modules)"
+    code = "import sys, betonflow.models.blend.fitted; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"sklearn", "scipy"} & set(loaded)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.isotonic import isotonic_regression
 
-from betonflow.models.blend_features import MAX_KNOTS, AgeAxis, MixFeatures, isotonic
+from betonflow.models.blend.features import MAX_KNOTS, AgeAxis, MixFeatures, isotonic
 
 
 def test_ratios_by_hand_add_up_columns_that_share_a_role():

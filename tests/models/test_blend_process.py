@@ -6,7 +6,7 @@ from scipy.optimize import approx_fprime
 from scipy.stats import multivariate_normal
 from sklearn.gaussian_process.kernels import Matern
 
-from betonflow.models.blend_process import (
+from betonflow.models.blend.process import (
     MIN_NOISE,
     TERMS,
     Likelihood,

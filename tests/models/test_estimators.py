@@ -9,9 +9,10 @@ from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils.estimator_checks import check_estimator
 
 from betonflow import DELSSVMRegressor, LSSVMRegressor, ResidualFusionRegressor
-from betonflow.models import baselines, catboost, extra_trees
+from betonflow.models import baselines
 from betonflow.models.baselines import BaselineRegressor
-from betonflow.models.on_codes import TreesOnCodes
+from betonflow.models.trees import catboost, extra_trees
+from betonflow.models.trees.on_codes import TreesOnCodes
 
 SMALL_DE = DELSSVMRegressor(population=4, iterations=3, fitness="exact")
 ONE_SETTING = {

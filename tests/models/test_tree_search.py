@@ -3,8 +3,8 @@ import pytest
 from samples import concrete
 from sklearn.metrics import root_mean_squared_error
 
-from betonflow.models import catboost, extra_trees
-from betonflow.models.tree_search import SharedFits, tune
+from betonflow.models.trees import catboost, extra_trees
+from betonflow.models.trees.search import SharedFits, tune
 
 DATA = concrete().take(np.arange(0, 1030, 9))
 
@@ -31,7 +31,7 @@ def test_a_fold_in_which_no_input_varies_predicts_its_mean(module):
 
 
 def test_random_search_makes_as_many_fits_as_it_is_given():
-    learner = "betonflow.models.extra_trees:LEARNER"
+    learner = "betonflow.models.trees.extra_trees:LEARNER"
     budget = {"population": 4, "iterations": 1, "max_rows": 1000}
     tuning = tune(DATA, None, 0, learner=learner, search="random", fits=3, **budget)
     assert tuning.fits == 3

@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import pytest
 import yaml
+from betonflow.pipeline.contents import Contents
 from samples import ROOT, plan
 
+from betonflow.config.project import Project
 from betonflow.errors import UserError
 from betonflow.models.catalog import MODELS
-from betonflow.pipeline.contents import Contents
 from betonflow.pipeline.plan import Plan
-from betonflow.pipeline.project import Project
 
 
 @pytest.fixture

@@ -5,16 +5,18 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from betonflow.plots.rule_graph import rule_graph
 
+from betonflow.analyses import hybrids, validation
+from betonflow.analyses.hybrids.tables import searches
+from betonflow.config.study import Input, Legend, Target
 from betonflow.data import describe
 from betonflow.data.dataset import Dataset, Schema
+from betonflow.data.splits import PROTOCOL_NAMES
 from betonflow.explain.ice import effects
 from betonflow.models.catalog import ABLATION, COMPARISON, HYBRIDS, MODELS, TUNERS
-from betonflow.names import PROTOCOL_NAMES
-from betonflow.plots import data, hybrids, predictions, scores, searches, shap, validation
+from betonflow.plots import data, predictions, scores, shap
 from betonflow.plots import effects as effect_plots
-from betonflow.plots.rule_graph import rule_graph
-from betonflow.study import Input, Legend, Target
 
 AWKWARD = ["<b>x</b>", "$a_b$", "{x}", "bf/bc", "=1+1", "τ (MPa)", "_hidden"]
 EDGES = [("a", "b"), ("a", "c"), ("b", "d"), ("c", "d"), ("a", "d"), ("d", "d"), ("d", "e")]

@@ -12,7 +12,7 @@ from PIL import Image
 from plots.drawn import calls, drawn
 from plots.made_up import AWKWARD, CROWDED
 
-from betonflow.plots.sheet import STAMP
+from betonflow.plots.printed import STAMP
 from betonflow.plots.style import save_figure, styled
 
 pytestmark = [pytest.mark.xdist_group("plots"), pytest.mark.filterwarnings("error")]

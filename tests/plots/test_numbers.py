@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
+from betonflow.plots.rule_graph import rule_graph
 from matplotlib.colors import to_hex
 from matplotlib.patches import FancyArrowPatch
 from numpy.testing import assert_allclose
@@ -14,7 +15,6 @@ from plots.made_up import MANY, PLAIN, Case
 from betonflow.models.catalog import MODELS
 from betonflow.plots import effects, shap
 from betonflow.plots.marks import SCALE
-from betonflow.plots.rule_graph import rule_graph
 
 pytestmark = pytest.mark.xdist_group("plots")
 

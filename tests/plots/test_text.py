@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from betonflow.plots import text
-from betonflow.plots.wording import number
+from betonflow.plots import typeset
+from betonflow.plots.labels import number
 
 WORDS = st.text("abW_/ é$", min_size=1, max_size=40)
 seeded = settings(derandomize=True, max_examples=60, deadline=None)
@@ -12,23 +12,23 @@ seeded = settings(derandomize=True, max_examples=60, deadline=None)
 @seeded
 @given(WORDS, st.integers(20, 120))
 def test_wrapping_keeps_every_character_within_the_room(words, room):
-    wrapped = text.wrap(words, room)
+    wrapped = typeset.wrap(words, room)
     assert "".join(wrapped.split()) == "".join(words.split())
-    assert text.width(wrapped) <= room
+    assert typeset.width(wrapped) <= room
 
 
 @seeded
 @given(WORDS, st.lists(WORDS, min_size=2, max_size=6), WORDS, st.integers(1, 3))
 def test_headers_that_differ_only_in_the_middle_stay_distinct(head, middles, tail, lines):
-    fitted = text.fit([head + middle + tail for middle in middles], 60, lines)
+    fitted = typeset.fit([head + middle + tail for middle in middles], 60, lines)
     assert len(set(fitted)) == len(middles)
-    assert text.depth(*fitted) <= lines
-    assert text.width(*fitted) <= 60
+    assert typeset.depth(*fitted) <= lines
+    assert typeset.width(*fitted) <= 60
 
 
 def test_shortening_keeps_the_part_that_differs():
     names = [f"Mass of the aggregate from quarry {k} retained on the 4 mm sieve" for k in "XY"]
-    first, second = text.fit(names, 70, 1)
+    first, second = typeset.fit(names, 70, 1)
     assert "X" in first
     assert "Y" in second
 

@@ -11,7 +11,7 @@ from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor
 from betonflow import load_model
 from betonflow.errors import UserError
 from betonflow.models.catalog import MODELS
-from betonflow.predictor.trees import Forest
+from betonflow.models.portable import Forest
 
 ADDED = ["prediction", "lower", "upper", "warning"]
 

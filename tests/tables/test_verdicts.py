@@ -1,15 +1,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from betonflow.analyses.papers.claims import claims
 from samples import ROOT, concrete, dataset
 
-from betonflow.data.describe import statistics
+from betonflow.analyses.data.tables import data_match, statistics
+from betonflow.analyses.papers.tables import comparison
+from betonflow.analyses.papers.verdicts import judge
+from betonflow.analyses.validation.plausibility import plausibility
+from betonflow.config.published import load_published
 from betonflow.data.splits import Split
 from betonflow.evaluation.fits import Fit
-from betonflow.published import load_published
-from betonflow.tables.claims import claims
-from betonflow.tables.plausibility import plausibility
-from betonflow.tables.published import comparison, data_match, judge
 
 PAPER = load_published(ROOT / "config/published/concrete.yaml").model_dump(mode="json")
 

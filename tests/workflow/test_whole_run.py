@@ -2,12 +2,12 @@ import shutil
 
 import openpyxl
 import pytest
+from betonflow.pipeline.stored import load
 from playwright.sync_api import sync_playwright
 from sklearn.metrics import r2_score
 
 from betonflow import load_model
 from betonflow.files import read_table
-from betonflow.pipeline.stored import load
 
 pytestmark = pytest.mark.xdist_group("built")
 

@@ -1,79 +1,60 @@
+# A fit is one model on one split. Analyses only select fits, so nothing is computed twice.
 # Long jobs have priority, so that no core waits for one at the end of a run.
-rule tune_model:
-    """Search for a model's settings inside one split's training rows."""
+
+from betonflow.evaluation.training import fit_on_split, tune_on_split
+
+
+# A search for a model's settings, inside one split's training rows.
+use rule job as tune_model with:
     input:
-        unpack(flow.inputs(jobs.tune)),
+        data=paths.DATA,
+        folds=paths.folds("{scheme}"),
+        matched=tunings(Plan.matched_tuner, SPLIT),
     output:
-        tuning="results/{study}/{preset}/fits/{scheme}/{index}/{tuner}.tuning.json",
+        paths.tuning("{tuner}", paths.ANY_SPLIT),
     log:
-        "results/{study}/{preset}/logs/tune_model/{scheme}/{index}/{tuner}.log",
-    benchmark:
-        "results/{study}/{preset}/benchmarks/tune_model/{scheme}/{index}/{tuner}.tsv"
+        paths.log_and_benchmark("tune_model/{scheme}/{index}/{tuner}"),
     priority: 40
-    conda:
-        "../../envs/environment.yaml"
-    threads: 1
     resources:
         mem_mb=flow.memory,
         runtime=flow.minutes(45),
     params:
-        settings=flow.settings(jobs.tune),
-        code=flow.code(jobs.tune, "tune_model.py"),
-    script:
-        "../scripts/tune_model.py"
+        call(tune_on_split, split=SPLIT, recipe=Plan.tuner_recipe),
 
 
-rule fit_model:
-    """Fit one model on a holdout's training rows, or on all rows, and keep the estimator."""
+# On a holdout's training rows, or on all rows. The estimator is kept, to be explained or saved.
+use rule job as fit_model with:
     input:
-        unpack(flow.inputs(jobs.fit)),
+        data=paths.DATA,
+        folds=paths.folds("{scheme}"),
+        tuning=tunings(Plan.tuner_of, SPLIT),
     output:
-        predictions="results/{study}/{preset}/fits/{scheme}/{index}/{model}.csv",
-        about="results/{study}/{preset}/fits/{scheme}/{index}/{model}.json",
-        estimator="results/{study}/{preset}/cache/{scheme}/{index}/{model}.pickle",
+        fit=paths.fit("{model}", paths.ANY_SPLIT),
+        estimator=paths.estimator("{model}", paths.ANY_SPLIT),
     log:
-        "results/{study}/{preset}/logs/fit_model/{scheme}/{index}/{model}.log",
-    benchmark:
-        "results/{study}/{preset}/benchmarks/fit_model/{scheme}/{index}/{model}.tsv"
+        paths.log_and_benchmark("fit_model/{scheme}/{index}/{model}"),
     wildcard_constraints:
         scheme=HOLDOUT,
     priority: 20
-    conda:
-        "../../envs/environment.yaml"
-    threads: 1
     resources:
         mem_mb=flow.memory,
         runtime=flow.minutes(5),
     params:
-        settings=flow.settings(jobs.fit),
-        code=flow.code(jobs.fit, "fit_model.py"),
-    script:
-        "../scripts/fit_model.py"
+        call(
+            fit_on_split,
+            split=SPLIT,
+            recipe=Plan.model_recipe,
+            cross_validate=Plan.cross_validates,
+        ),
 
 
-rule fit_fold:
-    """Fit one model on a validation fold, and follow the held-out mixes as they age."""
-    input:
-        unpack(flow.inputs(jobs.fit)),
+# On a validation fold, from the same inputs. The held-out mixes are followed as they age.
+use rule fit_model as fit_fold with:
     output:
-        predictions="results/{study}/{preset}/fits/{scheme}/{index}/{model}.csv",
-        about="results/{study}/{preset}/fits/{scheme}/{index}/{model}.json",
-        curves="results/{study}/{preset}/fits/{scheme}/{index}/{model}.curves.csv",
+        fit=paths.fit("{model}", paths.ANY_SPLIT),
+        curves=paths.curves("{model}", paths.ANY_SPLIT),
     log:
-        "results/{study}/{preset}/logs/fit_fold/{scheme}/{index}/{model}.log",
-    benchmark:
-        "results/{study}/{preset}/benchmarks/fit_fold/{scheme}/{index}/{model}.tsv"
+        paths.log_and_benchmark("fit_fold/{scheme}/{index}/{model}"),
     wildcard_constraints:
         scheme=FOLD,
     priority: 10
-    conda:
-        "../../envs/environment.yaml"
-    threads: 1
-    resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes(5),
-    params:
-        settings=flow.settings(jobs.fit),
-        code=flow.code(jobs.fit, "fit_model.py"),
-    script:
-        "../scripts/fit_model.py"

@@ -1,3 +1,5 @@
+from betonflow.config.study import ANALYSES
+
 for target in ("tables", "figures", "reports", "models", *ANALYSES):
 
     rule:
@@ -16,3 +18,15 @@ for study in flow.project.study_names():
                 study
             input:
                 flow.target("all", study),
+
+
+# A misspelt table or figure gets a suggestion.
+use rule job as refuse_unknown_file with:
+    input:
+        files(lambda plan, file: flow.products.caption(plan, f"{paths.RUN}/{file}")),
+    output:
+        f"{paths.RUN}/{{file}}",
+    log:
+        paths.log("{file}"),
+    wildcard_constraints:
+        file=flow.products.undeclared(),

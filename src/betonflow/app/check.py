@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from betonflow.app.onboarding.check import check_study
-from betonflow.pipeline.project import Project, require_project
+from betonflow.config.project import Project, require_project
+from betonflow.drafting.check import check_study
 
 
 def check_project(folder: Path) -> Iterator[str]:

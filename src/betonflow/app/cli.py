@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from betonflow.errors import UserError
-from betonflow.keys import validate
-from betonflow.study import Layout
+from betonflow.config.settings import validate
+from betonflow.config.study import Layout
+from betonflow.errors import UserError, plain_cause
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -70,7 +70,7 @@ def init(
     encoding: Encoding = None,
 ) -> None:
     """Make a project from a spreadsheet, and say what was decided."""
-    from betonflow.app.onboarding.project import init_project
+    from betonflow.drafting.project import init_project
 
     account = init_project(
         folder,
@@ -153,9 +153,5 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="betonflow")
-    except UserError as error:
-        sys.exit(f"Error: {error}")
-    except OSError as error:
-        sys.exit(
-            f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}"
-        )
+    except (UserError, OSError) as error:
+        sys.exit(f"Error: {plain_cause(error)}")

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from betonflow.data.cases import Cases, read_cases
-from betonflow.data.headers import matches
-from betonflow.data.text import counted, key_of, listed, quoted
+from betonflow.app.spreadsheets import Dialect, csv_text, with_numbers, write_xlsx
+from betonflow.config.study import Input, Layout
 from betonflow.errors import UserError
 from betonflow.files import atomic
 from betonflow.predictor.card import SYNTHETIC, Card
 from betonflow.predictor.model import load_model
-from betonflow.predictor.sheets import Dialect, csv_text, with_numbers, write_xlsx
-from betonflow.study import Input, Layout
+from betonflow.reading.cases import Cases, read_cases
+from betonflow.reading.headers import matches
+from betonflow.reading.text import counted, key_of, listed, quoted
 
 
 def predict_command(

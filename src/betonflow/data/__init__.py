@@ -1,1 +1,1 @@
-"""Read, check, group, split and describe a study's table."""
+"""The clean data set, its groups and its splits."""

@@ -1,6 +1,9 @@
 """What was done to a file on its way to the clean table."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Self
+
+from betonflow.files import StrPath, read_json, write_json
 
 
 @dataclass(frozen=True)
@@ -12,3 +15,10 @@ class Account:
     rows_read: int
     rows_without_target: int
     notes: tuple[str, ...]
+
+    def save(self, path: StrPath) -> None:
+        write_json(asdict(self), path)
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        return cls(**read_json(path))

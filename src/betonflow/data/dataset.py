@@ -65,11 +65,11 @@ class Dataset:
         columns = [*self.schema.inputs, self.schema.target]
         return pd.DataFrame(np.column_stack([self.X, self.y]), columns=columns)
 
-    def save(self, folder: StrPath) -> None:
-        """Write `clean.csv`, `rows.csv` and `schema.json`. Only the first has users' headers."""
-        folder, synthetic = Path(folder), self.schema.synthetic
+    def save(self, clean: StrPath) -> None:
+        """Write `clean`, which alone has users' headers, and two files beside it."""
+        folder, synthetic = Path(clean).parent, self.schema.synthetic
         rows = pd.DataFrame({"row": self.rows, "group": self.groups, "source_id": self.sources})
-        write_table(self.frame(), folder / "clean.csv", synthetic=synthetic)
+        write_table(self.frame(), clean, synthetic=synthetic)
         write_table(rows, folder / "rows.csv", synthetic=synthetic)
         write_json(asdict(self.schema), folder / "schema.json")
 

@@ -4,6 +4,8 @@ import heapq
 
 import numpy as np
 
+# Of the training rows, wherever a model is scored or tuned inside them.
+INNER_FOLDS = 5
 Seed = int | np.random.Generator | None
 
 

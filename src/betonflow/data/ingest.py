@@ -7,31 +7,31 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from betonflow.config.study import Input, Reading, Target, Variable
 from betonflow.data.account import Account
 from betonflow.data.dataset import Dataset, Schema
-from betonflow.data.dates import add_day_counts
 from betonflow.data.groups import group_equal_rows, group_named_rows, link
-from betonflow.data.inputs import read_inputs
-from betonflow.data.numbers import read_numbers
-from betonflow.data.table import Table, open_table
-from betonflow.data.text import counted, keys_of, listed, quoted, rows_named
 from betonflow.errors import UserError
-from betonflow.study import Input, Reading, Target, Variable
+from betonflow.reading.dates import add_day_counts
+from betonflow.reading.inputs import read_inputs
+from betonflow.reading.numbers import read_numbers
+from betonflow.reading.table import Table, open_table
+from betonflow.reading.text import counted, keys_of, listed, quoted, rows_named
 
 MIN_ROWS, MIN_GROUPS = 20, 10
 
 _DITTO = ('"', "''", "”", "〃", "ditto", "ibid", "idem", "same as above")
 
 
-def ingest(reading: Reading, path: Path) -> tuple[Dataset, Account]:
-    """Read the study's file, which is at `path`."""
-    table = open_study_table(reading, path)
+def ingest(reading: Reading, file: Path) -> tuple[Dataset, Account]:
+    """Read the study's table, which is in `file`."""
+    table = open_study_table(reading, file)
     dataset, notes = clean_table(reading, table)
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
+    with file.open("rb") as content:
+        digest = hashlib.file_digest(content, "sha256").hexdigest()
     read = len(table.rows)
     return dataset, Account(
-        reading.data.file or path.name, digest, read, read - len(dataset), notes
+        reading.data.file or file.name, digest, read, read - len(dataset), notes
     )
 
 

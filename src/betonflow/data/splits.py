@@ -1,20 +1,22 @@
 """Which rows a fit learns from and which it is scored on. No split depends on a model."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
+from betonflow.data.dataset import Dataset
 from betonflow.data.folds import deal_folds
 
-if TYPE_CHECKING:
-    from betonflow.data.dataset import Dataset
-
 # From the most lenient to the strictest.
-PROTOCOLS = ("random_rows", "new_groups", "new_sources")
+PROTOCOL_NAMES = {
+    "random_rows": "Random rows",
+    "new_groups": "New mixes",
+    "new_sources": "New sources",
+}
+PROTOCOLS = tuple(PROTOCOL_NAMES)
 NEVER_HELD_OUT = -1
 
 
@@ -35,6 +37,16 @@ class Split:
     def scheme(self) -> str:
         parts = (self.kind, self.train_fraction, self.seed)
         return "-".join(str(part) for part in parts if part is not None)
+
+    def __str__(self) -> str:
+        """The folder of its fits."""
+        return f"{self.scheme}/{self.index}"
+
+    @property
+    def shares(self) -> str:
+        """A holdout's percentages of training and test rows."""
+        share = round(100 * (self.train_fraction or 1))
+        return f"{share}/{100 - share}"
 
     @classmethod
     def parse(cls, scheme: str, index: int | str = 0) -> Self:
@@ -83,3 +95,7 @@ def protocols(data: Dataset) -> tuple[str, ...]:
         if sizes[:-2].sum() >= 5:
             return PROTOCOLS
     return PROTOCOLS[:2]
+
+
+def fold_table(data: Dataset, split: Split, folds: int | None) -> pd.DataFrame:
+    return pd.DataFrame({"row": data.rows, "fold": split.draw(data, folds)})

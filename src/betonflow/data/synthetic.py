@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from betonflow.study import Formula
+from betonflow.config.study import Generator
 
 
-def generate(formula: Formula, target: str) -> pd.DataFrame:
+def generate(formula: Generator, target: str) -> pd.DataFrame:
     """target = scale × each input's factor × exp(normal noise), with independent inputs."""
     rng = np.random.default_rng(formula.seed)
     columns: dict[str, np.ndarray] = {}

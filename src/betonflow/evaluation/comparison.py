@@ -1,9 +1,10 @@
 """Paired 95% intervals for the difference between two models' errors."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 RESAMPLES = 2000
@@ -71,3 +72,18 @@ def verdict(low: float, high: float) -> str:
     if np.isnan(low):
         return "not tested"
     return "better" if high < 0 else "worse" if low > 0 else "inconclusive"
+
+
+def paired_difference(first: pd.Series, second: pd.Series) -> dict[str, Any]:
+    """How two models' errors differ over the seeds that index them both."""
+    differences = (first - second).to_numpy()
+    low, high = mean_interval(differences)
+    return {
+        "difference": differences.mean(),
+        "spread": (first - second).std(),
+        "low": low,
+        "high": high,
+        "wins": int((differences < 0).sum()),
+        "seeds": len(differences),
+        "verdict": verdict(low, high),
+    }

@@ -29,9 +29,9 @@ class Fit:
     def part(self, name: str) -> pd.DataFrame:
         return self.predictions[self.predictions["part"] == name]
 
-    def save(self, path: StrPath, *, synthetic: bool) -> None:
+    def save(self, path: StrPath) -> None:
         """Write the predictions to `path`, and the rest to a JSON file beside it."""
-        write_table(self.predictions, path, synthetic=synthetic)
+        write_table(self.predictions, path)
         about = {**vars(self), "split": asdict(self.split)}
         del about["predictions"]
         write_json(about, Path(path).with_suffix(".json"))

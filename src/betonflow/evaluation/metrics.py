@@ -1,6 +1,7 @@
 """The scores of both papers. One that is undefined, as for a constant target, is NaN."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,16 +39,6 @@ def wi(measured: np.ndarray, predicted: np.ndarray) -> float:
     return 1 - _ratio(np.sum((predicted - measured) ** 2), np.sum(potential**2))
 
 
-METRICS = {metric.__name__: metric for metric in (r2, rmse, mae, rpd, wi, rsr)}
-
-
-def scores(
-    measured: ArrayLike, predicted: ArrayLike, names: Sequence[str] = ("r2", "rmse", "mae")
-) -> dict[str, float]:
-    pair = np.asarray(measured, float), np.asarray(predicted, float)
-    return {name: METRICS[name](*pair) for name in names}
-
-
 def rec_curve(errors: np.ndarray, tolerances: np.ndarray) -> np.ndarray:
     """The regression error characteristic: the share of errors within each tolerance."""
     return np.searchsorted(np.sort(np.abs(errors)), tolerances, side="right") / len(errors)
@@ -56,3 +47,35 @@ def rec_curve(errors: np.ndarray, tolerances: np.ndarray) -> np.ndarray:
 def rec_auc(errors: np.ndarray, cap: float) -> float:
     """The area under that curve up to `cap`, as a share of a perfect model's."""
     return float(1 - np.minimum(np.abs(errors), cap).mean() / cap)
+
+
+@dataclass(frozen=True)
+class Metric:
+    """`places` are the decimals that it is shown with; one in the target's unit has none fixed."""
+
+    label: str
+    function: Callable[..., float]
+    better: str
+    places: int | None = None
+
+    @property
+    def in_unit(self) -> bool:
+        return self.places is None
+
+
+METRICS = {
+    "r2": Metric("R²", r2, "higher", 3),
+    "rmse": Metric("RMSE", rmse, "lower"),
+    "mae": Metric("MAE", mae, "lower"),
+    "rpd": Metric("RPD", rpd, "higher", 2),
+    "wi": Metric("WI", wi, "higher", 3),
+    "rsr": Metric("RSR", rsr, "lower", 3),
+    "rec_auc": Metric("REC AUC", rec_auc, "higher", 3),
+}
+
+
+def scores(
+    measured: ArrayLike, predicted: ArrayLike, names: Sequence[str] = ("r2", "rmse", "mae")
+) -> dict[str, float]:
+    pair = np.asarray(measured, float), np.asarray(predicted, float)
+    return {name: METRICS[name].function(*pair) for name in names}

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from betonflow.data.dataset import Dataset
-from betonflow.data.folds import fold_pairs
+from betonflow.data.folds import INNER_FOLDS, fold_pairs
 from betonflow.data.splits import PROTOCOLS, Split
+from betonflow.evaluation.age_curves import age_curves
 from betonflow.evaluation.fits import Fit, TunerRun
+from betonflow.files import marked
 from betonflow.models.recipe import Recipe
-
-INNER_FOLDS = 5
 
 
 def tune_model(
@@ -61,10 +61,37 @@ def fit_model(
             parts.append(_part("cv", train.take(held), fitted(kept).predict(train.X[held]), fold))
     settings = getattr(estimator, "best_params_", tuned)
     notes = [*notes, *getattr(estimator, "notes_", [])]
-    return Fit(recipe.name, split, pd.concat(parts), seconds, settings, notes), estimator
+    predictions = marked(pd.concat(parts), synthetic=train.schema.synthetic)
+    return Fit(recipe.name, split, predictions, seconds, settings, notes), estimator
 
 
 def _part(name: str, data: Dataset, predicted: np.ndarray, fold: int = 0) -> pd.DataFrame:
     return pd.DataFrame(
         {"row": data.rows, "part": name, "fold": fold, "measured": data.y, "predicted": predicted}
     )
+
+
+def tune_on_split(
+    data: Dataset,
+    folds: pd.DataFrame,
+    split: Split,
+    recipe: Recipe,
+    matched: TunerRun | None = None,
+) -> TunerRun:
+    return tune_model(recipe, split, split.divide(data, folds["fold"])[0], matched)
+
+
+def fit_on_split(
+    data: Dataset,
+    folds: pd.DataFrame,
+    split: Split,
+    recipe: Recipe,
+    cross_validate: bool,
+    tuning: TunerRun | None = None,
+) -> tuple[Fit, Any]:
+    """The fit and its estimator or, for a validation fold, its held-out mixes as they age."""
+    train, test = split.divide(data, folds["fold"])
+    fit, estimator = fit_model(recipe, split, train, test, tuning, cross_validate=cross_validate)
+    if split.kind in PROTOCOLS:
+        return fit, age_curves(estimator.predict, data, test, split.seed)
+    return fit, estimator

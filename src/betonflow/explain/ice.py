@@ -1,14 +1,15 @@
 """What-if curves: ICE for every input, and the joint effect of the pair that interacts most."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from itertools import combinations
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import sample_rows
+from betonflow.data.splits import Split
 
 Predict = Callable[[np.ndarray], np.ndarray]
 
@@ -17,8 +18,7 @@ MAX_PAIRED_INPUTS = 24
 _PAIR_DRAWS = 200
 
 
-@dataclass(frozen=True)
-class Effects:
+class Effects(NamedTuple):
     """Tidy tables. With a single input, `interactions` and `pair` have no rows."""
 
     ice: pd.DataFrame
@@ -87,3 +87,7 @@ def effects(predict: Predict, train: Dataset, seed: int) -> Effects:
         mean = vary(predict, cases.X, [j, k], np.column_stack([first, second])).mean(axis=0)
         pair = pd.DataFrame(dict(zip(pair, (names[j], names[k], first, second, mean), strict=True)))
     return Effects(pd.concat(curves), interactions, pair)
+
+
+def effects_on_split(data: Dataset, folds: pd.DataFrame, estimator: Any, split: Split) -> Effects:
+    return effects(estimator.predict, split.divide(data, folds["fold"])[0], split.seed)

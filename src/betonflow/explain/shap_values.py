@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
-import shap
 
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import sample_rows
+from betonflow.data.splits import Split
 
 MAX_EXACT_INPUTS = 10
 _SAMPLED_COALITIONS = 400
-_FEWEST_CASES = 20
+FEWEST_CASES = 20
 _POOL = 5000
 
 
@@ -32,6 +33,8 @@ def shap_values(
     seed: int,
 ) -> Contributions:
     """Explain `predict` at each row of `cases`, against every row of `background`."""
+    import shap
+
     # shap takes values within 1e-8 for equal and blanks for unequal, so it is given their ranks.
     distinct, ranks = zip(
         *(np.unique(column, return_inverse=True) for column in np.vstack([cases, background]).T),
@@ -86,7 +89,7 @@ def shap_table(
     Test rows too few to rank the inputs by are topped up with training rows.
     """
     tested = test.take(sample_rows(len(test), rows, seed))
-    added = train.take(sample_rows(len(train), max(min(rows, _FEWEST_CASES) - len(test), 0), seed))
+    added = train.take(sample_rows(len(train), max(min(rows, FEWEST_CASES) - len(test), 0), seed))
     X, reference = (
         np.vstack([tested.X, added.X]),
         representative(predict, train.X, background, seed),
@@ -106,3 +109,10 @@ def shap_table(
             "permutations": found.permutations,
         }
     )
+
+
+def shap_on_split(
+    data: Dataset, folds: pd.DataFrame, estimator: Any, split: Split, rows: int, background: int
+) -> pd.DataFrame:
+    train, test = split.divide(data, folds["fold"])
+    return shap_table(estimator.predict, train, test, split.seed, rows=rows, background=background)

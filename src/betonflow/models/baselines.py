@@ -16,11 +16,11 @@ from sklearn.svm import SVR, LinearSVR
 from sklearn.tree import DecisionTreeRegressor
 
 from betonflow.data.dataset import Schema
-from betonflow.data.folds import fold_pairs, sample_groups
+from betonflow.data.folds import INNER_FOLDS, fold_pairs, sample_groups
 from betonflow.models.base import RandomState, Regressor, as_seed
 from betonflow.models.encoding import Encoding, Imputer, spread
-from betonflow.models.forest import forest_notes, random_forest
 from betonflow.models.kernel import MAX_EXACT_ROWS
+from betonflow.models.trees.forest import forest_notes, random_forest
 from betonflow.tuning.record import sampling_notes
 
 # The paper gives no grids. These are for standardised inputs and target.
@@ -82,7 +82,7 @@ class BaselineRegressor(Regressor):
             _untuned(self.kind, len(used), seed),
             self.grid or GRIDS[self.kind],
             scoring="neg_root_mean_squared_error",
-            cv=fold_pairs(len(used), None if labels is None else labels[used], 5, seed),
+            cv=fold_pairs(len(used), None if labels is None else labels[used], INNER_FOLDS, seed),
             refit=False,
             error_score="raise",
         )

@@ -12,11 +12,14 @@ from typing import Any
 class Tuner:
     """A search that runs as a job of its own, so that models can share it.
 
-    `function(train, groups, seed, **settings)` returns a `Tuning`. `matches` names the tuner whose
-    number of distinct fits this one is given.
+    `function(train, groups, seed, **settings)` returns a `Tuning`. `budgets` are the preset's keys
+    for its size on a holdout and in a validation fold, and `settings` is as a model's. `matches`
+    names the tuner whose number of distinct fits this one is given.
     """
 
     function: str
+    budgets: tuple[str, str]
+    settings: dict[str, str]
     options: dict[str, Any] = field(default_factory=dict)
     matches: str | None = None
 
@@ -25,7 +28,9 @@ class Tuner:
 class Model:
     """`build(schema, seed, **options, **tuned parameters)` returns an unfitted estimator.
 
-    `settings` maps further arguments of `build` to the keys of the preset that supply them.
+    `settings` maps further arguments of `build` to the keys of the preset that supply them. One
+    of the bond paper's ensembles names its untuned `learner`, and its `search` if it has one.
+    `makes_folds` says that fitting it yields held-out predictions anyway.
     """
 
     label: str
@@ -35,28 +40,45 @@ class Model:
     settings: dict[str, str] = field(default_factory=dict)
     tuner: str | None = None
     savable: bool = True
+    learner: str | None = None
+    search: str | None = None
+    makes_folds: bool = False
+    shap_key: str = "shap"
+    caveat: str = ""
 
 
-EVOLUTION = "betonflow.models.evolution_search:tune"
-_SWARM = "betonflow.models.tree_search:tune"
+LEARNERS = {"extra_trees": "Extra Trees", "catboost": "CatBoost"}
+SEARCHES = {"go": "GO", "ng": "NG", "random": "random"}
+
+
+def tuned(learner: str, search: str) -> str:
+    """The name of a tuned ensemble, and of its tuner."""
+    return f"{learner}_{search}"
+
 
 TUNERS = {
-    "de_lssvm": Tuner(EVOLUTION),
+    "de_lssvm": Tuner(
+        "betonflow.models.lssvm.search:tune",
+        ("evolution", "evolution"),
+        {"fitness": "fitness", "max_rows": "kernel_tuning_rows"},
+    ),
     **{
-        f"{learner}_{search}": Tuner(
-            _SWARM,
-            {"learner": f"betonflow.models.{learner}:LEARNER", "search": search},
-            matches=f"{learner}_ng" if search == "random" else None,
+        tuned(learner, search): Tuner(
+            "betonflow.models.trees.search:tune",
+            ("swarm", "validation_swarm"),
+            {"max_rows": "tree_tuning_rows"},
+            {"learner": f"betonflow.models.trees.{learner}:LEARNER", "search": search},
+            matches=tuned(learner, "ng") if search == "random" else None,
         )
-        for learner in ("extra_trees", "catboost")
-        for search in ("go", "ng", "random")
+        for learner in LEARNERS
+        for search in SEARCHES
     },
 }
 
 
 def _fusion(label: str, colour: str, *learners: str) -> Model:
     options = {"learners": list(learners)}
-    return Model(label, colour, "betonflow.models.fusion:build", options, tuner="de_lssvm")
+    return Model(label, colour, "betonflow.models.lssvm.fusion:build", options, tuner="de_lssvm")
 
 
 def _baseline(label: str, colour: str, kind: str) -> Model:
@@ -64,15 +86,22 @@ def _baseline(label: str, colour: str, kind: str) -> Model:
     return Model(label, colour, build, {"kind": kind}, settings, savable=False)
 
 
-def _trees(label: str, colour: str, learner: str, search: str | None = None) -> Model:
-    tuner = f"{learner}_{search}" if search else None
-    return Model(label, colour, f"betonflow.models.{learner}:build", tuner=tuner)
+def _ensembles(learner: str, *colours: str) -> dict[str, Model]:
+    """Untuned, and then after each search."""
+    build = f"betonflow.models.trees.{learner}:build"
+    models = {learner: Model(LEARNERS[learner], colours[0], build, learner=learner)}
+    for (search, called), colour in zip(SEARCHES.items(), colours[1:], strict=True):
+        name, label = tuned(learner, search), f"{LEARNERS[learner]}, {called}"
+        models[name] = Model(label, colour, build, tuner=name, learner=learner, search=search)
+    return models
 
 
 # Colours are from the Okabe–Ito and Tol colour-blind safe sets: LSSVMs blue, Extra Trees green,
 # CatBoost orange.
 MODELS = {
-    "de_lssvm": Model("DE-LSSVM", "#56B4E9", "betonflow.models.lssvm:build", tuner="de_lssvm"),
+    "de_lssvm": Model(
+        "DE-LSSVM", "#56B4E9", "betonflow.models.lssvm.estimator:build", tuner="de_lssvm"
+    ),
     "lssvm_forest": _fusion("LSSVM + forest", "#99DDFF", "forest"),
     "lssvm_forest_bagging": _fusion("LSSVM + forest, bagging", "#6699CC", "forest", "bagging"),
     "lssvm_three_learners": _fusion(
@@ -84,19 +113,21 @@ MODELS = {
     "svr": _baseline("SVR", "#882255", "svr"),
     "linear": _baseline("Linear regression", "#888888", "linear"),
     "tree": _baseline("Decision tree", "#DDCC77", "tree"),
-    "extra_trees": _trees("Extra Trees", "#44BB99", "extra_trees"),
-    "extra_trees_go": _trees("Extra Trees, GO", "#009E73", "extra_trees", "go"),
-    "extra_trees_ng": _trees("Extra Trees, NG", "#225522", "extra_trees", "ng"),
-    "extra_trees_random": _trees("Extra Trees, random", "#BBCC33", "extra_trees", "random"),
-    "catboost": _trees("CatBoost", "#E69F00", "catboost"),
-    "catboost_go": _trees("CatBoost, GO", "#EE8866", "catboost", "go"),
-    "catboost_ng": _trees("CatBoost, NG", "#D55E00", "catboost", "ng"),
-    "catboost_random": _trees("CatBoost, random", "#663333", "catboost", "random"),
+    **_ensembles("extra_trees", "#44BB99", "#009E73", "#225522", "#BBCC33"),
+    **_ensembles("catboost", "#E69F00", "#EE8866", "#D55E00", "#663333"),
     "blend": Model(
-        "Blend", "#AA3377", "betonflow.models.blend:build", settings={"effort": "blend_effort"}
+        "Blend",
+        "#AA3377",
+        "betonflow.models.blend.estimator:build",
+        settings={"effort": "blend_effort"},
+        makes_folds=True,
+        shap_key="shap_blend",
+        caveat="Blend is a weighted Gaussian process and CatBoost; its recipe was developed on the "
+        "UCI concrete table and on boxcrete.",
     ),
 }
 
 ABLATION = ("de_lssvm", "lssvm_forest", "lssvm_forest_bagging", "lssvm_three_learners", "fusion")
 COMPARISON = ("de_lssvm", "mlp", "random_forest", "svr", "linear", "tree", "fusion")
-HYBRIDS = tuple(name for name in MODELS if name.startswith(("extra_trees", "catboost")))
+HYBRIDS = tuple(name for name, model in MODELS.items() if model.learner)
+SAVABLE = tuple(name for name, model in MODELS.items() if model.savable)

@@ -1,1 +1,1 @@
-"""What the Snakemake rules ask: which files, from which inputs, by which code."""
+"""The paths, facts and fingerprints that rules ask for."""

@@ -6,9 +6,9 @@ import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from betonflow.config.study import Study
 from betonflow.files import read_json, write_json, write_table
 from betonflow.pipeline.fingerprint import fingerprint
-from betonflow.study import Study
 
 # Every job on a cluster plans the workflow again, and must not read the data again to do so.
 _CACHE = Path(".snakemake", "betonflow")

@@ -21,12 +21,12 @@ _DISTRIBUTIONS = {
 
 
 @cache
-def fingerprint(*code: str | Path) -> str:
-    """Of the modules named (as "module" or "module:function") or imported by a script, every
-    module of ours that they import, anywhere in their text, and the libraries' versions."""
+def fingerprint(*code: str) -> str:
+    """Of the modules named (as "module" or "module:function"), every module of ours that they
+    import, anywhere in their text, and the libraries' versions. Comments, docstrings and
+    formatting do not count."""
     seen: set[str] = set()
-    waiting = [name.partition(":")[0] for name in code if isinstance(name, str)]
-    waiting += [name for script in code if isinstance(script, Path) for name in _imports(script)]
+    waiting = [name.partition(":")[0] for name in code]
     while waiting:
         if (module := waiting.pop()) not in seen:
             seen.add(module)
@@ -47,9 +47,19 @@ def _files(module: str) -> list[Path]:
     return [file for file in files if file.exists()]
 
 
+class _WithoutDocstrings(ast.NodeTransformer):
+    def visit_Expr(self, node: ast.Expr) -> ast.Expr | None:
+        return None if isinstance(node.value, ast.Constant) else node
+
+
+@cache
+def _syntax(file: Path) -> ast.AST:
+    return _WithoutDocstrings().visit(ast.parse(file.read_bytes()))
+
+
 @cache
 def _imports(file: Path) -> list[str]:
-    found = _imported(ast.parse(file.read_bytes()))
+    found = _imported(_syntax(file))
     return [name if name.startswith("betonflow.") else name.partition(".")[0] for name in found]
 
 
@@ -66,7 +76,7 @@ def _imported(tree: ast.AST) -> Iterator[str]:
 @cache
 def _identity(module: str) -> bytes:
     if module.startswith("betonflow"):
-        return b"".join(file.read_bytes() for file in _files(module))
+        return "".join(ast.unparse(_syntax(file)) for file in _files(module)).encode()
     return " ".join(map(_version, _DISTRIBUTIONS.get(module, (module,)))).encode()
 
 

@@ -1,30 +1,27 @@
-"""One study under one preset: its splits, and where each fit and search is stored."""
+"""One study under one preset: its splits, and the settings of each fit and search."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from math import ceil
 from pathlib import Path
 from typing import Any, Self
 
+from betonflow.config.presets import Preset, ShapSize
+from betonflow.config.project import Project
+from betonflow.config.published import Published
+from betonflow.config.study import Generator, Legend, Study
 from betonflow.data.splits import PROTOCOLS, Split
 from betonflow.errors import UserError
 from betonflow.evaluation.intervals import check_level
-from betonflow.models.catalog import EVOLUTION, HYBRIDS, MODELS, TUNERS
+from betonflow.models.catalog import MODELS, SAVABLE, TUNERS, Model, Tuner
 from betonflow.models.recipe import Recipe
 from betonflow.pipeline.facts import Facts, read_facts
-from betonflow.pipeline.project import Project
-from betonflow.presets import Preset
-from betonflow.published import Published
-from betonflow.study import Study
 
-DATA = "data/clean.csv"
-ACCOUNT = "data/account.json"
 FEW_UNITS = 30
 
 
 @dataclass(frozen=True)
 class Plan:
-    """Paths are relative to `folder`. `file` is None for synthetic data."""
+    """`file` is None for synthetic data."""
 
     name: str
     preset_name: str
@@ -45,8 +42,69 @@ class Plan:
         return cls(name, preset, study, budget, file, facts, project.published(study))
 
     @property
-    def folder(self) -> str:
-        return f"results/{self.name}/{self.preset_name}"
+    def legend(self) -> Legend:
+        return self.study.legend
+
+    @property
+    def reading(self) -> dict[str, Any]:
+        return self.study.reading()
+
+    @property
+    def generator(self) -> Generator:
+        if self.study.data.formula is None:
+            raise UserError(f"The study {self.name!r} has no `data.formula`.")
+        return self.study.data.formula
+
+    @property
+    def has_levels(self) -> bool:
+        return any(item.levels for item in self.study.inputs)
+
+    @property
+    def seed(self) -> int:
+        return self.study.seed
+
+    @property
+    def level(self) -> float:
+        return self.study.interval
+
+    @property
+    def saved(self) -> list[str]:
+        return list(self.study.save)
+
+    @property
+    def explained(self) -> list[str]:
+        return list(self.study.explain)
+
+    @property
+    def validated(self) -> list[str]:
+        return list(dict.fromkeys([*self.preset.validation_models, *self.study.save]))
+
+    @property
+    def contrasted(self) -> list[str]:
+        """The first saved model, and the papers' two where they are validated."""
+        others = [name for name in ("fusion", "catboost") if name in self.validated]
+        return list(dict.fromkeys([self.saved[0], *others]))
+
+    def savable(self, model: str) -> list[str]:
+        if model not in SAVABLE:
+            raise UserError(f"`{model}` cannot be saved. These can: {', '.join(SAVABLE)}.")
+        return [model]
+
+    def tuner_of(self, model: str) -> list[str]:
+        """The search that a fit needs, if any."""
+        return list(filter(None, [MODELS[model].tuner]))
+
+    def matched_tuner(self, tuner: str) -> list[str]:
+        """The search whose number of fits a control is given, if any."""
+        return list(filter(None, [TUNERS[tuner].matches]))
+
+    @property
+    def departure(self) -> str:
+        """How the run's protocol is not the paper's, if it is not."""
+        for key in ("train_fraction", "hybrid_train_fraction"):
+            if getattr(self.paper, key, None) not in (None, getattr(self.study, key)):
+                return "The training share is not the paper's."
+        return "The budget is smaller than the paper's." * self.preset.reduced
 
     @property
     def main(self) -> Split:
@@ -66,8 +124,37 @@ class Plan:
     def seeded(self) -> list[Split]:
         return [replace(self.main, seed=seed) for seed in self.preset.seeds]
 
+    @property
+    def swept(self) -> list[Split]:
+        return [replace(self.main, train_fraction=share) for share in self.preset.train_fractions]
+
+    @property
+    def searched(self) -> list[Split]:
+        """The bond paper's split, once for each seed of its searches."""
+        return [replace(self.hybrid, index=index) for index in range(self.preset.optimiser_seeds)]
+
+    @property
+    def new_mixes(self) -> list[Split]:
+        """The folds of one draw, in which each mix is held out once."""
+        return [split for split in self.folds("new_groups") if split.seed == self.seed]
+
     def explained_on(self, model: str) -> Split:
-        return self.hybrid if model in HYBRIDS else self.main
+        return self.hybrid if MODELS[model].learner else self.main
+
+    def shap_size(self, model: str) -> ShapSize:
+        return getattr(self.preset, MODELS[model].shap_key)
+
+    def cross_validates(self, model: str, split: Split) -> bool:
+        """Inner folds calibrate a saved model, and give the bond paper's cross-validated scores."""
+        if split.kind in PROTOCOLS:
+            return model in self.study.save or MODELS[model].makes_folds
+        return split.kind == "holdout" and MODELS[model].learner is not None
+
+    def folds_in(self, split: Split) -> int | None:
+        """How many folds the split's scheme has, if it is a protocol's."""
+        if split.kind in PROTOCOLS and split.kind not in self.facts.units:
+            raise UserError(f"The study {self.name!r} has too few sources for `{split.kind}`.")
+        return self.fold_count(split.kind) if split.kind in PROTOCOLS else None
 
     def fold_count(self, protocol: str) -> int:
         """With two folds of three sources, one fit would have no second source to tune on."""
@@ -90,21 +177,17 @@ class Plan:
             for fold in range(self.fold_count(protocol))
         ]
 
-    def tuner_recipe(self, name: str, split: Split) -> Recipe:
-        tuner, preset = TUNERS[name], self.preset
-        settings: dict[str, Any]
-        if tuner.function == EVOLUTION:
-            budget = preset.evolution
-            settings = {"fitness": preset.fitness, "max_rows": preset.kernel_tuning_rows}
-        else:
-            budget = preset.validation_swarm if split.kind in PROTOCOLS else preset.swarm
-            settings = {"max_rows": preset.tree_tuning_rows}
-        return Recipe(name, tuner.function, tuner.options | settings | budget.model_dump())
+    def tuner_recipe(self, tuner: str, split: Split) -> Recipe:
+        entry = TUNERS[tuner]
+        budget = getattr(self.preset, entry.budgets[split.kind in PROTOCOLS]).model_dump()
+        return Recipe(tuner, entry.function, entry.options | self._settings(entry) | budget)
 
-    def model_recipe(self, name: str) -> Recipe:
-        model = MODELS[name]
-        settings = {option: getattr(self.preset, key) for option, key in model.settings.items()}
-        return Recipe(name, model.build, model.options | settings)
+    def model_recipe(self, model: str) -> Recipe:
+        entry = MODELS[model]
+        return Recipe(model, entry.build, entry.options | self._settings(entry))
+
+    def _settings(self, entry: Model | Tuner) -> dict[str, Any]:
+        return {option: getattr(self.preset, key) for option, key in entry.settings.items()}
 
     def memory(self) -> int:
         """Megabytes for any one job: the libraries, then forests and copies of the table."""
@@ -113,24 +196,3 @@ class Plan:
     def minutes(self, on_a_small_table: int) -> int:
         cells = self.facts.rows * len(self.study.inputs)
         return min(ceil(on_a_small_table * (1 + cells / 50_000)), 12 * 60)
-
-
-def split_file(split: Split) -> str:
-    return f"splits/{split.scheme}.csv"
-
-
-def stored(model: str, split: Split, suffix: str = "csv") -> str:
-    """Where a fit's predictions are, or with another suffix its "curves.csv" or "tuning.json"."""
-    return f"fits/{split.scheme}/{split.index}/{model}.{suffix}"
-
-
-def fits(models: Iterable[str], splits: list[Split], suffix: str = "csv") -> list[str]:
-    return [stored(model, split, suffix) for model in models for split in splits]
-
-
-def runs(tuners: Iterable[str], splits: list[Split]) -> list[str]:
-    return fits(tuners, splits, "tuning.json")
-
-
-def estimator_file(model: str, split: Split) -> str:
-    return f"cache/{split.scheme}/{split.index}/{model}.pickle"

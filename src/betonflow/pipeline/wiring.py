@@ -1,23 +1,25 @@
-"""Plans and jobs as the functions of wildcards that Snakemake's rules take."""
+"""What a plan says, as the functions of wildcards that Snakemake's rules take."""
 
+import inspect
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from pathlib import Path
+from logging import Logger
+from pathlib import Path, PurePath
 from typing import Any
 
-from betonflow.bundle import BUNDLE
-from betonflow.errors import UserError
-from betonflow.pipeline.contents import Contents
+from pydantic_core import to_jsonable_python
+
+from betonflow.config.project import Project
+from betonflow.data.splits import Split
+from betonflow.errors import UserError, plain_cause
+from betonflow.models.recipe import Recipe
+from betonflow.pipeline import paths
 from betonflow.pipeline.fingerprint import fingerprint
-from betonflow.pipeline.jobs import Job
 from betonflow.pipeline.plan import Plan
-from betonflow.pipeline.products import Needs
-from betonflow.pipeline.project import Project
-from betonflow.pipeline.stored import companions
+from betonflow.pipeline.products import Products
 
 Wildcards = Any
-Planner = Callable[..., Job]
 
 
 @contextmanager
@@ -25,94 +27,115 @@ def _plainly() -> Iterator[None]:
     """Snakemake would wrap an exception in a traceback, but lets an exit through."""
     try:
         yield
-    except UserError as error:
-        sys.exit(f"Error: {error}")
+    except (UserError, OSError) as error:
+        sys.exit(f"Error: {plain_cause(error)}")
 
 
 class Wiring:
-    """The project in the working directory, under Snakemake's `config`."""
+    """The project in the working directory, under Snakemake's `config`.
 
-    def __init__(self, config: Mapping[str, Any]) -> None:
+    Wherever a rule gives it a value, the rule may give a property of `Plan` instead, or a function
+    of the plan. Such a function's further arguments are wildcards, by name, or the job's `split`.
+    """
+
+    def __init__(self, config: Mapping[str, Any], logger: Logger) -> None:
         with _plainly():
             self.project = Project.open(Path(), config)
-            self._selected = self.project.selected()
-            self._passed_over = self.project.passed_over()
-        self._contents: dict[tuple[str, str], Contents] = {}
+        self.products, self._logger = Products(), logger
+        self._plans: dict[tuple[str, str], Plan] = {}
 
-    def contents(self, study: str, preset: str) -> Contents:
-        if (study, preset) not in self._contents:
+    def plan(self, study: str, preset: str) -> Plan:
+        if (study, preset) not in self._plans:
             with _plainly():
-                self._contents[study, preset] = Contents(Plan.make(self.project, study, preset))
-        return self._contents[study, preset]
+                self._plans[study, preset] = Plan.make(self.project, study, preset)
+        return self._plans[study, preset]
+
+    def value(self, value: Any, wildcards: Wildcards) -> Any:
+        value = value.fget if isinstance(value, property) else value
+        if not callable(value):
+            return value
+        known = dict(wildcards.items())
+        if "scheme" in known:
+            known["split"] = Split.parse(known["scheme"], known.get("index", 0))
+        asked = {name: known[name] for name in inspect.signature(value).parameters if name in known}
+        with _plainly():
+            return value(self.plan(wildcards.study, wildcards.preset), **asked)
+
+    def files(self, patterns: Any) -> Callable[[Wildcards], Any]:
+        """An input: a pattern from `paths`, a list of them, or a mapping of either to unpack."""
+        return lambda wildcards: _filled(self.value(patterns, wildcards), dict(wildcards.items()))
+
+    def each(self, path: Callable[..., Any], models: Any, splits: Any) -> Callable[..., list[str]]:
+        """An input: `path(model, split)` for every model and split."""
+
+        def files(wildcards: Wildcards) -> list[str]:
+            names, on = self.value(models, wildcards), self.value(splits, wildcards)
+            found = [path(n, s) for n in names for s in ([on] if isinstance(on, Split) else on)]
+            flat = [file for item in found for file in ([item] if isinstance(item, str) else item)]
+            return _filled(flat, dict(wildcards.items()))
+
+        return files
+
+    def call(
+        self, function: Callable[..., Any], also: Sequence[str] = (), **settings: Any
+    ) -> Callable[[Wildcards], dict[str, Any]]:
+        """A job's parameter: `function(**inputs, **settings)` makes the rule's output.
+
+        It holds all that decides the result and nothing else, with a fingerprint of the code of
+        `function` and of the modules `also`, so that Snakemake reruns just what a change touches.
+        """
+
+        def described(wildcards: Wildcards) -> dict[str, Any]:
+            values = {name: self.value(value, wildcards) for name, value in settings.items()}
+            code = [f"{function.__module__}:{function.__name__}", *also]
+            code += [name for v in values.values() if isinstance(v, Recipe) for name in v.code]
+            return {
+                "code": code,
+                "fingerprint": fingerprint(*code),
+                "settings": to_jsonable_python(values),
+                "synthetic": self.value(Plan.legend, wildcards).synthetic,
+            }
+
+        return described
 
     def target(self, name: str, *studies: str) -> Callable[[Wildcards], list[str]]:
         """The files of a named target, for the given studies or else the configured ones."""
 
         def files(_: Wildcards) -> list[str]:
-            preset = self.project.config.preset
-            while self._passed_over and not studies:
-                study, file = self._passed_over.popitem()
-                print(f"Passing over the study {study}: {file} is not there yet.", file=sys.stderr)
-            chosen = [self.contents(study, preset) for study in studies or self._selected]
-            return [f"{c.plan.folder}/{path}" for c in chosen for path in c.target(name)]
+            with _plainly():
+                passed_over = {} if studies else self.project.passed_over()
+                chosen = studies or self.project.selected()
+            for study, file in passed_over.items():
+                self._logger.info(f"Passing over the study {study}: {file} is not there yet.")
+            return [file for study in chosen for file in self._target_of(study, name)]
 
         return files
 
-    def _job(self, planner: Planner, wildcards: Wildcards) -> Job:
-        rest = dict(wildcards.items())
-        contents = self.contents(rest.pop("study"), rest.pop("preset"))
-        with _plainly():
-            return planner(contents, **rest)
-
-    def inputs(self, planner: Planner) -> Callable[[Wildcards], Needs]:
-        def named(wildcards: Wildcards) -> Needs:
-            job, folder = self._job(planner, wildcards), self._plan(wildcards).folder
-            inputs: Needs = {}
-            beside: list[str] = []
-            for name, need in job.needs.items():
-                paths = [f"{folder}/{path}" for path in ([need] if isinstance(need, str) else need)]
-                inputs[name] = paths[0] if isinstance(need, str) else paths
-                beside += [file for path in paths for file in companions(path)]
-            return inputs | job.files | {"companions": beside}
-
-        return named
-
-    def settings(self, planner: Planner) -> Callable[[Wildcards], dict[str, Any]]:
-        return lambda wildcards: self._job(planner, wildcards).settings
-
-    def reading(self, wildcards: Wildcards, input: Any) -> dict[str, Any]:
-        """Taking `input` keeps this from being tracked: the digest of its outcome is instead."""
-        return self._plan(wildcards).study.reading()
-
-    def code(self, planner: Planner, script: str) -> Callable[[Wildcards], str]:
-        """The fingerprint of a script in `workflow/scripts/` and of what its job loads."""
-        path = BUNDLE / "workflow" / "scripts" / script
-        return lambda wildcards: fingerprint(path, *self._job(planner, wildcards).code)
-
-    def _plan(self, wildcards: Wildcards) -> Plan:
-        return self.contents(wildcards.study, wildcards.preset).plan
-
     def memory(self, wildcards: Wildcards, attempt: int) -> int:
-        return self._plan(wildcards).memory() * attempt
+        return self.plan(wildcards.study, wildcards.preset).memory() * attempt
 
     def minutes(self, on_a_small_table: int) -> Callable[[Wildcards, int], int]:
-        return lambda wildcards, attempt: self._plan(wildcards).minutes(on_a_small_table) * attempt
+        def limit(wildcards: Wildcards, attempt: int) -> int:
+            return self.plan(wildcards.study, wildcards.preset).minutes(on_a_small_table) * attempt
 
-    def caption(self, pattern: str) -> Callable[[Wildcards], str]:
-        """For Snakemake's own report, as are `category` and `section`."""
+        return limit
 
-        def text(wildcards: Wildcards) -> str:
-            contents = self.contents(wildcards.study, wildcards.preset)
-            caption = contents.product(pattern.format(name=wildcards.name)).caption
-            return "Synthetic data. " * contents.plan.study.legend.synthetic + caption
+    def _target_of(self, study: str, name: str) -> list[str]:
+        plan = self.plan(study, self.project.config.preset)
+        place = {"study": study, "preset": plan.preset_name}
+        files = _filled(self.products.target(plan, name), place)
+        # The terminal ends with the models and the report among these, built now or before.
+        extra = {"asked_for": files, "legend": plan.legend}
+        self._logger.info(f"Results are in {paths.RUN.format(**place)}.", extra=extra)
+        return files
 
-        return text
 
-    def category(self, wildcards: Wildcards) -> str:
-        synthetic = self._plan(wildcards).study.legend.synthetic
-        return f"{wildcards.study}, {wildcards.preset}" + " (synthetic data)" * synthetic
-
-    def section(self, pattern: str) -> Callable[[Wildcards], str]:
-        return lambda wildcards: self.contents(wildcards.study, wildcards.preset).section(
-            pattern.format(name=wildcards.name)
-        )
+def _filled(patterns: Any, wildcards: Mapping[str, str]) -> Any:
+    if isinstance(patterns, str):
+        return patterns.format(**wildcards)
+    if isinstance(patterns, Mapping):
+        return {name: _filled(pattern, wildcards) for name, pattern in patterns.items()}
+    if isinstance(patterns, PurePath):
+        # On Windows, Snakemake does not normalise what an input function returns.
+        return patterns.as_posix()
+    return [_filled(pattern, wildcards) for pattern in patterns]

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from betonflow.plots import text
+from betonflow.config.study import Legend, Variable
+from betonflow.plots import typeset
+from betonflow.plots.labels import level_names, levels, selection
 from betonflow.plots.marks import name_columns, padded
-from betonflow.plots.sheet import COLUMN, PAGE, Sheet
-from betonflow.plots.text import MM
-from betonflow.plots.wording import level_names, levels, selection
-from betonflow.study import Legend, Variable
+from betonflow.plots.printed import COLUMN, PAGE, PrintedFigure
+from betonflow.plots.typeset import MM
 
 MAX_PANELS = 24
 MAX_LEVELS = 40
@@ -51,11 +51,11 @@ class Panel:
 
 def input_grid(
     values: dict[str, np.ndarray], legend: Legend, heading: str, y: str, extra_height: float = 0
-) -> tuple[Sheet, list[Panel]]:
+) -> tuple[PrintedFigure, list[Panel]]:
     """Panels for the first inputs of `values`. `extra_height` is in mm for each row."""
     variables = {column: legend.variable(column) for column in list(values)[:MAX_PANELS]}
     codes = {column: drawn_levels(item, values[column]) for column, item in variables.items()}
-    needs = {column: 1.15 * text.LINE * len(own) + _GAP for column, own in codes.items()}
+    needs = {column: 1.15 * typeset.LINE * len(own) + _GAP for column, own in codes.items()}
     count = len(variables)
     columns = count if count <= 3 else 3 if count in (5, 6, 9) else 4
     width = PAGE if count > 1 or max(needs.values()) > COLUMN * MM - _Y_AXIS else COLUMN
@@ -68,27 +68,27 @@ def input_grid(
         slots[column] = (row, start, span)
         start += span
 
-    sheet = Sheet(width, 1, heading)
-    cells = sheet.add_gridspec(row + 1, columns)
-    labels = text.fit([item.name_with_unit for item in variables.values()], cell - _GAP, 4)
+    figure = PrintedFigure(width, 1, heading)
+    cells = figure.add_gridspec(row + 1, columns)
+    labels = typeset.fit([item.name_with_unit for item in variables.values()], cell - _GAP, 4)
     tall = {1: 50, 2: 45, 3: 36, 4: 28}[columns]
     panels, feet = [], np.zeros(row + 1)
     for (column, (row, start, span)), label in zip(slots.items(), labels, strict=True):
-        axes, own = sheet.add_subplot(cells[row, start : start + span]), values[column]
-        room, ticks = span * cell - _GAP, text.LINE
+        axes, own = figure.add_subplot(cells[row, start : start + span]), values[column]
+        room, ticks = span * cell - _GAP, typeset.LINE
         if codes[column]:
             ticks = name_columns(axes, level_names(variables[column], codes[column]), room)
-            sheet.note(levels_omitted(variables[column], codes[column], own))
+            figure.note(levels_omitted(variables[column], codes[column], own))
         elif np.isnan(own).all():
             axes.set_xticks([])
         else:
             axes.set_xlim(padded(own))
         axes.set_xlabel(label)
-        axes.set_ylabel("" if start else text.wrap(y, (tall + 4) * MM))
+        axes.set_ylabel("" if start else typeset.wrap(y, (tall + 4) * MM))
         axes.tick_params(labelleft=not start)
-        feet[row] = max(feet[row], ticks + text.depth(label) * text.LINE)
+        feet[row] = max(feet[row], ticks + typeset.depth(label) * typeset.LINE)
         x = places(codes[column], own) if codes[column] else own
         panels.append(Panel(column, axes, x, bool(codes[column]), room, row))
-    sheet.set_figheight((feet / MM + tall + 9 + extra_height).sum() / 25.4)
-    sheet.note(selection(count, len(values), "the {} most important of {} inputs"))
-    return sheet, panels
+    figure.set_figheight((feet / MM + tall + 9 + extra_height).sum() / 25.4)
+    figure.note(selection(count, len(values), "the {} most important of {} inputs"))
+    return figure, panels

@@ -13,8 +13,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocato
 
 from betonflow.data.folds import sample_rows
 from betonflow.models.catalog import MODELS
-from betonflow.plots import text
-from betonflow.plots.wording import plain, selection
+from betonflow.plots import typeset
+from betonflow.plots.labels import plain, selection
 
 # Keyword arguments that say how an artist looks.
 Look = dict[str, Any]
@@ -36,16 +36,20 @@ LEVEL_MARKS = (
 MAX_POINTS = 2000
 DENSE = 300
 # Models of one family have like colours, so their searches also differ in marker and dash.
-_SEARCHES = {"ng": ("^", DASHES[1]), "go": ("s", DASHES[3]), "random": ("D", DASHES[2])}
+_SEARCHES: dict[str | None, tuple[str, Any]] = {
+    "ng": ("^", DASHES[1]),
+    "go": ("s", DASHES[3]),
+    "random": ("D", DASHES[2]),
+}
 
 
 def model_line(model: str) -> Look:
-    _, dash = _SEARCHES.get(model.rpartition("_")[2], ("o", "-"))
+    _, dash = _SEARCHES.get(MODELS[model].search, ("o", "-"))
     return {"color": MODELS[model].colour, "linestyle": dash}
 
 
 def model_dot(model: str) -> Look:
-    marker, _ = _SEARCHES.get(model.rpartition("_")[2], ("o", "-"))
+    marker, _ = _SEARCHES.get(MODELS[model].search, ("o", "-"))
     outline = {"markeredgecolor": INK, "markeredgewidth": 0.4, "markersize": 5}
     return {"color": MODELS[model].colour, "marker": marker, "linestyle": "", **outline}
 
@@ -103,12 +107,12 @@ def name_columns(axes: Axes, names: list[str], room: float) -> float:
     """Label 0, 1, … along an x axis `room` points long. Returns the labels' height in points."""
     pitch = room / len(names)
     axes.set_xlim(-0.6, len(names) - 0.4)
-    if level := text.side_by_side(names, 0.95 * pitch, 3):
+    if level := typeset.side_by_side(names, 0.95 * pitch, 3):
         axes.set_xticks(range(len(names)), level)
-        return text.depth(*level) * text.LINE
-    if pitch >= 2 * text.LINE and text.width(*names) <= 55:
+        return typeset.depth(*level) * typeset.LINE
+    if pitch >= 2 * typeset.LINE and typeset.width(*names) <= 55:
         axes.set_xticks(range(len(names)), names, rotation=40, ha="right", rotation_mode="anchor")
-        return 0.65 * text.width(*names) + text.SIZE
-    labels = text.fit(names, 85, max(1, min(3, int(0.9 * pitch / text.LINE))))
+        return 0.65 * typeset.width(*names) + typeset.SIZE
+    labels = typeset.fit(names, 85, max(1, min(3, int(0.9 * pitch / typeset.LINE))))
     axes.set_xticks(range(len(names)), labels, rotation=90, multialignment="right")
-    return text.width(*labels)
+    return typeset.width(*labels)

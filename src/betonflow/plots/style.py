@@ -10,8 +10,8 @@ import matplotlib.style
 from matplotlib.font_manager import fontManager
 
 from betonflow.files import StrPath, atomic
-from betonflow.plots.sheet import DPI, Sheet
-from betonflow.plots.text import SIZE
+from betonflow.plots.printed import DPI, PrintedFigure
+from betonflow.plots.typeset import SIZE
 
 # DejaVu Sans ships with Matplotlib. These supply Chinese, Japanese and Korean, where installed.
 _FALLBACK_FONTS = (
@@ -67,7 +67,7 @@ def styled() -> Iterator[None]:
         yield
 
 
-def save_figure(figure: Sheet, paths: Iterable[StrPath], *, synthetic: bool) -> None:
+def save_figure(figure: PrintedFigure, paths: Iterable[StrPath], *, synthetic: bool) -> None:
     """Write the figure to each path, in the format that its suffix names."""
     if synthetic:
         figure.stamp()

@@ -1,19 +1,23 @@
 """What a saved model says of itself: its origin, its columns and its validated error."""
 
-from typing import Literal
+import json
+import zipfile
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
 
-from betonflow.data.text import counted, text_of
-from betonflow.keys import Keys
-from betonflow.names import PROTOCOL_NAMES
-from betonflow.study import Legend
+from betonflow.config.settings import Settings
+from betonflow.config.study import Legend
+from betonflow.data.splits import PROTOCOL_NAMES
+from betonflow.files import StrPath
+from betonflow.predictor.archive import MANIFEST
+from betonflow.reading.text import counted, text_of
 
-Protocol = Literal["random_rows", "new_groups", "new_sources"]
+Protocol = Annotated[str, Field(pattern=f"^({'|'.join(PROTOCOL_NAMES)})$")]
 
 
-class Accuracy(Keys):
+class Accuracy(Settings):
     """As `Assessment`, with None for what could not be measured."""
 
     protocol: Protocol
@@ -82,3 +86,8 @@ def with_unit(number: str, unit: str) -> str:
 
 def _spoken(protocol: str) -> str:
     return PROTOCOL_NAMES[protocol].lower()
+
+
+def read_card(path: StrPath) -> Card:
+    """Of a file that a run has just saved, without loading the model."""
+    return Card(**json.loads(zipfile.Path(path, MANIFEST).read_bytes())["card"])

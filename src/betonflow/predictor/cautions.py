@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from betonflow.data.text import listed, quoted, text_of
+from betonflow.config.study import Input
 from betonflow.evaluation.applicability import Domain
 from betonflow.predictor.card import with_unit
-from betonflow.study import Input
+from betonflow.reading.text import listed, quoted, text_of
 
 _MOST_NAMED = 8
 

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from betonflow.data.cases import Cases, read_cases
-from betonflow.data.text import rows_named, text_of
+from betonflow.config.settings import validate
+from betonflow.config.study import Layout
 from betonflow.errors import UserError
 from betonflow.evaluation.applicability import Domain
 from betonflow.evaluation.intervals import Calibration
 from betonflow.files import StrPath
-from betonflow.keys import validate
+from betonflow.models.portable import Predictor
 from betonflow.predictor.archive import MANIFEST, foreign, read_members, write_members
 from betonflow.predictor.card import Card
 from betonflow.predictor.cautions import cautions
 from betonflow.predictor.parts import pack, unpack
-from betonflow.predictor.trees import Predictor
-from betonflow.study import Layout
+from betonflow.reading.cases import Cases, read_cases
+from betonflow.reading.text import rows_named, text_of
 
 FORMAT = "betonflow-model"
 VERSION = 1

@@ -14,10 +14,10 @@ import numpy as np
 
 from betonflow.evaluation.applicability import Domain
 from betonflow.evaluation.intervals import Calibration
-from betonflow.models import blend_features, blend_model
+from betonflow.models.blend import features, fitted
 from betonflow.models.encoding import Encoding, Imputer
 from betonflow.models.kernel import KernelMachine
-from betonflow.predictor.trees import Forest, Fusion, Imputed
+from betonflow.models.portable import Forest, Fusion, Imputed
 
 PARTS: dict[str, type] = {
     "calibration": Calibration,
@@ -28,13 +28,13 @@ PARTS: dict[str, type] = {
     "forest": Forest,
     "imputed": Imputed,
     "fusion": Fusion,
-    "blend": blend_model.Blend,
-    "blend_features": blend_features.Features,
-    "blend_mix": blend_features.MixFeatures,
-    "blend_age": blend_features.AgeAxis,
-    "blend_target": blend_model.TargetScale,
-    "blend_process": blend_model.Process,
-    "blend_trees": blend_model.Trees,
+    "blend": fitted.Blend,
+    "blend_features": features.Features,
+    "blend_mix": features.MixFeatures,
+    "blend_age": features.AgeAxis,
+    "blend_target": fitted.TargetScale,
+    "blend_process": fitted.Process,
+    "blend_trees": fitted.Trees,
 }
 _TAGS = {part: tag for tag, part in PARTS.items()}
 

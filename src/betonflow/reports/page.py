@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import pandas as pd
@@ -12,11 +13,12 @@ from IPython.display import display
 from markupsafe import Markup
 from PIL import Image
 
+from betonflow.analyses.notes import note
+from betonflow.pipeline import paths
 from betonflow.reports.presentation import Column, present
 from betonflow.reports.provenance import provenance
 from betonflow.reports.results import Results
 from betonflow.reports.wording import fixed, number, percent
-from betonflow.tables.notes import note
 
 _FIGURE_DPI, _SCREEN_DPI = 300, 125
 _UNFOLDED_LINES = 32
@@ -32,7 +34,7 @@ def _show(html: Markup) -> None:
 
 
 class Page(Results):
-    """A table or figure that the study does not build is skipped."""
+    """A table or figure that only other studies build is skipped."""
 
     _counts: Counter[str]
 
@@ -64,11 +66,11 @@ class Page(Results):
         grid = _grid(columns)
         if len(lines) > _UNFOLDED_LINES:
             grid = _tag("details", _tag("summary", f"Show the {len(lines):,} lines"), grid)
-        caption = self._caption("Table", f"tables/{name}.csv", aside)
+        caption = self._caption("Table", paths.table(name), aside)
         _show(_tag("figure", caption, grid, _tag("p", footer, css="note") if footer else ""))
 
     def figure(self, name: str) -> None:
-        if (file := f"figures/{name}.png") not in self.captions:
+        if not self.built(file := paths.figure(name)):
             return
         with Image.open(self.path(file)) as image, io.BytesIO() as smaller:
             width = round(image.width * _SCREEN_DPI / _FIGURE_DPI)
@@ -76,7 +78,7 @@ class Page(Results):
             image.convert("RGB").save(smaller, "WEBP", quality=80, method=0)
             data = base64.b64encode(smaller.getvalue()).decode()
         picture = Markup('<img src="data:image/webp;base64,{}" width="{}" alt="{}">')
-        image_tag = picture.format(data, width, self.captions[file])
+        image_tag = picture.format(data, width, self.manifest.captions[file])
         _show(_tag("figure", image_tag, self._caption("Figure", file)))
 
     def provenance(self) -> None:
@@ -86,9 +88,15 @@ class Page(Results):
     def _caption(self, kind: str, file: str, aside: str = "") -> Markup:
         self._counts[kind] += 1
         mark = "Synthetic data. " * self.study.legend.synthetic
-        text = f" {mark}{self.captions[file]} {aside} "
+        text = f" {mark}{self.manifest.captions[file]} {aside} "
         title = _tag("strong", f"{kind} {self._counts[kind]}.")
-        return _tag("figcaption", title, text, _tag("code", file))
+        return _tag("figcaption", title, text, _tag("code", paths.within_run(file)))
+
+
+@cache
+def open_page(manifest: str) -> Page:
+    """The notebooks that make up one page share it, and so number their tables in one series."""
+    return Page(manifest)
 
 
 def _grid(columns: list[Column]) -> Markup:

@@ -5,12 +5,14 @@ from typing import Any
 
 import pandas as pd
 
+from betonflow.config.study import Legend
+from betonflow.data.folds import INNER_FOLDS
+from betonflow.data.splits import PROTOCOL_NAMES
+from betonflow.evaluation.metrics import METRICS
 from betonflow.models.catalog import MODELS
-from betonflow.names import PROTOCOL_NAMES, SCORES
 from betonflow.reports.wording import decimals
-from betonflow.study import Legend
 
-_HEADINGS = {name: heading for name, (heading, _) in SCORES.items()} | {
+_HEADINGS = {name: metric.label for name, metric in METRICS.items()} | {
     "other": "Against",
     "train_fraction": "Training share",
     "train_r2": "Training R²",
@@ -37,24 +39,16 @@ _HEADINGS = {name: heading for name, (heading, _) in SCORES.items()} | {
     "interval_protocol": "Intervals calibrated on",
     "reproduced": "Ours",
 }
-_IN_UNIT = {name for name, (_, has_unit) in SCORES.items() if has_unit} | {
+_IN_UNIT = {name for name, metric in METRICS.items() if metric.in_unit} | {
     *("cv_rmse", "random_cv_rmse", "rmse_low", "rmse_high", "width", "threshold", "base"),
     *("mean_abs_shap", "mean_shap", "min_prediction", "mean_target"),
     *("predicted_from", "predicted_to"),
 }
 _DIFFERENCE = {"difference", "spread", "low", "high"}
 _SHARES = {"train_fraction", "coverage", "level", "share", "share_seen", "share_losing_strength"}
-_PLACES = {
-    "r2": 3,
-    "train_r2": 3,
-    "wi": 3,
-    "rsr": 3,
-    "rec_auc": 3,
-    "rpd": 2,
-    "skewness": 2,
-    "seconds": 1,
-}
-_PARTS = {"train": "Training", "cv": "5-fold", "test": "Test"}
+_PLACES = {name: metric.places for name, metric in METRICS.items()}
+_PLACES |= {"train_r2": _PLACES["r2"], "skewness": 2, "seconds": 1}
+_PARTS = {"train": "Training", "cv": f"{INNER_FOLDS}-fold", "test": "Test"}
 
 
 @dataclass(frozen=True)

@@ -33,9 +33,9 @@ def provenance(results: Results) -> list[tuple[str, str]]:
     settings |= results.preset.model_dump(mode="json", exclude={"seeds"})
     seeds = ", ".join(map(str, results.preset.seeds))
     return [
-        ("Data", f"{account['file']}. {study.data.credit}".strip()),
-        ("SHA-256", account["sha256"]),
-        ("Preset", results.preset_name),
+        ("Data", f"{account.file}. {study.data.credit}".strip()),
+        ("SHA-256", account.sha256),
+        ("Preset", results.manifest.preset_name),
         ("Settings", yaml.safe_dump(settings, default_flow_style=True, width=10**6).strip()[1:-1]),
         ("Seeds", f"{study.seed} for the main splits and first folds; {seeds} for the seed table"),
         ("Versions", ", ".join([f"Python {platform.python_version()}", *versions])),

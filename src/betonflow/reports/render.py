@@ -1,63 +1,82 @@
-"""Run a notebook with papermill, and render its outputs as one self-contained page."""
+"""Run a page's notebooks with papermill, and render their outputs as one self-contained page."""
 
 import json
 import os
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
-import papermill
-from bs4 import BeautifulSoup
-from ipykernel.kernelspec import get_kernel_dict
 from jinja2 import Template
 from markupsafe import Markup
-from nbconvert import HTMLExporter
-from nbformat import NotebookNode
-from traitlets.config import Config
 
-from betonflow.files import atomic, write_text
-from betonflow.reports.results import Results
+from betonflow.files import write_text
+from betonflow.reports.results import Manifest
+
+# pyzmq on Windows has only TCP, for whose ports kernels race if they start together.
+PRIVATE_SOCKETS = sys.platform != "win32"
 
 
-def render_report(
-    notebook: Path, template: Path, manifest: Path, executed: Path, page: Path
-) -> None:
-    """The executed notebook is kept beside its manifest, where it can be run again."""
-    with atomic(executed) as scratch:
-        cells = _execute(notebook, scratch, manifest)
-    exporter = HTMLExporter(
-        template_name="basic",
-        exclude_input=True,
-        exclude_output_prompt=True,
-        exclude_input_prompt=True,
-        exclude_anchor_links=True,
-    )
+def render_page(
+    notebooks: Sequence[Path],
+    template: Path,
+    shown: Sequence[Path],
+    manifest: Manifest,
+    stored_as: Path,
+) -> tuple[str, str, str]:
+    """The page, the executed notebook, and the manifest with which that can be run again."""
+    import nbformat
+    from bs4 import BeautifulSoup
+    from nbconvert import HTMLExporter
+
+    write_text(manifest.model_dump_json(), stored_as)
+    cells = _execute(_joined([nbformat.read(path, 4) for path in notebooks]), stored_as)
+    hidden = ("input", "output_prompt", "input_prompt", "anchor_links")
+    exporter = HTMLExporter(template_name="basic", **{f"exclude_{part}": True for part in hidden})
     body = BeautifulSoup(exporter.from_notebook_node(cells)[0], "html.parser")
     sections = []
     for position, heading in enumerate(body.find_all("h2"), 1):
         heading["id"] = f"section-{position}"
         sections.append((heading["id"], heading.get_text()))
     layout = Template(template.read_text(encoding="utf-8"), autoescape=True)
-    write_text(layout.render(results=Results(manifest), sections=sections, body=Markup(body)), page)
+    page = layout.render(results=manifest, sections=sections, body=Markup(body))
+    return page, nbformat.writes(cells), manifest.model_dump_json()
 
 
-def _execute(notebook: Path, output: Path, manifest: Path) -> NotebookNode:
+def _joined(notebooks: list[Any]) -> Any:
+    """The first, with the others, less their parameters, in place of its cell tagged "analyses"."""
+    frame, *others = notebooks
+    inserted = [cell for notebook in others for cell in notebook.cells[1:]]
+    frame.cells = [
+        cell
+        for own in frame.cells
+        for cell in (inserted if "analyses" in own.metadata.get("tags", ()) else [own])
+    ]
+    return frame
+
+
+def _execute(notebook: Any, manifest: Path) -> Any:
+    """papermill is given no paths, since it would read braces in them as fields to fill."""
+    import papermill
+    from ipykernel.kernelspec import get_kernel_dict
+    from traitlets.config import Config
+
     with tempfile.TemporaryDirectory() as private:
         # The user's own "python3" kernel may belong to another environment.
         kernel = Path(private, "kernels", "python3")
         kernel.mkdir(parents=True)
         launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         (kernel / "kernel.json").write_text(json.dumps(get_kernel_dict() | {"argv": launch}))
-        os.environ.update(JUPYTER_PATH=private, IPYTHONDIR=private)
-        # Kernels that start together race for TCP ports; each has its own socket files instead.
-        sockets = Config({"KernelManager": {"transport": "ipc", "ip": str(Path(private, "k"))}})
-        return papermill.execute_notebook(
-            notebook.resolve(),
-            output.resolve(),
-            parameters={"manifest": manifest.name},
-            kernel_name="python3",
-            cwd=manifest.parent,
-            progress_bar=False,
-            request_save_on_cell_execute=False,
-            config=sockets,
-        )
+        sockets = {"transport": "ipc", "ip": str(Path(private, "k"))} if PRIVATE_SOCKETS else {}
+        with patch.dict(os.environ, JUPYTER_PATH=private, IPYTHONDIR=private):
+            return papermill.execute_notebook(
+                notebook,
+                None,
+                parameters={"manifest": manifest.name},
+                kernel_name="python3",
+                cwd=manifest.parent,
+                progress_bar=False,
+                config=Config({"KernelManager": sockets}),
+            )

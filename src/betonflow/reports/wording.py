@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from math import floor, isfinite, log10
 
-from betonflow.models.catalog import MODELS
-from betonflow.names import PROTOCOL_NAMES
+from betonflow.data.splits import PROTOCOL_NAMES
+from betonflow.models.catalog import LEARNERS, MODELS, SEARCHES
 
 
 def decimals(size: float, digits: int = 3) -> int:
@@ -22,6 +22,10 @@ def number(value: float, digits: int = 3) -> str:
     return fixed(value, 0 if float(value).is_integer() else decimals(value, digits))
 
 
+def amount(value: float, unit: str) -> str:
+    return f"{number(value)} {unit}".strip()
+
+
 def percent(share: float) -> str:
     """Without rounding a few to none, or nearly all to all."""
     near_an_end = 0 < share < 0.005 or 0.995 <= share < 1
@@ -36,12 +40,12 @@ def series(items: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def label(model: str) -> str:
+def label(name: str) -> str:
     """A model's label, with its search in brackets where a comma would break the sentence."""
-    name, comma, rest = MODELS[model].label.partition(", ")
-    if comma and "+" not in name:
-        return f"{name} ({rest})"
-    return MODELS[model].label
+    model = MODELS[name]
+    if model.learner and model.search:
+        return f"{LEARNERS[model.learner]} ({SEARCHES[model.search]})"
+    return model.label
 
 
 def labels(models: Iterable[str]) -> str:

@@ -1,24 +1,25 @@
 """All of a study's tables in one workbook, with every digit kept and rounded only for display."""
 
-from collections.abc import Mapping
+import io
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from openpyxl import Workbook
 from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, Cell
 from openpyxl.styles import Alignment, Border, Font, Side
 from openpyxl.worksheet.worksheet import Worksheet
 
-from betonflow.files import StrPath, atomic, read_table
+from betonflow.config.study import Legend
 from betonflow.reports.presentation import Column, present
 from betonflow.reports.wording import decimals
-from betonflow.study import Legend
 
 _HEADER_ROW = 3
 
 
-def write_workbook(captions: Mapping[str, str], legend: Legend, path: StrPath) -> None:
-    """A sheet for each table file in `captions`, after a sheet that lists them."""
+def workbook(tables: Sequence[pd.DataFrame], captions: dict[str, str], legend: Legend) -> bytes:
+    """A sheet for each table, after a sheet that lists them. `captions` are by file."""
     book = Workbook()
     contents = book.worksheets[0]
     contents.title = "contents"
@@ -26,10 +27,10 @@ def write_workbook(captions: Mapping[str, str], legend: Legend, path: StrPath) -
     names = [Path(file).stem for file in captions]
     listing = [Column("Sheet", names), Column("Table", list(captions.values()))]
     _fill(contents, mark + legend.title, listing)
-    for name, (file, caption) in zip(names, captions.items(), strict=True):
-        _fill(book.create_sheet(name), mark + caption, present(read_table(file), legend))
-    with atomic(path) as scratch:
-        book.save(scratch)
+    for name, table, caption in zip(names, tables, captions.values(), strict=True):
+        _fill(book.create_sheet(name), mark + caption, present(table, legend))
+    book.save(content := io.BytesIO())
+    return content.getvalue()
 
 
 def _fill(sheet: Worksheet, caption: str, columns: list[Column]) -> None:

@@ -2,17 +2,14 @@
 
 from dataclasses import dataclass
 from threading import Event
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from betonflow.app.window.worker import interruptible
-from betonflow.data.cases import read_cases
 from betonflow.explain.ice import vary
+from betonflow.explain.shap_values import Contributions, shap_values
 from betonflow.predictor.model import SavedModel
-
-if TYPE_CHECKING:
-    from betonflow.explain.shap_values import Contributions
+from betonflow.reading.cases import read_cases
 
 _STEPS = 60
 
@@ -71,8 +68,6 @@ def spans_decades(model: SavedModel, j: int) -> bool:
     return model.card.inputs[j].role == "age" and 0 < 10 * low <= high
 
 
-def contributions(model: SavedModel, case: np.ndarray, stale: Event) -> "Contributions":
-    # Imported here, so that the window is up and answering while shap loads.
-    from betonflow.explain.shap_values import shap_values
+def contributions(model: SavedModel, case: np.ndarray, stale: Event) -> Contributions:
 
     return shap_values(interruptible(model.values, stale), case[None], model.background, seed=0)

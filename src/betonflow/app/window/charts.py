@@ -14,12 +14,12 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from betonflow.app.window.answers import Answer, Curve, spans_decades
 from betonflow.app.window.look import BLUE, INK, MUTED, ORANGE, RULE
-from betonflow.data.text import text_of
+from betonflow.config.study import Input, Variable
 from betonflow.plots.style import styled
-from betonflow.plots.text import LINE, SIZE, depth, fit, shorten
+from betonflow.plots.typeset import LINE, SIZE, depth, fit, shorten
 from betonflow.predictor.card import Card, with_unit
 from betonflow.predictor.model import SavedModel
-from betonflow.study import Input, Variable
+from betonflow.reading.text import text_of
 
 _SETTLE_MS = 50
 _FONT_SIZE = 8.5

@@ -7,14 +7,14 @@ from tkinter import ttk
 import numpy as np
 
 from betonflow.app.window.look import PANEL, em, shortened
-from betonflow.data.headers import expected_unit
-from betonflow.data.numbers import scan_numbers
-from betonflow.data.table import Table
-from betonflow.data.text import counted, text_of
+from betonflow.config.study import Input
 from betonflow.errors import UserError
 from betonflow.predictor.cautions import tested_range
 from betonflow.predictor.model import SavedModel
-from betonflow.study import Input
+from betonflow.reading.headers import expected_unit
+from betonflow.reading.numbers import scan_numbers
+from betonflow.reading.table import Table
+from betonflow.reading.text import counted, text_of
 
 NOT_KNOWN = "(not known)"
 _HINT = "Hint.Panel.TLabel"

@@ -3,7 +3,6 @@
 import tkinter as tk
 from functools import partial
 from tkinter import ttk
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,12 +11,10 @@ from betonflow.app.window.charts import Chart, draw_contributions, draw_curve
 from betonflow.app.window.form import Form
 from betonflow.app.window.look import em, paragraph, shortened
 from betonflow.app.window.worker import Worker
-from betonflow.data.text import listed, text_of
+from betonflow.explain.shap_values import Contributions
 from betonflow.predictor.card import with_unit
 from betonflow.predictor.model import SavedModel
-
-if TYPE_CHECKING:
-    from betonflow.explain.shap_values import Contributions
+from betonflow.reading.text import listed, text_of
 
 # Long enough that typing 350 does not ask for 3 and 35 first.
 _PAUSE_MS = 150
@@ -141,7 +138,7 @@ class Page(ttk.Frame):
         self.curve.hide(WORKING)
         self._varying.start(partial(answers.what_if, self.model, case, j), show)
 
-    def _show_contributions(self, case: np.ndarray, found: "Contributions") -> None:
+    def _show_contributions(self, case: np.ndarray, found: Contributions) -> None:
         kind = "SHAP, sampled" if found.permutations else "SHAP"
         self.shap_heading.configure(text=f"What moves it ({kind})")
         card, values = self.model.card, found.values[0]

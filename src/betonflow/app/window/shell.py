@@ -6,10 +6,10 @@ from tkinter import filedialog, messagebox, ttk
 
 from betonflow.app.window.look import apply_theme, em, paragraph, shortened
 from betonflow.app.window.page import Page
-from betonflow.data.text import text_of
 from betonflow.errors import UserError
 from betonflow.predictor.card import SYNTHETIC, Card
 from betonflow.predictor.model import SavedModel, load_model
+from betonflow.reading.text import text_of
 
 
 class Shell:

@@ -1,0 +1,1 @@
+"""A package for each rule file: its tables, figures and findings. Nothing is fitted here."""

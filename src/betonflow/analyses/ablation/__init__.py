@@ -1,0 +1,1 @@
+"""The compressive-strength paper's ablation, and its differential evolution."""

@@ -1,0 +1,55 @@
+"""The variants seed by seed, and Table 2 of the compressive-strength paper."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from betonflow.analyses.notes import note, noted
+from betonflow.evaluation.comparison import paired_difference
+from betonflow.evaluation.fits import TunerRun
+from betonflow.models.lssvm.fitness import FOLDS, REPEATS
+
+
+def seed_pairs(by_seed: pd.DataFrame) -> pd.DataFrame:
+    """Each model's test RMSE minus that of each model listed before it, seed by seed."""
+    rmse = by_seed.pivot(index="seed", columns="model", values="rmse")
+    models = by_seed["model"].unique()
+    return pd.DataFrame(
+        {"model": model, "other": other} | paired_difference(rmse[model], rmse[other])
+        for position, model in enumerate(models)
+        for other in models[:position]
+    )
+
+
+def evolution_settings(run: TunerRun) -> pd.DataFrame:
+    """Table 2, as it was run."""
+
+    tuning = run.tuning
+    gamma, sigma2 = (f"{low:g} to {high:g}, in log₂" for low, high, _ in tuning.ranges.values())
+    lines = [
+        ("DE", "Population size", tuning.population),
+        ("DE", "Generations", tuning.iterations),
+        ("DE", "Strategy", "DE/rand/1/bin"),
+        ("DE", "Scaling factor F", "U(0.5, 1) per individual"),
+        ("DE", "Crossover rate CR", "U(0, 1) per individual"),
+        ("DE", "Range of γ", gamma),
+        ("DE", "Range of σ²", sigma2),
+        ("Fitness", "Cross-validation repeats", REPEATS),
+        ("Fitness", "Folds per repeat", FOLDS),
+        ("Fitness", "Metric", "Mean RMSE"),
+        ("Fitness", "Training rows used", tuning.rows),
+        ("Fitness", "Values", "interpolated, winner checked" if tuning.interpolated else "exact"),
+    ]
+    return pd.DataFrame(lines, columns=["component", "parameter", "value"])
+
+
+def evolution_results(runs: Sequence[TunerRun]) -> pd.DataFrame:
+    return noted(
+        [
+            {"seed": run.split.seed, **run.tuning.parameters, "cv_rmse": run.tuning.score}
+            | {"fitness": "fast" if run.tuning.interpolated else "exact"}
+            | {"evaluations": run.tuning.evaluations, "fits": run.tuning.fits}
+            | {"note": note(run.tuning.notes)}
+            for run in runs
+        ]
+    )

@@ -1,0 +1,1 @@
+"""What every run says about its data."""

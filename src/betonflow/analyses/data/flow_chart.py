@@ -1,0 +1,81 @@
+"""The method as a flow chart. A test holds its steps and arrows to the rule files."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from matplotlib.patches import FancyBboxPatch
+
+from betonflow.config.study import ANALYSES, Legend
+from betonflow.plots import typeset
+from betonflow.plots.marks import GREY, INK
+from betonflow.plots.printed import PAGE, PrintedFigure
+from betonflow.plots.typeset import MM
+
+
+class Step(NamedTuple):
+    """`place` is its row, and its left and right edge. `rules` names rules or whole rule files."""
+
+    title: str
+    place: tuple[int, int, int]
+    rules: str
+    text: str
+
+
+STEPS = {
+    "read": Step("Table of tests", (0, 0, 4), "generate_rows ingest_data",
+                 "Check every cell, and group the rows into mixes and sources"),
+    "describe": Step("Description", (1, 0, 1), "data",
+                     "Statistics, correlations and distributions"),
+    "split": Step("Splits", (1, 1, 4), "split_rows",
+                  "Random holdouts, as in the papers; folds of random rows, of whole mixes and of "
+                  "whole sources"),
+    "tune": Step("Tuning, inside the training rows", (2, 1, 4), "tune_model",
+                 "Differential evolution (DE) for the LSSVM; grasshopper (GO), northern goshawk "
+                 "(NG) and random search for Extra Trees and CatBoost"),
+    "fit": Step("Fitting", (3, 0, 4), "fit_model fit_fold",
+                "LSSVM and its residual fusion, Extra Trees, CatBoost, baselines and the blend"),
+    "holdouts": Step("Test scores", (4, 0, 1), "split_sweep ablation seeds baselines hybrids",
+                     "Training shares, ablation, seeds, baselines and tuned ensembles"),
+    "explain": Step("Explanation", (4, 1, 2), "explain",
+                    "SHAP values, ICE curves and interactions"),
+    "validate": Step("Validation", (4, 2, 3), "validation summary",
+                     "Error and interval coverage on unseen mixes and sources"),
+    "save": Step("Predictor", (4, 3, 4), "predictor",
+                 "The model fitted on all rows, with its calibrated intervals"),
+    "report": Step("Reports", (5, 0, 3), "papers report",
+                   "Tables, figures and findings, and the papers' claims tested on these data"),
+}  # fmt: skip
+ARROWS = [
+    *[("read", "describe"), ("read", "split"), ("split", "tune"), ("tune", "fit")],
+    *[("fit", step) for step in ("holdouts", "explain", "validate", "save")],
+    *[(step, "report") for step in ("holdouts", "explain", "validate")],
+]
+# In mm: from one row's top to the next's, a box's height, and the gap between neighbours.
+_PITCH, _HEIGHT, _GAP = 19, 13.5, 4
+
+
+def flow_chart(analyses: Sequence[str], legend: Legend) -> PrintedFigure:
+    """Steps that are made only of analyses which the study leaves out are drawn pale."""
+    unit, rows = PAGE / 4, max(step.place[0] for step in STEPS.values())
+    height = rows * _PITCH + _HEIGHT + 2
+    figure = PrintedFigure(PAGE, height + 2)
+    axes = figure.add_subplot(xlim=(1, PAGE - 1), ylim=(height - 1, -1))
+    axes.set_axis_off()
+    for step in STEPS.values():
+        run = not set(step.rules.split()) <= set(ANALYSES) - set(analyses)
+        row, start, end = step.place
+        left, top = start * unit + _GAP / 2, row * _PITCH
+        width, ink = (end - start) * unit - _GAP, INK if run else GREY
+        colours = {"fc": "#E3F0F8", "ec": "#0072B2"} if run else {"fc": "white", "ec": GREY}
+        shape = "round,pad=0,rounding_size=1.2"
+        axes.add_patch(FancyBboxPatch((left, top), width, _HEIGHT, shape, **colours))
+        text, middle = typeset.wrap(step.text, (width - 2) * MM), left + width / 2
+        axes.text(middle, top + 2.7, step.title, ha="center", va="center", weight="bold", color=ink)
+        axes.text(middle, top + 8.6, text, ha="center", va="center", color=ink)
+        figure.note("Pale steps are not part of this study's run." * (not run))
+    arrow = {"arrowstyle": "-|>", "color": INK, "linewidth": 0.7, "shrinkA": 0, "shrinkB": 0}
+    for first, second in ((STEPS[a].place, STEPS[b].place) for a, b in ARROWS):
+        x = unit * (max(first[1], second[1]) + min(first[2], second[2])) / 2
+        ends = (x, second[0] * _PITCH), (x, first[0] * _PITCH + _HEIGHT)
+        axes.annotate("", *ends, arrowprops=arrow)
+    return figure

@@ -1,0 +1,1 @@
+"""The bond paper's tuned ensembles."""

@@ -1,0 +1,1 @@
+"""The fusion's scores at the compressive-strength paper's seeds."""

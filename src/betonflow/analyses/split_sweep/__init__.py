@@ -1,0 +1,1 @@
+"""The compressive-strength paper's training shares."""

@@ -1,0 +1,89 @@
+"""The answer, in plain words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from betonflow.analyses.data import findings as data
+from betonflow.analyses.papers.verdicts import is_papers_data
+from betonflow.analyses.validation import findings as validation
+from betonflow.models.catalog import MODELS
+from betonflow.reports.results import Results
+from betonflow.reports.wording import amount, fixed, label, on, percent
+
+
+def recommended(results: Results) -> str:
+    """The first saved model, unless another saved one is surely more accurate."""
+    first, *others = results.study.save
+    return next((model for model in _surely_better(results, first) if model in others), first)
+
+
+def _surely_better(results: Results, model: str) -> list[str]:
+    """The most accurate first."""
+    if not results.has("validation_pairs"):
+        return []
+    protocol = validation.headline_protocol(results)
+    pairs = results.read("validation_pairs", protocol=protocol, other=model, verdict="better")
+    return pairs.sort_values("difference")["model"].tolist()
+
+
+def choice(results: Results) -> str:
+    model = recommended(results)
+    line, saved = results.line("headline", model=model), f"models/{model}.zip"
+    if line["r2"] > 0:
+        text = f"Use {label(model)}, saved as {saved}."
+    else:
+        text = (
+            f"{label(model)} is saved as {saved}, but do not rely on it {on(line['protocol'])}: "
+            "there it does no better than the mean of the data."
+        )
+    if results.has("validation_pairs"):
+        text += f" {validation.standing(results, model)}"
+    for better in [name for name in _surely_better(results, model) if MODELS[name].savable][:1]:
+        text += f" To save {label(better)} too, add {better} to the study's “save” key."
+    return text.strip()
+
+
+def accuracy(model: str, line: Mapping[str, Any], unit: str) -> str:
+    """`line` is the model's in the headline table, or the accuracy on its card."""
+    unseen = "papers or laboratories" if line["protocol"] == "new_sources" else "mixes"
+    r2 = "" if pd.isna(line["r2"]) else f", R² {fixed(line['r2'], 2)}"
+    return (
+        f"On {unseen} that it never saw, {label(model)} is off by {amount(line['mae'], unit)} on "
+        f"average (RMSE {amount(line['rmse'], unit)}{r2}). {validation.intervals(line, unit)}"
+    )
+
+
+def cautions(results: Results) -> list[str]:
+    model = recommended(results)
+    line, counts = results.line("headline", model=model), results.line("overview")
+    sentences = []
+    if line["protocol"] != "new_sources":
+        reason = (
+            "has too few sources to hold any out" if results.study.source else "names no source"
+        )
+        sentences.append(
+            f"The study {reason}, so the error for another laboratory's materials is unknown, "
+            "and may be much larger."
+        )
+    if line["interval_protocol"] != line["protocol"]:
+        sentences.append(
+            f"{int(counts['sources'])} sources are too few to calibrate on, so the intervals hold "
+            "for new mixes from these sources, and may be too narrow for another."
+        )
+    if pd.notna(line["coverage"]) and line["coverage"] < line["level"] - 0.03:
+        sentences.append(
+            f"The intervals covered only {percent(line['coverage'])} of held-out rows."
+        )
+    if line["interval_protocol"] == "new_sources" and line["coverage"] > line["level"] + 0.05:
+        sentences.append(
+            "The intervals are wider than they need be, which is the price of calibrating on few "
+            "sources."
+        )
+    if results.has("validation"):
+        sentences += [validation.optimism(results), validation.flags(results, model)]
+        sentences += validation.implausible(results)
+    if results.has("data_match") and not is_papers_data(results.read("data_match")):
+        sentences.append(data.paper_match(results))
+    return sentences

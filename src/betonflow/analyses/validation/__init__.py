@@ -1,0 +1,1 @@
+"""Accuracy on mixes and sources that a model never saw."""

@@ -1,0 +1,107 @@
+"""Accuracy and coverage under each protocol, and how surely the models differ."""
+
+from collections.abc import Iterator, Sequence
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from betonflow.analyses.notes import note, noted
+from betonflow.data.dataset import Dataset
+from betonflow.evaluation.applicability import MAX_MIXES, Domain
+from betonflow.evaluation.comparison import Resampled
+from betonflow.evaluation.fits import Fit
+from betonflow.evaluation.held_out import clusters, held_out, interval_scores
+from betonflow.evaluation.metrics import scores
+
+THIRDS = ["lowest", "middle", "highest"]
+
+
+def _resampled(
+    data: Dataset, rows: pd.DataFrame, seed: int
+) -> Iterator[tuple[str, list[str], Resampled]]:
+    """Each protocol, its models, and their errors in the same resamples of groups."""
+    rows = rows.assign(error=rows["predicted"] - rows["measured"])
+    for protocol, part in rows.groupby("protocol", sort=False):
+        models = list(part["model"].unique())
+        errors = part.pivot(index=["seed", "row"], columns="model", values="error")[models]
+        groups = clusters(data, protocol, errors.index.get_level_values("row"))
+        yield protocol, models, Resampled.of(errors.to_numpy(), groups, seed)
+
+
+def pooled_scores(data: Dataset, fits: Sequence[Fit], level: float, seed: int) -> pd.DataFrame:
+    rows, lines = held_out(data, fits, level), []
+    parts = rows.groupby(["protocol", "model"])
+    for protocol, models, resampled in _resampled(data, rows, seed):
+        for position, model in enumerate(models):
+            part = parts.get_group((protocol, model))
+            own = [fit for fit in fits if (fit.split.kind, fit.model) == (protocol, model)]
+            lines.append(
+                {"protocol": protocol, "model": model}
+                | scores(part["measured"], part["predicted"])
+                | interval_scores(part)
+                | dict(zip(("rmse_low", "rmse_high"), resampled.interval(position), strict=True))
+                | {"note": note(sentence for fit in own for sentence in fit.notes)}
+            )
+    return noted(lines)
+
+
+def paired_differences(data: Dataset, fits: Sequence[Fit], level: float, seed: int) -> pd.DataFrame:
+    lines = [
+        {"protocol": protocol, "model": models[j], "other": models[k]} | resampled.difference(j, k)
+        for protocol, models, resampled in _resampled(data, held_out(data, fits, level), seed)
+        for j, k in permutations(range(len(models)), 2)
+    ]
+    columns = ["protocol", "model", "other", "difference", "spread", "low", "high", "verdict"]
+    return pd.DataFrame(lines, columns=columns)
+
+
+def fold_scores(fits: Sequence[Fit]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {"protocol": fit.split.kind, "model": fit.model, "seed": fit.split.seed}
+        | {"fold": fit.split.index, "rows": len(test := fit.part("test"))}
+        | scores(test["measured"], test["predicted"])
+        for fit in fits
+    )
+
+
+def coverage_by_third(rows: pd.DataFrame) -> pd.DataFrame:
+    lines = []
+    for (protocol, model), part in rows.groupby(["protocol", "model"], sort=False):
+        order = np.array_split(np.argsort(part["predicted"].to_numpy(), kind="stable"), 3)
+        for third, positions in zip(THIRDS, order, strict=True):
+            own = part.iloc[positions]
+            lines.append(
+                {"protocol": protocol, "model": model, "third": third}
+                | {"predicted_from": own["predicted"].min(), "predicted_to": own["predicted"].max()}
+                | interval_scores(own)
+            )
+    return pd.DataFrame(lines)
+
+
+FLAGS = ["not flagged", "outside a range", "far from every mix"]
+
+
+def applicability(data: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
+    """Held-out `rows` by the flag that they get from their own fold's training rows."""
+    rows = rows[rows["protocol"] != "random_rows"].assign(flag="")
+    for _, fold in rows.groupby(["protocol", "seed", "fold"]):
+        tested = np.isin(data.rows, fold["row"])
+        domain, X = Domain.learn(data.take(~tested)), data.X[tested]
+        outside, far = domain.outside(X).any(axis=1), domain.far(domain.nearest(X)[0])
+        flags = pd.Series(np.select([outside, far], FLAGS[1:], FLAGS[0]), data.rows[tested])
+        rows.loc[fold.index, "flag"] = fold["row"].map(flags)
+    sampled = len(np.unique(data.groups)) > MAX_MIXES
+    note = f"Distances are to a seeded sample of up to {MAX_MIXES:,} tested mixes." * sampled
+    lines = []
+    for (protocol, model), part in rows.groupby(["protocol", "model"], sort=False):
+        for flag in FLAGS:
+            own = part[part["flag"] == flag]
+            errors = scores(own["measured"], own["predicted"], ["rmse", "mae"]) if len(own) else {}
+            lines.append(
+                {"protocol": protocol, "model": model, "flag": flag}
+                | {"rows": round(len(own) / part["seed"].nunique()), "share": len(own) / len(part)}
+                | {"rmse": np.nan, "mae": np.nan, **errors}
+                | {"coverage": interval_scores(own)["coverage"], "note": note}
+            )
+    return noted(lines)

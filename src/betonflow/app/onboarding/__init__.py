@@ -1,1 +1,0 @@
-"""From a spreadsheet to a project: what `init` decides, and what `check` reports."""

@@ -1,0 +1,144 @@
+"""Predictions as CSV or xlsx, in the form that their owner's spreadsheet opens rightly."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from betonflow.config.study import Input
+from betonflow.errors import UserError
+from betonflow.reading.cases import Cases
+from betonflow.reading.headers import matches
+from betonflow.reading.numbers import decimal_marks
+from betonflow.reading.text import distinct, keys_of, text_of
+
+RESULTS = ("prediction", "lower", "upper")
+_XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
+
+# A sign is harmless by itself, as a dash, or before a number and its unit.
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!-*\s*$|[\d.,' ]+(?:[eE][-+]?\d+)?[\w%°/ ]*$))")
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    decimal: str
+
+    @classmethod
+    def of(cls, cases: Cases, inputs: Sequence[Input], stated: str | None) -> Self:
+        """That of the cases' own file. `stated` is the decimal mark that the user gave."""
+        if not cases.separator:
+            return cls(";", ",") if stated == "," else cls(",", ".")
+        cells = cases.columns.to_numpy()
+        marks = decimal_marks(cells[:, _positions(cases, inputs)]) or decimal_marks(cells)
+        shown = marks.pop() if len(marks) == 1 else None
+        # Spreadsheets part cells by semicolons where the comma is taken.
+        return cls(cases.separator, stated or shown or ("," if cases.separator == ";" else "."))
+
+
+def csv_text(
+    table: pd.DataFrame, dialect: Dialect, *, terminal: bool = False
+) -> tuple[str, list[str]]:
+    """The table as CSV, and notes on it. A `terminal` is sent no control characters."""
+    guarded: list[str] = []
+
+    def written(cell: Any, digits: int) -> str:
+        if isinstance(cell, float):
+            return f"{cell:.{digits}g}".replace(".", dialect.decimal)
+        text = text_of(cell) if terminal else str(cell)
+        if isinstance(cell, str) and _FORMULA.match(text):
+            guarded.append(text)
+            return f"'{text}"
+        return text
+
+    columns = {
+        j: [written(cell, 6 if name in RESULTS else 15) for cell in column.tolist()]
+        for j, (name, column) in enumerate(table.items())
+    }
+    header = [written(name, 15) for name in table.columns]
+    # With this ending a cell is quoted for either kind of line break.
+    text = pd.DataFrame(columns).to_csv(
+        index=False, header=header, sep=dialect.separator, lineterminator="\r\n"
+    )
+    note = (
+        "Text that a spreadsheet would run as a formula was given a leading apostrophe; "
+        "xlsx output keeps it as it was."
+    )
+    return text.replace("\r\n", "\n"), [note] if guarded else []
+
+
+def with_numbers(
+    table: pd.DataFrame, cases: Cases, inputs: Sequence[Input], decimal: str
+) -> pd.DataFrame:
+    """Retype the numbers of cases that were given as text. Names such as 007 stay text."""
+    if not all(isinstance(c, str) for c in cases.columns.to_numpy().flat):
+        return table
+    table = table.copy()
+    read = dict(zip(_positions(cases, inputs), zip(inputs, cases.X.T, strict=True), strict=True))
+    for j, cells in enumerate(cases.columns.to_numpy().T):
+        if j in read and not read[j][0].levels:
+            table.isetitem(j, np.where(keys_of(cells) == "", cells, read[j][1]))
+        else:
+            table.isetitem(j, _as_numbers(cells, decimal))
+    return table
+
+
+def write_xlsx(table: pd.DataFrame, path: Path, places: int) -> None:
+    """Every text stays text. The results keep all their digits and show `places` decimals."""
+    from openpyxl import Workbook
+    from openpyxl.cell import WriteOnlyCell
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+    from openpyxl.styles import Font
+    from openpyxl.utils import get_column_letter
+
+    longest = max((len(c) for c in table.to_numpy(object).flat if isinstance(c, str)), default=0)
+    if len(table) >= _XLSX_ROWS or table.shape[1] > _XLSX_COLUMNS or longest > _XLSX_CHARACTERS:
+        raise UserError("The table, or one of its cells, is too large for xlsx. Write a .csv file.")
+    with path.open("wb") as file:
+        book = Workbook(write_only=True)
+        sheet = book.create_sheet("Predictions")
+        sheet.freeze_panes = "A2"
+
+        def written(value: Any, result: bool = False) -> Any:
+            if isinstance(value, str):
+                cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
+                cell.data_type = "s"
+                return cell if value else None
+            if result:
+                value = WriteOnlyCell(sheet, value)
+                value.number_format = f"{0:.{places}f}"
+            return value
+
+        header = [written(name) for name in table.columns]
+        for j, (name, column) in enumerate(table.head(100).items()):
+            widest = max(len(text_of(cell)) for cell in [name, *column])
+            width = 12 if name in RESULTS else min(widest + 3, 60)
+            sheet.column_dimensions[get_column_letter(j + 1)].width = width
+        for cell in filter(None, header):
+            cell.font = Font(bold=True)
+        sheet.append(header)
+        results = [name in RESULTS for name in table.columns]
+        for row in table.itertuples(index=False, name=None):
+            sheet.append(list(map(written, row, results)))
+        book.save(file)
+
+
+def _positions(cases: Cases, inputs: Sequence[Input]) -> list[int]:
+    return [matches(item, list(cases.columns.columns))[0] for item in inputs]
+
+
+def _as_numbers(cells: np.ndarray, decimal: str) -> np.ndarray:
+    """The column as numbers if nothing is lost by it, else as it is."""
+    which, texts = distinct(cells)
+    number = re.compile(rf"-?(0|[1-9]\d{{0,14}})(\{decimal}\d+)?", re.ASCII)
+    blank = keys_of(texts) == ""
+    if not all(number.fullmatch(text.strip()) for text in texts[~blank]):
+        return cells
+    values = texts.copy()
+    values[~blank] = [float(text.replace(",", ".")) for text in texts[~blank]]
+    # Specimens 1.1 and 1.10 are not the same.
+    return values[which] if len(set(values)) == len(values) else cells

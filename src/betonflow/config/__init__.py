@@ -1,0 +1,1 @@
+"""Studies, presets and published numbers, and the project folder that holds them."""

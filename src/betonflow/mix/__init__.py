@@ -1,0 +1,1 @@
+"""What concrete is, said once."""

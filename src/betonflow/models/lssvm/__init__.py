@@ -1,0 +1,1 @@
+"""The compressive-strength paper's LSSVM, its tuning and its residual fusion."""

@@ -1,0 +1,118 @@
+"""Models with tree ensembles as plain arrays, so that they predict without scikit-learn."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol, Self
+
+import numpy as np
+
+from betonflow.models.encoding import Imputer
+from betonflow.models.kernel import row_blocks
+
+
+class Predictor(Protocol):
+    def predict(self, X: np.ndarray) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Forest:
+    """(`start` + the sum of each tree's leaf value) / `divisor`.
+
+    The nodes of all trees are numbered together, and each tree begins at one of `roots`. A case
+    goes to `left` if its `feature` is at most `threshold`, else to `right`. A leaf's feature is −1.
+    """
+
+    roots: np.ndarray
+    feature: np.ndarray
+    threshold: np.ndarray
+    left: np.ndarray
+    right: np.ndarray
+    value: np.ndarray
+    start: float
+    divisor: float
+
+    def __post_init__(self) -> None:
+        nodes = len(self.feature)
+        columns = (self.feature, self.threshold, self.left, self.right, self.value)
+        if any(column.shape != (nodes,) for column in columns):
+            raise ValueError("a forest's arrays differ in length")
+        inner = np.flatnonzero(self.feature >= 0)
+        children = (self.left[inner], self.right[inner])
+        # Each node is reached once and from an earlier one, so every walk ends.
+        reached = np.sort(np.concatenate([self.roots, *children]))
+        forward = all((child > inner).all() for child in children)
+        if not (forward and np.array_equal(reached, np.arange(nodes))):
+            raise ValueError("a forest's nodes do not form trees")
+
+    @classmethod
+    def gather(
+        cls, trees: list[Any], *, weight: float = 1, start: float = 0, divisor: float = 1
+    ) -> Self:
+        """From scikit-learn's fitted regression trees, whose leaves are multiplied by `weight`."""
+        sizes = np.array([tree.tree_.node_count for tree in trees])
+        roots = sizes.cumsum() - sizes
+        feature, threshold, left, right, value = (
+            np.concatenate([getattr(tree.tree_, name).ravel() for tree in trees])
+            for name in ("feature", "threshold", "children_left", "children_right", "value")
+        )
+        leaf, offset = left < 0, roots.repeat(sizes)
+        return cls(
+            roots.astype(np.int32),
+            np.where(leaf, -1, feature).astype(np.int32),
+            np.where(leaf, 0, threshold),
+            np.where(leaf, -1, left + offset).astype(np.int32),
+            np.where(leaf, -1, right + offset).astype(np.int32),
+            np.where(leaf, weight * value, 0),
+            float(start),
+            float(divisor),
+        )
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        total = np.full(len(X), self.start, float)
+        for block in row_blocks(len(X), len(self.roots)):
+            # scikit-learn compares single-precision inputs, and adds tree by tree. Doing the same
+            # keeps every digit, and so every later split on the result.
+            for values in self.value[self._leaves(X[block].astype(np.float32))]:
+                total[block] += values
+        return total / self.divisor
+
+    def _leaves(self, X: np.ndarray) -> np.ndarray:
+        """The leaf that each tree gives each case, shape (trees, cases)."""
+        nodes = self.roots.astype(np.intp).repeat(len(X))
+        walking = np.flatnonzero(self.feature[nodes] >= 0)
+        while len(walking):
+            at = nodes[walking]
+            below = X[walking % len(X), self.feature[at]] <= self.threshold[at]
+            nodes[walking] = at = np.where(below, self.left[at], self.right[at])
+            walking = walking[self.feature[at] >= 0]
+        return nodes.reshape(len(self.roots), len(X))
+
+
+@dataclass(frozen=True)
+class Imputed:
+    """A `Forest` or a CatBoost model, on inputs whose blanks are filled."""
+
+    imputer: Imputer
+    ensemble: Predictor
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.ensemble.predict(self.imputer.transform(X))
+
+
+@dataclass(frozen=True)
+class Fusion:
+    """A base model plus its learners' corrections, which are added unless there is a `combiner`."""
+
+    base: Predictor
+    imputer: Imputer
+    learners: tuple[Predictor, ...]
+    combiner: Predictor | None
+
+    def corrections(self, X: np.ndarray) -> np.ndarray:
+        codes = self.imputer.transform(X)
+        outputs = [learner.predict(codes) for learner in self.learners]
+        return np.reshape(outputs, (len(outputs), len(X))).T
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        if self.combiner is None:
+            return self.base.predict(X) + self.corrections(X).sum(axis=1)
+        return self.base.predict(X) + self.combiner.predict(self.corrections(X))

@@ -1,0 +1,1 @@
+"""The bond paper's tree ensembles, and their searches."""

@@ -1,0 +1,38 @@
+"""CatBoost, and the space that the bond paper searches."""
+
+import numpy as np
+from catboost import CatBoostRegressor
+
+from betonflow.data.dataset import Schema
+from betonflow.models.trees.learner import TREE_COUNTS, Learner, Rows
+from betonflow.models.trees.on_codes import TreesOnCodes
+from betonflow.tuning.search import Range
+
+
+def ensemble(seed: int, **parameters: float) -> CatBoostRegressor:
+    return CatBoostRegressor(
+        random_seed=seed,
+        thread_count=1,
+        logging_level="Silent",
+        allow_writing_files=False,
+        allow_const_label=True,
+        **parameters,
+    )
+
+
+def staged_errors(train: Rows, held_out: Rows, seed: int, **parameters: float) -> np.ndarray:
+    if not np.ptp(train[0], axis=0).any():
+        error = np.sqrt(np.mean((held_out[1] - train[1].mean()) ** 2))
+        return np.full(int(parameters["n_estimators"]), error)
+    model = ensemble(seed, **parameters).fit(*train, eval_set=held_out, use_best_model=False)
+    return np.array(model.get_evals_result()["validation"]["RMSE"])
+
+
+LEARNER = Learner(
+    {"learning_rate": Range(0.1, 1, 0.01), "depth": Range(1, 10, 1), "n_estimators": TREE_COUNTS},
+    staged_errors,
+)
+
+
+def build(schema: Schema, seed: int, **parameters: float) -> TreesOnCodes:
+    return TreesOnCodes(ensemble(seed, **parameters), categorical=schema.categorical)

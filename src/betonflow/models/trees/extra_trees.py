@@ -1,0 +1,36 @@
+"""Extra Trees, and the space that the bond paper searches."""
+
+import numpy as np
+from sklearn.ensemble import ExtraTreesRegressor
+
+from betonflow.data.dataset import Schema
+from betonflow.models.trees.learner import TREE_COUNTS, Learner, Rows
+from betonflow.models.trees.on_codes import TreesOnCodes
+from betonflow.tuning.search import Range
+
+
+def ensemble(seed: int, **parameters: float) -> ExtraTreesRegressor:
+    return ExtraTreesRegressor(random_state=seed, **parameters)
+
+
+def staged_errors(train: Rows, held_out: Rows, seed: int, **parameters: float) -> np.ndarray:
+    X, y = np.ascontiguousarray(held_out[0], np.float32), held_out[1]
+    trees = ensemble(seed, **parameters).fit(*train).estimators_
+    sums = np.cumsum([tree.predict(X, check_input=False) for tree in trees], axis=0)
+    means = sums / np.arange(1, len(trees) + 1)[:, None]
+    return np.sqrt(np.mean((means - y) ** 2, axis=1))
+
+
+# The paper starts min_samples_split at 1, which is not a valid value.
+LEARNER = Learner(
+    {
+        "min_samples_split": Range(2, 10, 1),
+        "max_depth": Range(1, 10, 1),
+        "n_estimators": TREE_COUNTS,
+    },
+    staged_errors,
+)
+
+
+def build(schema: Schema, seed: int, **parameters: float) -> TreesOnCodes:
+    return TreesOnCodes(ensemble(seed, **parameters), categorical=schema.categorical)

@@ -1,1 +1,0 @@
-"""The tables and figures of each analysis. An analysis only selects fits and summarises them."""

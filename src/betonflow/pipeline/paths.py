@@ -1,0 +1,81 @@
+"""Where every result is, as patterns with Snakemake's wildcards."""
+
+from pathlib import PurePosixPath
+
+from betonflow.data.splits import Split
+
+RUN = "results/{study}/{preset}"
+ANY_SPLIT = "{scheme}/{index}"
+
+SYNTHETIC_ROWS = f"{RUN}/data/synthetic.csv"
+DATA = [f"{RUN}/data/{name}" for name in ("clean.csv", "rows.csv", "schema.json")]
+ACCOUNT = f"{RUN}/data/account.json"
+WORKBOOK = f"{RUN}/tables.xlsx"
+
+
+def folds(scheme: str) -> str:
+    return f"{RUN}/splits/{scheme}.csv"
+
+
+def tuning(tuner: str, split: Split | str) -> str:
+    return f"{RUN}/fits/{split}/{tuner}.tuning.json"
+
+
+def fit(model: str, split: Split | str) -> list[str]:
+    """The predictions, and the record beside them."""
+    return [f"{RUN}/fits/{split}/{model}.{suffix}" for suffix in ("csv", "json")]
+
+
+def curves(model: str, split: Split | str) -> str:
+    return f"{RUN}/fits/{split}/{model}.curves.csv"
+
+
+def estimator(model: str, split: Split | str) -> str:
+    return f"{RUN}/cache/{split}/{model}.pickle"
+
+
+def explanation(model: str, kind: str) -> str:
+    return f"{RUN}/explanations/{model}/{kind}.csv"
+
+
+def table(name: str) -> str:
+    return f"{RUN}/tables/{name}.csv"
+
+
+def values(name: str) -> str:
+    return f"{RUN}/values/{name}.csv"
+
+
+def figure(name: str, suffix: str = "png") -> str:
+    return f"{RUN}/figures/{name}.{suffix}"
+
+
+def saved_model(model: str) -> str:
+    return f"{RUN}/models/{model}.zip"
+
+
+def page(name: str) -> str:
+    return f"{RUN}/reports/{name}.html"
+
+
+def notebook(name: str, suffix: str = "ipynb") -> str:
+    """A page's executed notebook or, as "json", the manifest that it opens."""
+    return f"{RUN}/reports/notebooks/{name}.{suffix}"
+
+
+def log(job: str) -> str:
+    return f"{RUN}/logs/{job}.log"
+
+
+def log_and_benchmark(job: str) -> list[str]:
+    return [log(job), f"{RUN}/benchmarks/{job}.tsv"]
+
+
+def within_run(path: str) -> str:
+    """A pattern or a result's path, from the folder of its study and preset on."""
+    return path.split("/", RUN.count("/") + 1)[-1]
+
+
+def kind(path: str) -> str:
+    """The folder within a run that holds it, such as "tables"."""
+    return PurePosixPath(within_run(path)).parts[0]

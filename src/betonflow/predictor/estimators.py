@@ -1,0 +1,36 @@
+"""A fitted estimator as the parts that a file can hold."""
+
+from typing import Any
+
+from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor, RandomForestRegressor
+
+from betonflow.models.blend.estimator import BlendRegressor
+from betonflow.models.lssvm.estimator import LSSVMRegressor
+from betonflow.models.lssvm.fusion import ResidualFusionRegressor
+from betonflow.models.lssvm.self_tuning import DELSSVMRegressor
+from betonflow.models.portable import Forest, Fusion, Imputed
+from betonflow.models.trees.on_codes import TreesOnCodes
+
+
+def portable(fitted: Any) -> Any:
+    """The same function, made of the parts that a file can hold."""
+    match fitted:
+        case BlendRegressor():
+            return fitted.model_
+        case LSSVMRegressor():
+            return fitted.machine_
+        case DELSSVMRegressor():
+            return portable(fitted.lssvm_)
+        case ResidualFusionRegressor():
+            learners = tuple(map(portable, fitted.learners_))
+            return Fusion(
+                portable(fitted.base_), fitted.model_.imputer, learners, portable(fitted.combiner_)
+            )
+        case TreesOnCodes():
+            return Imputed(fitted.imputer_, portable(fitted.ensemble_))
+        case RandomForestRegressor() | ExtraTreesRegressor():
+            return Forest.gather(fitted.estimators_, divisor=len(fitted.estimators_))
+        case GradientBoostingRegressor():
+            trees, start = list(fitted.estimators_.ravel()), fitted.init_.constant_.item()
+            return Forest.gather(trees, weight=fitted.learning_rate, start=start)
+    return fitted

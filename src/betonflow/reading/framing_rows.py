@@ -1,0 +1,129 @@
+"""The rows around the data: titles, headers and units above it, summaries and remarks below."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from betonflow.config.study import Variable
+from betonflow.reading.grids import TOP_ROWS
+from betonflow.reading.headers import matches
+from betonflow.reading.text import BLANK, key_of, text_of
+from betonflow.reading.units import unit_of
+
+Rows = list[list[Any]]
+
+_STARTS_AS_NUMBER = re.compile(r"[-+−]?[.,]?\d")
+_BARE_AGE = re.compile(r"\d+[ -]?(d|days?|h)?", re.I)
+_SUMMARY = re.compile(
+    r"(mean|average|avg|median|total|sum|count|min(imum)?|max(imum)?|sd|cov|st(d|andard)?\.? ?"
+    r"(dev(iation)?)?|mittelwert|summe|moyenne|media|média|promedio)( values?)?:?"
+)
+
+
+def find_header(
+    rows: Rows, stated: int | None, wanted: Sequence[Variable]
+) -> tuple[int, int] | None:
+    """The header's position, and how many of `wanted` it names. `stated` counts from 1."""
+    candidates = islice(enumerate(rows), stated - 1, stated) if stated else enumerate(rows)
+    ranks = []
+    for i, row in islice(((i, row) for i, row in candidates if filled(row)), TOP_ROWS):
+        words = list({text_of(cell) for cell in row if _is_word(cell)})
+        named = sum(bool(matches(variable, words)) for variable in wanted)
+        ranks.append((named, len(words) >= filled(row) / 2, filled(row), -i))
+        if named == len(wanted) > 1:
+            break
+    return (-max(ranks)[3], max(ranks)[0]) if ranks else None
+
+
+def read_heading(
+    rows: Rows, header: int, body: list[int], wanted: Sequence[Variable]
+) -> tuple[list[str], list[str], list[int]]:
+    """The headers, the units, and the numbers of the rows below the header that went into them."""
+    # Formatting often stretches a sheet far beyond its last value.
+    width = 0
+    for row in (rows[i] for i in (header, *body)):
+        if row[width:].count("") < len(row) - width:
+            width = max(j for j, cell in enumerate(row, 1) if cell != "")
+
+    def texts(i: int) -> list[str]:
+        return [*map(text_of, rows[i][:width]), *[""] * width][:width]
+
+    sample = [texts(i) for i in body[:20]]
+    numeric = [j for j in range(width) if any(_STARTS_AS_NUMBER.match(row[j]) for row in sample)]
+    headers, units, used = texts(header), [""] * width, []
+    if header and filled(rows[header - 1]) > 1 and _no_numbers(rows[header - 1]):
+        headers = _join(texts(header - 1), headers, wanted)
+    for i, row in zip(body[:2], sample, strict=False):
+        said = [row[j] for j in numeric if _is_word(row[j])]
+        if not said or not _no_numbers(row):
+            break
+        # A header that is merged over two rows stands in both.
+        new = [text if text != name else "" for text, name in zip(row, headers, strict=True)]
+        known = sum(bool(unit_of(text)) or text[0] in "([" for text in new if _is_word(text))
+        if known and 2 * known >= sum(map(_is_word, new)):
+            units = [_unit_cell(text) for text in new]
+        elif any(new[j] and not headers[j] for j in numeric):
+            headers = _join(headers, row, wanted)
+        elif 2 * sum(not _STARTS_AS_NUMBER.match(text) for text in said) <= len(numeric):
+            break
+        used.append(i + 1)
+    return headers, units, used
+
+
+def not_data(rows: Rows, header: int, body: list[int]) -> list[int]:
+    """The numbers of repeated headers, remarks below the table, and rows such as 'Average'."""
+    usual = np.median([filled(rows[i]) for i in body[:50]] or 0)
+    firsts = [next(cell for cell in rows[i] if cell != "") for i in body]
+    counts = Counter(firsts)
+    labels = {c for c in counts if _is_word(c) and _SUMMARY.fullmatch(key_of(c))}
+    skipped, below_table = [], True
+    for i, first in zip(reversed(body), reversed(firsts), strict=True):
+        row = rows[i]
+        # 'average' may also be a level, and then it heads many rows that are as full as the rest.
+        summary = first in labels and (
+            filled(row) < usual - 1 or (below_table and counts[first] == 1)
+        )
+        remark = below_table and filled(row) == 1 < filled(rows[header]) - 1 and _is_word(first)
+        if summary or remark or row == rows[header]:
+            skipped.append(i + 1)
+        else:
+            below_table = False
+    return skipped[::-1]
+
+
+def has_content(row: list[Any]) -> bool:
+    """A row of dashes is a rule, or says that there are no units."""
+    return any(not isinstance(cell, str) or cell.strip(" \t\xa0\x00\x1a-–—") for cell in row)
+
+
+def filled(row: list[Any]) -> int:
+    return sum(not isinstance(cell, str) or bool(cell.strip()) for cell in row)
+
+
+def _unit_cell(text: str) -> str:
+    return (unit_of(text) or text.strip("()[] ")) if _is_word(text.strip("()[] ")) else ""
+
+
+def _join(upper: list[str], lower: list[str], wanted: Sequence[Variable]) -> list[str]:
+    """Two rows of headers as one. The upper fills gaps, and names what '7 days' is of."""
+    counts, joined, group = Counter(map(key_of, lower)), [], ""
+    for top, name in zip(upper, lower, strict=True):
+        group = top or group
+        bare = _BARE_AGE.fullmatch(name) and not any(matches(v, [name]) for v in wanted)
+        vague = name and (counts[key_of(name)] > 1 or bare)
+        joined.append(f"{group} {name}".strip() if vague else name or top)
+    return joined
+
+
+def _is_word(cell: Any) -> bool:
+    if not isinstance(cell, str) or not re.search(r"[^\d\s.,eE+-]|^[eE]$", cell):
+        return False
+    return key_of(cell) not in BLANK
+
+
+def _no_numbers(row: list[Any]) -> bool:
+    return not any(_STARTS_AS_NUMBER.match(text_of(c)) and not _is_word(c) for c in row)

@@ -1,0 +1,203 @@
+"""Cells as numbers, under either decimal mark. What can be read both ways is never guessed."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from betonflow.reading.table import Table
+from betonflow.reading.text import BLANK, UNKNOWN, distinct, key_of, quoted, setting, text_of
+from betonflow.reading.units import unit_of
+
+_PLAIN = re.compile(r"(?:(-?[1-9]\d{0,2}[.,]\d{3})|-?\d+([.,]\d+)?)", re.ASCII)
+_PLAIN_LINES = re.compile(r"[-0-9.\n]*")
+_SURE_POINT = re.compile(r"\.(\d\d?|\d{4,})$|^-?0\.", re.M)
+_PARTS = re.compile(
+    r"([-+]?)\s?([.,]?\d(?:[\d.,' ]*\d)?[.,]?)([eE][-+]?\d+)?(?:\s|-(?=[dD]))?(.*)", re.ASCII
+)
+_FORMS = {
+    ".": re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?"),
+    ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?"),
+}
+_SIGNS = str.maketrans("−–’", "--'")
+_NOTHING = ("none", "nil")
+_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!)")
+
+
+class _Cell(NamedTuple):
+    """A cell's value under a decimal point, and under a decimal comma; NaN where it has none."""
+
+    point: float = np.nan
+    comma: float = np.nan
+    unit: str = ""
+    kind: str = "number"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A column's values, with NaN in each row whose `kinds` entry is not "number".
+
+    The other kinds are "blank", "unknown" (a word such as 'not reported'), "error" (a formula's),
+    "ambiguous" and "text". `unit` is one that was written within the cells.
+    """
+
+    values: np.ndarray
+    kinds: np.ndarray
+    unit: str
+    notes: tuple[str, ...]
+
+
+def scan_numbers(table: Table, column: int, unit: str = "") -> Numbers:
+    """Read what can be read. `unit` is the one expected, where the table does not state it."""
+    if (plain := _plain_column(table.cells[:, column], table.decimal)) is not None:
+        return Numbers(plain, np.where(np.isnan(plain), "blank", "number"), "", ())
+    which, cells = distinct(table.cells[:, column])
+    point, comma, units, kinds = _read_cells(cells)
+    marks = {table.decimal} if table.decimal else _marks(point, comma)
+    two_ways = (point != comma) & ~np.isnan(point) & ~np.isnan(comma)
+    if two_ways.any() and not marks:
+        has_comma = (np.abs(point) > np.abs(comma))[two_ways].any()
+        # Where commas part the cells, 1.234 is what it seems.
+        marks = decimal_marks(table.cells) or (
+            {"."} if table.separator == "," and not has_comma else set()
+        )
+    values, other = (comma, point) if marks == {","} else (point, comma)
+    if not table.decimal:
+        values = np.where(np.isnan(values), other, values)
+    kinds[(kinds == "number") & np.isnan(values)] = "text"
+    kinds[two_ways & (len(marks) != 1)] = "ambiguous"
+
+    # '3 months' among days is not 3: a unit must be the column's, or stand in every cell.
+    written = set(units[kinds == "number"])
+    expected = (unit or table.unit(column)).split(" ")[0]
+    if not expected and (len(written) == 1 or written in ({"", "days"}, {"", "%"})):
+        expected = max(written)
+    wrong = (units != "") & (units != expected)
+    if (
+        "%" in written
+        and "" in written
+        and _are_fractions(values[units == ""], values[units == "%"])
+    ):
+        wrong |= units == "%"
+    kinds[wrong] = "text"
+
+    good = kinds == "number"
+    retyped = [good & (values != point), good & (units != "")]
+    retyped.append(
+        good & np.array([isinstance(c, str) and "," in c for c in cells]) & (values == point)
+    )
+    retyped.append(good & np.array([c.__class__ is str and c.isalpha() for c in cells]))
+    header = quoted(table.headers[column])
+    notes = tuple(
+        f"In {header}, cells such as {quoted(cells[i])} are read as {text_of(values[i])}."
+        for i in dict.fromkeys(mask.argmax() for mask in retyped if mask.any())
+    )
+    values = np.where(good, values, np.nan)
+    return Numbers(values[which], kinds[which], expected if expected in written else "", notes)
+
+
+def read_numbers(
+    table: Table, column: int, unit: str = "", *, errors_are_blank: bool = False
+) -> Numbers:
+    """As `scan_numbers`, but the first cell that is neither a number nor a blank is an error."""
+    numbers = scan_numbers(table, column, unit)
+    problems = {
+        "text": "is not a number",
+        "ambiguous": "can be read in two ways. Say whether the decimal mark is '.' or ',' with "
+        + setting("decimal"),
+    }
+    if table.decimal:
+        problems["text"] += f" with the decimal mark '{table.decimal}'"
+    if not errors_are_blank:
+        problems["error"] = "is a formula's error, not a number"
+    if (faulty := np.isin(numbers.kinds, list(problems))).any():
+        row = int(faulty.argmax())
+        cell = _read_cell(table.cells[row, column])
+        if cell.unit and numbers.kinds[row] == "text":
+            raise table.fault(row, column, "is not in the column's unit; nothing is converted")
+        raise table.fault(row, column, problems[numbers.kinds[row]])
+    if (infinite := np.isinf(numbers.values)).any():
+        raise table.fault(int(infinite.argmax()), column, "is not a finite number")
+    return numbers
+
+
+def _plain_column(cells: np.ndarray, decimal: str | None) -> np.ndarray | None:
+    """The usual column, of blanks and numbers that leave no doubt, read all at once."""
+    filled = cells != ""
+    types = set(map(type, cells[filled]))
+    if types == {str}:
+        text = "\n".join(cells[filled])
+        doubtful = "." in text and (decimal == "," or not _SURE_POINT.search(text))
+        if doubtful or not _PLAIN_LINES.fullmatch(text):
+            return None
+    elif not types <= {int, float}:
+        return None
+    values = np.full(len(cells), np.nan)
+    try:
+        values[filled] = cells[filled].astype(float)
+    except ValueError:
+        return None
+    return values
+
+
+def _read_cells(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    point, comma, units, kinds = zip(*map(_read_cell, cells), strict=True)
+    return np.array(point), np.array(comma), np.array(units, object), np.array(kinds, object)
+
+
+def _read_cell(cell: Any) -> _Cell:
+    if isinstance(cell, str):
+        if plain := _PLAIN.fullmatch(cell):
+            value = float(cell.replace(",", "."))
+            other = float(round(value * 1000)) if plain[1] else np.nan if plain[2] else value
+            return _Cell(other, value) if "," in cell else _Cell(value, other)
+    elif isinstance(cell, float | Real | Decimal | np.bool_):
+        return _Cell(float(cell), float(cell))
+    key = key_of(cell)
+    if key in BLANK or _ERROR.fullmatch(key):
+        return _Cell(kind="unknown" if key in UNKNOWN else "blank" if key in BLANK else "error")
+    if key in _NOTHING:
+        return _Cell(0.0, 0.0)
+    if key.lstrip("+-") in ("inf", "infinity", "∞"):
+        return _Cell(np.inf, np.inf)
+    text = text_of(cell)
+    # NFKC reads full-width digits, but would also turn a footnote mark (35¹) into a digit.
+    parts = _PARTS.fullmatch(unicodedata.normalize("NFKC", text).translate(_SIGNS))
+    if not parts or re.search("[\\d.,][¹²³⁰-⁹]", text) or (parts[4] and not unit_of(parts[4])):
+        return _Cell(kind="text")
+    sign, digits, exponent, unit = parts[1], parts[2], parts[3] or "", unit_of(parts[4])
+    point, comma = (
+        float(sign + re.sub(f"[^\\d{mark}]", "", digits).replace(",", ".") + exponent)
+        if form.fullmatch(digits)
+        else np.nan
+        for mark, form in _FORMS.items()
+    )
+    # Nobody groups the thousands of a percentage or a mantissa.
+    if (exponent or unit == "%") and not np.isnan([point, comma]).all():
+        point = comma = min((v for v in (point, comma) if not np.isnan(v)), key=abs)
+    return _Cell(point, comma, unit)
+
+
+def _marks(point: np.ndarray, comma: np.ndarray) -> set[str]:
+    """The decimal marks of the cells that can be read in one way only."""
+    only = {".": np.isnan(comma) & ~np.isnan(point), ",": np.isnan(point) & ~np.isnan(comma)}
+    return {mark for mark, cells in only.items() if cells.any()}
+
+
+def decimal_marks(cells: np.ndarray) -> set[str]:
+    """The decimal marks that a table's columns of numbers show."""
+    marks: set[str] = set()
+    for column in cells[:: max(1, len(cells) // 500)].T:
+        point, comma, _, kinds = _read_cells(distinct(column)[1])
+        if "text" not in kinds:
+            marks |= _marks(point, comma)
+    return marks
+
+
+def _are_fractions(bare: np.ndarray, percentages: np.ndarray) -> bool:
+    """Whether cells without a % look like 0.2 beside others like 20%."""
+    return 0 < np.nanmax(bare, initial=0) <= 1 < np.nanmax(percentages, initial=0) / 5

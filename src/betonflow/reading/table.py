@@ -1,0 +1,159 @@
+"""The table within a file: its sheet, its headers and units, and the rows that are data."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from betonflow.config.study import Layout, Variable
+from betonflow.errors import UserError
+from betonflow.reading.framing_rows import filled, find_header, has_content, not_data, read_heading
+from betonflow.reading.grids import TOP_ROWS, Grid, read_grids, refuse_size
+from betonflow.reading.headers import matches
+from betonflow.reading.text import key_of, listed, quoted, rows_named, setting
+from betonflow.reading.units import split_header
+
+
+@dataclass(frozen=True)
+class Table:
+    """Cells as they were found, with "" for an empty one. `rows` is how messages name each row.
+
+    `units` come from a row of units, `decimal` is the mark that the user stated, and `separator`
+    is that of a text file.
+    """
+
+    origin: str
+    headers: tuple[str, ...]
+    units: tuple[str, ...]
+    rows: np.ndarray
+    cells: np.ndarray
+    decimal: str | None = None
+    separator: str | None = None
+    sheet: str | None = None
+    notes: tuple[str, ...] = ()
+
+    def take(self, which: np.ndarray) -> Self:
+        return replace(self, rows=self.rows[which], cells=self.cells[which])
+
+    def unit(self, column: int) -> str:
+        return split_header(self.headers[column])[1] or self.units[column]
+
+    def fault(self, row: int, column: int, problem: str) -> UserError:
+        """An error about one cell, whose content starts the sentence."""
+        place = f"{self.origin}, row {self.rows[row]}, column {quoted(self.headers[column])}"
+        return UserError(f"{place}: {quoted(self.cells[row, column])} {problem}.")
+
+    def locate(self, variables: Sequence[Variable]) -> list[int]:
+        """Each variable's column."""
+        found = [matches(variable, self.headers) for variable in variables]
+        if missing := [v.column for v, at in zip(variables, found, strict=True) if not at]:
+            taken = {j for columns in found for j in columns}
+            others = {key_of(h): h for j, h in enumerate(self.headers) if h and j not in taken}
+            close = get_close_matches(key_of(missing[0]), others, n=1)
+            hint = f" Is {quoted(others[close[0]])} meant?" if close else ""
+            foreign = self.separator and not "".join([*missing, *self.headers]).isascii()
+            garbled = f" If letters look wrong, use {setting('encoding')}." if foreign else ""
+            have = listed([quoted(header) for header in self.headers if header] or ["none"], 30)
+            raise UserError(
+                f"{self.origin} has no column {listed([quoted(name) for name in missing], 10)}."
+                f"{hint} Its columns are {have}.{garbled}"
+            )
+        uses = Counter(j for columns in found for j in columns)
+        for variable, columns in zip(variables, found, strict=True):
+            if len(columns) > 1:
+                both = listed([f"{quoted(self.headers[j])} (column {j + 1})" for j in columns])
+                name = quoted(variable.column)
+                raise UserError(f"{self.origin}: {both} could each be {name}. Rename one.")
+            if uses[columns[0]] > 1:
+                name = quoted(self.headers[columns[0]])
+                raise UserError(f"{self.origin}: the column {name} is asked for in two ways.")
+        return [columns[0] for columns in found]
+
+
+def open_table(
+    path: Path, layout: Layout, wanted: Sequence[Variable], *, name: str, limited: bool = True
+) -> Table:
+    """Read the table whose headers best match `wanted`. `limited` applies the training limits."""
+    best: list[tuple[Grid, int]] = []
+    most = -1
+    for grid in read_grids(path, name, layout, limited=limited):
+        if header := find_header(grid.rows, layout.header_row, wanted):
+            row, score = header
+            if score > most:
+                best, most = [], score
+            if score == most:
+                best.append((grid, row))
+    if not best and layout.header_row:
+        raise UserError(
+            f"{name}: row {layout.header_row} is empty. Correct {setting('header_row')}."
+        )
+    if not best:
+        raise UserError(f"{name} is empty.")
+    if len(best) > 1:
+        sheets = listed([quoted(grid.sheet) for grid, _ in best], 20)
+        problem = "each have" if most else "all lack"
+        raise UserError(
+            f"{name}: the sheets {sheets} {problem} the column {quoted(wanted[0].column)}. "
+            f"Choose one with {setting('sheet')}."
+        )
+    return _cut(*best[0], layout, wanted, limited)
+
+
+def _cut(
+    grid: Grid, header: int, layout: Layout, wanted: Sequence[Variable], limited: bool
+) -> Table:
+    notes = list(grid.notes)
+    body = [i for i in range(header + 1, len(grid.rows)) if has_content(grid.rows[i])]
+    if limited:
+        refuse_size(grid.origin, rows=len(body) - TOP_ROWS)
+    if grid.separator:
+        notes += _check_lengths(grid, header, body)
+    headers, units, used = read_heading(grid.rows, header, body, wanted)
+    if above := [i + 1 for i in range(header) if has_content(grid.rows[i])]:
+        notes.append(
+            f"The headers are in row {header + 1}; no data is read from {rows_named(above)}."
+        )
+    if used:
+        notes.append(f"Read as units or further headers, not as data: {rows_named(used)}.")
+    body = body[len(used) :]
+    if skipped := not_data(grid.rows, header, body):
+        notes.append(f"Left out as summaries, remarks or repeated headers: {rows_named(skipped)}.")
+        body = sorted(set(body) - {row - 1 for row in skipped})
+    if not body:
+        raise UserError(f"{grid.origin} has no rows of data below the headers in row {header + 1}.")
+    width = len(headers)
+    if limited:
+        refuse_size(grid.origin, rows=len(body), columns=width)
+    cells = np.full((len(body), width), "", object)
+    for position, i in enumerate(body):
+        cells[position, : len(grid.rows[i])] = grid.rows[i][:width]
+    return Table(
+        grid.origin,
+        tuple(headers),
+        tuple(units),
+        np.array(body) + 1,
+        cells,
+        layout.decimal,
+        grid.separator,
+        grid.sheet,
+        tuple(notes),
+    )
+
+
+def _check_lengths(grid: Grid, header: int, body: list[int]) -> list[str]:
+    """A separator within a cell shifts every later cell into the wrong column."""
+    width = len(grid.rows[header])
+    for i in body:
+        if has_content(grid.rows[i][width:]) and filled(grid.rows[i]) > 1:
+            raise UserError(
+                f"{grid.origin}, row {i + 1} has {len(grid.rows[i])} cells, but the headers in row "
+                f"{header + 1} have {width}. Put quotes around a cell that holds "
+                f"{grid.separator!r}, or give the right {setting('header_row')}."
+            )
+    short = [i + 1 for i in body if len(grid.rows[i]) < width and filled(grid.rows[i]) > 1]
+    note = "Fewer cells than headers, so the last columns are taken as blank"
+    return [f"{note}: {rows_named(short)}."] if short and any(grid.rows[header][-1:]) else []

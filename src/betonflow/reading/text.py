@@ -1,0 +1,85 @@
+"""Users' text: how a cell is shown, how two texts are compared, and which words mean "blank"."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from betonflow.config.study import fold_text
+
+# These say that there is a value but nobody knows it, so they never stand for zero.
+UNKNOWN = frozenset({"?", "unknown", "missing", "nr", "n/r", "n.r", "not reported", "not given"})
+BLANK = UNKNOWN | {
+    "",
+    "-",
+    "--",
+    "---",
+    "–",
+    "—",
+    "−",
+    "/",
+    "n/a",
+    "n.a",
+    "na",
+    "#n/a",
+    "nan",
+    "null",
+}
+
+_CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f]")
+_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
+
+
+def text_of(cell: Any) -> str:
+    """A cell on one line, without control characters or stray spaces; 12.0 is shown as 12."""
+    if isinstance(cell, float):
+        return f"{cell:.15g}"
+    text = str(cell)
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", _CONTROLS.sub(" ", text)))
+    return " ".join(text.split())
+
+
+def key_of(cell: Any) -> str:
+    """What is compared: also without letter case, letter width or a closing full stop."""
+    return fold_text(unicodedata.normalize("NFKC", text_of(cell))).rstrip(".")
+
+
+def distinct(cells: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's position among the distinct cells, and those, so that each is read once."""
+    return pd.factorize(cells, use_na_sentinel=False)
+
+
+def keys_of(cells: np.ndarray) -> np.ndarray:
+    """Every cell's key, which is empty for a blank."""
+    which, values = distinct(cells)
+    return np.array(["" if key in BLANK else key for key in map(key_of, values)], object)[which]
+
+
+def quoted(cell: Any) -> str:
+    text = text_of(cell)
+    return f"'{text}'" if len(text) <= 70 else f"'{text[:69]}…'"
+
+
+def counted(count: int, noun: str) -> str:
+    plural = "es" if noun.endswith("x") else "s"
+    return f"{count:,} {noun}{'' if count == 1 else plural}"
+
+
+def listed(items: Sequence[object] | np.ndarray, most: int = 5) -> str:
+    """'a, b and c', or 'a, b and 7 more'."""
+    shown = [str(item) for item in items[:most]]
+    last = f"{len(items) - most:,} more" if len(items) > most else shown.pop()
+    return f"{', '.join(shown)} and {last}" if shown else last
+
+
+def rows_named(rows: Sequence[object] | np.ndarray) -> str:
+    return f"{'row' if len(rows) == 1 else 'rows'} {listed(rows)}"
+
+
+def setting(key: str) -> str:
+    """How a layout setting is given, for messages that both commands and studies can meet."""
+    return f"--{key.replace('_', '-')} (`data.{key}` in a study file)"

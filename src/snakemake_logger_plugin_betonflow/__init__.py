@@ -1,0 +1,64 @@
+"""`snakemake --logger betonflow`: Snakemake's events, passed to betonflow's display of a run."""
+
+import logging
+import re
+from typing import Any
+
+from snakemake_interface_logger_plugins.base import LogHandlerBase
+from snakemake_interface_logger_plugins.common import LogEvent
+
+_SYSTEM_ERROR = re.compile(r"Error: \[(?:Errno|WinError) \d+\] (.*)\s*\Z")
+
+
+class LogHandler(LogHandlerBase):
+    """An option that says what to print, such as `-n` or `-p`, gets Snakemake's own output."""
+
+    writes_to_file = needs_rulegraph = has_formatter = False
+    has_filter = True
+
+    @property
+    def writes_to_stream(self) -> bool:
+        options = ("dryrun", "printshellcmds", "verbose", "debug_dag", "quiet")
+        return not any(getattr(self.common_settings, option) for option in options)
+
+    def __post_init__(self) -> None:
+        # Snakemake imports every plugin at each start, used or not.
+        from betonflow.app.progress import RunDisplay
+
+        self._display = RunDisplay(bar=self.writes_to_stream)
+        self._running = self._succeeded = False
+        self._said: set[str] = set()
+        # On a full disk, each line that the log file cannot take would print a traceback.
+        logging.raiseExceptions = False
+
+    def emit(self, record: Any) -> None:
+        event, text = getattr(record, "event", None), record.getMessage()
+        if hasattr(record, "asked_for"):
+            self._display.expect(record.legend, record.asked_for)
+        if event == LogEvent.RUN_INFO and not self._running:
+            self._running = True
+            self._display.start(record.stats["total"])
+        elif event == LogEvent.JOB_INFO:
+            self._display.job_started(record.jobid, record.output)
+        elif event == LogEvent.JOB_FINISHED:
+            self._display.job_finished(record.job_id)
+        elif event == LogEvent.PROGRESS:
+            self._display.advance(record.done, record.total)
+            self._succeeded = record.done == record.total
+        elif self.writes_to_stream:
+            self._pass_on(record, event, text)
+        self._succeeded |= text.startswith("Nothing to be done")
+
+    def close(self) -> None:
+        self._display.stop(succeeded=self._succeeded and not self.common_settings.dryrun)
+        super().close()
+
+    def _pass_on(self, record: Any, event: LogEvent | None, text: str) -> None:
+        if event in (LogEvent.JOB_ERROR, LogEvent.GROUP_ERROR):
+            text = self.format(record)
+        elif found := _SYSTEM_ERROR.search(text):
+            text = f"Error: {found[1]}"
+        remark = event is None and (not self._running or text.startswith("Complete log"))
+        if (remark or record.levelno >= logging.WARNING) and text not in self._said:
+            self._said.add(text)
+            self._display.say(text)

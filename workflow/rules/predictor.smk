@@ -1,0 +1,16 @@
+from betonflow.predictor.export import validated_model
+
+
+# The model fitted on all rows, with the error and the intervals that its folds give.
+# The default profile has this rule, and all that it needs, built first.
+use rule job as save_model with:
+    input:
+        data=paths.DATA,
+        estimator=files(lambda plan, model: paths.estimator(model, plan.everything)),
+        fits=fits(Plan.savable, Plan.folds),
+    output:
+        paths.saved_model("{model}"),
+    log:
+        paths.log("save_model/{model}"),
+    params:
+        call(validated_model, legend=Plan.legend, level=Plan.level),

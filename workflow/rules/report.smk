@@ -1,0 +1,64 @@
+from betonflow.bundle import BUNDLE
+from betonflow.pipeline.products import ReportPage
+from betonflow.reports.render import PRIVATE_SOCKETS, render_page
+from betonflow.reports.workbook import workbook
+
+ON_DATA = [paths.table("overview"), paths.table("data_match")]
+JUDGED = [paths.table(name) for name in ("validation", "validation_pairs", "headline")]
+SUMMARISED = [
+    *map(paths.table, ("applicability", "plausibility", "shap_importance", "claims")),
+    *map(paths.figure, ("protocols", "shap_bars_{model}")),
+    *(paths.explanation("{model}", kind) for kind in ("shap", "ice")),
+]
+FUSION = ["split_sweep", "ablation", "seeds", "baselines"]
+
+flow.products.pages = {
+    "index": ReportPage("Summary", "summary", ["summary"], ON_DATA + JUDGED + SUMMARISED),
+    "data": ReportPage("Data", "data", ["data"]),
+    "validation": ReportPage("Validation", "validation", ["validation"], ON_DATA + JUDGED),
+    "explanation": ReportPage("Explanation", "explain", ["explain"]),
+    "fusion": ReportPage("Residual fusion", "fusion_page", FUSION, ON_DATA),
+    "ensembles": ReportPage("Tuned ensembles", "hybrids", ["hybrids"], ON_DATA),
+    "papers": ReportPage("Comparison with the papers", "papers", ["papers"], ON_DATA),
+}
+
+
+use rule job as render_report with:
+    input:
+        notebooks=files(flow.products.notebooks),
+        template=files(BUNDLE / "notebooks" / "page.html.j2"),
+        shown=files(lambda plan, name: list(flow.products.shown(plan, name))),
+    output:
+        page=report(
+            paths.page("{name}"),
+            caption="../report/page.rst",
+            category=category,
+            subcategory="Reports",
+            labels={"name": "{name}", "kind": "report"},
+        ),
+        notebook=paths.notebook("{name}"),
+        manifest=paths.notebook("{name}", "json"),
+    log:
+        paths.log("render_report/{name}"),
+    wildcard_constraints:
+        name=r"\w+",
+    threads: 1 if PRIVATE_SOCKETS else workflow.cores
+    params:
+        call(
+            render_page,
+            also=["betonflow.reports", "betonflow.analyses"],
+            manifest=flow.products.manifest,
+        ),
+        untracked=lambda wildcards, output: {"stored_as": output.manifest},
+
+
+use rule job as write_workbook with:
+    input:
+        tables=files(lambda plan: list(flow.products.tables(plan))),
+    output:
+        paths.WORKBOOK,
+    log:
+        paths.log("write_workbook"),
+    localrule: True
+    params:
+        call(workbook, captions=flow.products.tables, legend=Plan.legend),

@@ -1,0 +1,143 @@
+from betonflow.analyses.validation import figures, plausibility, tables
+from betonflow.evaluation.held_out import held_out
+
+analysis = Analysis("validation")
+
+
+use rule make_table as tabulate_validation with:
+    input:
+        data=paths.DATA,
+        fits=fits(Plan.validated, Plan.folds),
+    output:
+        analysis.table(
+            "validation",
+            "Scores of the pooled held-out predictions under each protocol. The RMSE's 95% "
+            "interval resamples whole mixes or sources. Coverage and width are of {level} "
+            "prediction intervals, calibrated inside each training fold.",
+        ),
+    params:
+        call(tables.pooled_scores, level=Plan.level, seed=Plan.seed),
+
+
+use rule draw_figure as plot_protocols with:
+    input:
+        table=paths.table("validation"),
+    output:
+        analysis.figure(
+            "protocols",
+            "RMSE under each protocol, with 95% intervals from resampling whole mixes or "
+            "sources.",
+        ),
+    params:
+        draw(figures.protocols),
+
+
+use rule make_table as tabulate_validation_pairs with:
+    input:
+        data=paths.DATA,
+        fits=fits(Plan.validated, Plan.folds),
+    output:
+        analysis.table(
+            "validation_pairs",
+            "RMSE of one model minus another's on the same folds, with a 95% interval from "
+            "resampling whole mixes or sources.",
+        ),
+    params:
+        call(tables.paired_differences, level=Plan.level, seed=Plan.seed),
+
+
+use rule make_table as tabulate_validation_folds with:
+    input:
+        fits=fits(Plan.validated, Plan.folds),
+    output:
+        analysis.table("validation_folds", "Scores on each validation fold."),
+    params:
+        call(tables.fold_scores),
+
+
+use rule collect_values as collect_held_out with:
+    input:
+        data=paths.DATA,
+        fits=fits(Plan.saved, Plan.folds),
+    output:
+        analysis.values("held_out"),
+    params:
+        call(held_out, level=Plan.level),
+
+
+use rule make_table as tabulate_coverage with:
+    input:
+        rows=paths.values("held_out"),
+    output:
+        analysis.table(
+            "coverage",
+            "Coverage and mean width of the {level} intervals, by third of the predictions.",
+        ),
+    params:
+        call(tables.coverage_by_third),
+
+
+use rule draw_figure as plot_intervals with:
+    input:
+        rows=paths.values("held_out"),
+    output:
+        analysis.figure(
+            "intervals",
+            "Held-out measurements against predictions, and whether the {level} interval held "
+            "them.",
+        ),
+    params:
+        draw(figures.intervals),
+
+
+use rule make_table as tabulate_applicability with:
+    input:
+        data=paths.DATA,
+        rows=paths.values("held_out"),
+    output:
+        analysis.table(
+            "applicability", "Errors of held-out rows by the warning that they would have had."
+        ),
+    params:
+        call(tables.applicability),
+
+
+use rule make_table as tabulate_plausibility with:
+    input:
+        data=paths.DATA,
+        fits=fits(Plan.validated, Plan.new_mixes),
+        curves=curves(Plan.validated, Plan.new_mixes),
+    output:
+        analysis.table(
+            "plausibility",
+            "Mixes (a seeded sample, if there are thousands) predicted over the tested ages by "
+            "the fold that held them out: the share that lose more than the threshold as they "
+            "age, and the lowest prediction.",
+        ),
+    params:
+        call(plausibility.plausibility),
+
+
+use rule collect_values as collect_age_curves with:
+    input:
+        data=paths.DATA,
+        fits=fits(Plan.contrasted, Plan.new_mixes),
+        curves=curves(Plan.contrasted, Plan.new_mixes),
+    output:
+        analysis.values("age_curves"),
+    params:
+        call(plausibility.example_curves, level=Plan.level),
+
+
+use rule draw_figure as plot_age_curves with:
+    input:
+        curves=paths.values("age_curves"),
+    output:
+        analysis.figure(
+            "age_curves",
+            "Predictions against age for the mixes tested most, each from models that never saw "
+            "it. A band is the {level} interval.",
+            when=lambda plan: plan.study.age,
+        ),
+    params:
+        draw(figures.age_curves),
