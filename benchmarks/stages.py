@@ -15,7 +15,6 @@ STAGES = {
     "compute_shap": "SHAP and ICE",
     "compute_ice": "SHAP and ICE",
     "draw_figure": "plotting",
-    "list_rules": "plotting",
     "render_report": "reports",
     "write_workbook": "reports",
 }

@@ -29,6 +29,7 @@ TINY = SMALL_BUDGETS | {
 class Project:
     folder: Path
     environment: dict = field(default_factory=dict)
+    python: str | Path = sys.executable
 
     @classmethod
     def make(cls, folder, study, **preset):
@@ -55,6 +56,10 @@ class Project:
             shutil.copytree(ROOT / part, code / part)
         self.environment["PYTHONPATH"] = str(code / "src")
 
+    def use_the_environment_as(self, folder):
+        folder.symlink_to(sys.prefix)
+        self.python = folder / Path(sys.executable).relative_to(sys.prefix)
+
     @property
     def results(self):
         return self.folder / "results/lab/tiny"
@@ -63,7 +68,7 @@ class Project:
         """Arguments with a slash and a suffix, before any "--", are files of the results."""
         targets = arguments[: arguments.index("--")] if "--" in arguments else arguments
         named = [f"results/lab/tiny/{t}" if re.fullmatch(r"\w+/.+\.\w+", t) else t for t in targets]
-        command = [sys.executable, "-m", "betonflow", "run", "-d", self.folder, *named]
+        command = [self.python, "-m", "betonflow", "run", "-d", self.folder, *named]
         return subprocess.Popen(
             [*command, *arguments[len(targets) :]],
             stdout=subprocess.PIPE,

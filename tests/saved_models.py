@@ -12,7 +12,7 @@ from betonflow.evaluation.intervals import Calibration
 from betonflow.evaluation.metrics import scores
 from betonflow.models.base import fit_in_groups
 from betonflow.models.catalog import MODELS
-from betonflow.predictor.export import export_model
+from betonflow.predictor.export import saved_model
 
 LEGEND = Legend(
     title="Synthetic mixes",
@@ -82,5 +82,5 @@ def save(path, name="de_lssvm", *, estimator=None, data=None, legend=LEGEND, **c
         estimator = fitted(name) if data is None else fit(name, data)
     data = synthetic_data() if data is None else data
     judged = assessment(data, **changes)
-    export_model(path, name=name, estimator=estimator, data=data, legend=legend, assessment=judged)
+    saved_model(name, estimator, data, legend, judged).save(path)
     return path

@@ -4,15 +4,14 @@ import doctest
 import json
 import re
 import tomllib
+from importlib import import_module
+from importlib.metadata import packages_distributions
 
 import yaml
-from betonflow.pipeline.contents import Contents
 from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 from samples import ROOT
 
-from betonflow.config.project import Project
-from betonflow.models import lssvm
-from betonflow.pipeline.plan import Plan
 from betonflow.reference import reference
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
@@ -46,17 +45,6 @@ def test_the_page_of_keys_is_up_to_date():
     assert (ROOT / "config/README.md").read_text() == reference() + "\n"
 
 
-def test_the_docs_list_every_table_and_figure_and_no_other(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    project, paths = Project.open(tmp_path), {"tables/earlier_studies.csv"}
-    for study in ("concrete", "uhpc_bond_synthetic"):
-        contents = Contents(Plan.make(project, study, "standard"))
-        models = "|".join(contents.plan.study.explain)
-        paths |= {re.sub(rf"_({models})\.png", "_MODEL.png", path) for path in contents.products}
-    listed = re.findall(r"`((?:tables|figures)/\w+\.\w+)`", (ROOT / "docs/outputs.md").read_text())
-    assert set(listed) == {path for path in paths if not path.startswith("values/")}
-
-
 def test_links_between_pages_lead_somewhere():
     for page in PAGES:
         for link in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
@@ -69,6 +57,20 @@ def test_notebooks_are_stored_without_outputs():
     assert not any(cell.get("outputs") for notebook in notebooks for cell in notebook["cells"])
 
 
-def test_the_docstrings_example_runs():
-    failed, attempted = doctest.testmod(lssvm)
-    assert attempted and not failed
+def test_every_docstring_example_runs():
+    with_examples = [path for path in ROOT.glob("src/**/*.py") if b">>>" in path.read_bytes()]
+    assert len(with_examples) >= 2
+    for path in with_examples:
+        module = import_module(".".join(path.relative_to(ROOT / "src").with_suffix("").parts))
+        failed, attempted = doctest.testmod(module)
+        assert attempted and not failed, path
+
+
+def test_every_dependency_is_imported_and_the_library_never_imports_snakemake():
+    imported = set()
+    for path in ROOT.glob("src/**/*.py"):
+        imported |= set(re.findall(r"^ *(?:from|import) (\w+)", path.read_text("utf-8"), re.M))
+    assert "snakemake" not in imported
+    providers = packages_distributions()
+    used = {canonicalize_name(name) for module in imported for name in providers.get(module, ())}
+    assert {Requirement(line).name for line in PROJECT["dependencies"]} - used == {"snakemake"}

@@ -153,7 +153,7 @@ def test_a_level_name_wins_over_a_code(read):
 @pytest.mark.parametrize("synthetic", [True, False])
 def test_a_file_declared_synthetic_is_marked_in_what_is_written(read, tmp_path, synthetic):
     dataset, _ = read(CSV, {"synthetic": synthetic})
-    dataset.save(tmp_path / "clean")
+    dataset.save(tmp_path / "clean/clean.csv")
     written = list((tmp_path / "clean").glob("*.csv"))
     assert {"synthetic" in path.read_text() for path in written} == {synthetic}
 

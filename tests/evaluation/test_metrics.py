@@ -11,7 +11,7 @@ from betonflow.evaluation.metrics import METRICS, rec_auc, rec_curve, scores
 
 def test_each_metric_by_hand():
     # The mean is 25 and the squares about it sum to 500; the errors are 2, −2, 3 and 1.
-    found = scores([10, 20, 30, 40], [12, 18, 33, 41], list(METRICS))
+    found = scores([10, 20, 30, 40], [12, 18, 33, 41], list(METRICS)[:6])
     assert found == pytest.approx(
         {
             "r2": 1 - 18 / 500,
@@ -31,8 +31,8 @@ def test_r2_of_a_constant_target_is_undefined():
 def test_rec_by_hand_and_its_area_by_integration():
     errors = np.array([2, -2, 3, 1, -9])
     assert rec_curve(errors, np.array([0, 1, 2, 4])).tolist() == [0, 0.2, 0.6, 0.8]
-    assert rec_auc(errors, 4) == pytest.approx(1 - (2 + 2 + 3 + 1 + 4) / 5 / 4)
-    assert rec_auc(errors, 4) == pytest.approx(
+    assert rec_auc(0, errors, 4) == pytest.approx(1 - (2 + 2 + 3 + 1 + 4) / 5 / 4)
+    assert rec_auc(0, errors, 4) == pytest.approx(
         rec_curve(errors, np.linspace(0, 4, 9999)).mean(), 1e-3
     )
 

@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from betonflow.data.dataset import Schema
 from betonflow.data.folds import fold_pairs
-from betonflow.models import blend_model
+from betonflow.models.blend import fitted as blend_model
 from betonflow.models.blend.estimator import BlendRegressor, build, process_weight
 from betonflow.models.blend.members import EFFORTS, Effort, Members
 

@@ -6,7 +6,7 @@ from sklearn.preprocessing import StandardScaler
 
 from betonflow import DELSSVMRegressor, LSSVMRegressor
 from betonflow.data.splits import Split
-from betonflow.models import evolution_search
+from betonflow.models.lssvm import search as evolution_search
 from betonflow.models.lssvm.fitness import Fitness, draw_folds
 
 DATA = concrete().take(np.arange(0, 1030, 7))

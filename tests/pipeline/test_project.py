@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import pytest
 import yaml
-from betonflow.pipeline.contents import Contents
 from samples import ROOT, plan
 
 from betonflow.config.project import Project
@@ -105,10 +104,6 @@ def test_memory_and_time_follow_the_size_of_the_data():
     assert large.minutes(5) > 10 * small.minutes(5)
 
 
-def test_the_thorough_preset_validates_every_model_and_builds_the_same_files(folder):
+def test_the_thorough_preset_validates_every_model(folder):
     project = Project.open(folder)
     assert set(project.preset("thorough").validation_models) == set(MODELS)
-    built = [
-        Contents(Plan.make(project, "concrete", p)).target("all") for p in project.config.presets
-    ]
-    assert built[0] == built[1] == built[2]

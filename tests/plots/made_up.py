@@ -5,21 +5,25 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from betonflow.plots.rule_graph import rule_graph
 
-from betonflow.analyses import hybrids, validation
-from betonflow.analyses.hybrids.tables import searches
+from betonflow.analyses.ablation import figures as ablation
+from betonflow.analyses.data import figures as data
+from betonflow.analyses.data import tables as describe
+from betonflow.analyses.data.flow_chart import flow_chart
+from betonflow.analyses.explain import effect_figures as effect_plots
+from betonflow.analyses.explain import shap_figures as shap
+from betonflow.analyses.hybrids import figures as hybrids
+from betonflow.analyses.seeds.figures import by_seed
+from betonflow.analyses.split_sweep.figures import sweep
+from betonflow.analyses.validation import figures as validation
 from betonflow.config.study import Input, Legend, Target
-from betonflow.data import describe
 from betonflow.data.dataset import Dataset, Schema
 from betonflow.data.splits import PROTOCOL_NAMES
 from betonflow.explain.ice import effects
 from betonflow.models.catalog import ABLATION, COMPARISON, HYBRIDS, MODELS, TUNERS
-from betonflow.plots import data, predictions, scores, shap
-from betonflow.plots import effects as effect_plots
+from betonflow.plots import predictions, scores
 
 AWKWARD = ["<b>x</b>", "$a_b$", "{x}", "bf/bc", "=1+1", "τ (MPa)", "_hidden"]
-EDGES = [("a", "b"), ("a", "c"), ("b", "d"), ("c", "d"), ("a", "d"), ("d", "d"), ("d", "e")]
 
 
 def _legend(target, inputs):
@@ -201,12 +205,12 @@ class Case:
             data.correlation: {"table": describe.correlation(self.data)},
             data.pair_plot: {"sample": sample},
             data.parallel_coordinates: {"sample": sample},
-            rule_graph: {"edges": pd.DataFrame(EDGES, columns=["first", "second"])},
-            scores.sweep: {"table": self.scores(train_fraction=[0.75, 0.8, 0.85, 0.9])},
+            flow_chart: {"analyses": ["seeds"]},
+            sweep: {"table": self.scores(train_fraction=[0.75, 0.8, 0.85, 0.9])},
             scores.by_model: {"table": self.scores(model=COMPARISON)},
-            scores.by_seed: {"table": self.scores(seed=self.seeds)},
-            scores.paired_by_seed: {"table": self.scores(model=ABLATION, seed=self.seeds)},
-            predictions.by_specimen: {"predictions": self.predictions(model=["fusion"])},
+            by_seed: {"table": self.scores(seed=self.seeds)},
+            ablation.paired_by_seed: {"table": self.scores(model=ABLATION, seed=self.seeds)},
+            ablation.by_specimen: {"predictions": self.predictions(model=["fusion"])},
             predictions.against_measured: {
                 "predictions": self.predictions(model=HYBRIDS[: len(self.seeds)], part=parts),
                 "scores": by_part,
@@ -214,8 +218,8 @@ class Case:
             },
             hybrids.rec: {"curves": self.rec(), "scores": by_part},
             hybrids.cost: {"table": self.scores(model=HYBRIDS)},
-            searches.evolution: {"curves": self.curves(["de_lssvm"], self.seeds)},
-            searches.swarms: {"curves": self.curves(tuned, self.seeds[:5])},
+            ablation.evolution: {"curves": self.curves(["de_lssvm"], self.seeds)},
+            hybrids.swarms: {"curves": self.curves(tuned, self.seeds[:5])},
             validation.protocols: {"table": self.scores(protocol=PROTOCOL_NAMES, model=validated)},
             validation.intervals: {"rows": self.bounded(held_out, "predicted")},
             validation.age_curves: {"curves": self.ages()},

@@ -5,15 +5,14 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from betonflow.plots.rule_graph import rule_graph
 from matplotlib.colors import to_hex
-from matplotlib.patches import FancyArrowPatch
 from numpy.testing import assert_allclose
 from plots.drawn import calls, draw, drawn
 from plots.made_up import MANY, PLAIN, Case
 
+from betonflow.analyses.explain import effect_figures as effects
+from betonflow.analyses.explain import shap_figures as shap
 from betonflow.models.catalog import MODELS
-from betonflow.plots import effects, shap
 from betonflow.plots.marks import SCALE
 
 pytestmark = pytest.mark.xdist_group("plots")
@@ -51,7 +50,7 @@ def test_each_correlation_is_in_its_own_cell():
     columns = ["raw_a", "raw_c", "raw_y"]
     assert len(axes.texts) == 6
     for cell in axes.texts:
-        expected = table.loc[tuple(columns[k] for k in cell.get_position()), "r"]
+        expected = table.loc[tuple(columns[int(k)] for k in cell.get_position()), "r"]
         assert float(cell.get_text().replace("−", "-")) == pytest.approx(expected, abs=0.005)
 
 
@@ -180,19 +179,3 @@ def test_a_pair_has_a_curve_for_each_level_whichever_input_comes_first(sides):
     figure = effects.pair(table, "blend", PLAIN)
     assert ticks(figure.legends[0].get_texts()) == ["_smooth", "grooved"]
     assert_allclose(figure.axes[0].lines[1].get_xydata(), [[7, 3], [28, 4]])
-
-
-def test_rules_lie_below_what_they_read_and_implied_arrows_are_left_out():
-    found = drawn("plain", "rule_graph")
-    height = {
-        writing.text[0]: writing.box.y0 for writing in found.writings if len(writing.text) < 4
-    }
-    assert all(height[a] > height[b] for a, b in found.given["edges"].to_numpy() if a != b)
-    assert sum(isinstance(p, FancyArrowPatch) for p in found.figure.axes[0].patches) == 5
-
-
-def test_rules_may_read_each_others_files():
-    edges = pd.DataFrame([("a", "b"), ("b", "c"), ("c", "a")], columns=["first", "second"])
-    assert (
-        sum(isinstance(p, FancyArrowPatch) for p in rule_graph(edges, PLAIN).axes[0].patches) == 3
-    )

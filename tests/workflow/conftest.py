@@ -35,9 +35,10 @@ STUDY = {
 
 @pytest.fixture(scope="session")
 def built(tmp_path_factory):
-    """A whole run on synthetic rows with awkward headers, from a copy of the code."""
+    """A whole run on synthetic rows with awkward headers, in awkwardly named folders."""
     root = tmp_path_factory.mktemp("whole")
-    project = Project.make(root / "my project", STUDY, kernel_tuning_rows=25)
-    project.use_a_copy_of_the_code(root / "code")
+    project = Project.make(root / "Béton {v2}", STUDY, kernel_tuning_rows=25)
+    project.use_a_copy_of_the_code(root / "my code")
+    project.use_the_environment_as(root / "my environment")
     project.output = project.run()
     return project

@@ -1,3 +1,9 @@
+import os
+import resource
+import sys
+from functools import partial
+
+import pexpect
 import pytest
 from projects import Project
 
@@ -44,10 +50,49 @@ def test_a_misspelt_target_gets_a_suggestion(tmp_path):
     assert "Did you mean tables/ablation.csv?" in output
 
 
-def test_a_failed_job_shows_its_cause_and_leaves_no_output(tmp_path):
+def test_a_table_that_the_study_cannot_have_is_refused_before_any_job(tmp_path):
+    project = Project.on_concrete(tmp_path)
+    assert "has no tables/data_match.csv" in project.run("tables/data_match.csv", succeeds=False)
+    assert not project.results.exists()
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ("raise ValueError('a planted ' + 'fault')", "ValueError: a planted fault"),
+        ("import os; os._exit(9)", "Is there enough memory?"),
+    ],
+)
+def test_a_failed_job_shows_its_cause_and_leaves_no_output(tmp_path, fault, cause):
     project = Project.on_concrete(tmp_path / "project")
     project.use_a_copy_of_the_code(tmp_path / "code")
-    with (tmp_path / "code/src/betonflow/data/describe.py").open("a") as file:
-        file.write("\nraise ValueError('a planted ' + 'fault')\n")
-    assert "ValueError: a planted fault" in project.run("tables/dataset.csv", succeeds=False)
+    with (tmp_path / "code/src/betonflow/analyses/data/tables.py").open("a") as file:
+        file.write(f"\ndef statistics(data: Dataset, units: list):\n    {fault}\n")
+    assert project.run("tables/dataset.csv", succeeds=False).count(cause) == 1
     assert not list(project.results.glob("tables/*"))
+
+
+@pytest.mark.parametrize("room", [0, 3000], ids=["none", "runs out"])
+def test_a_disk_without_room_gets_its_cause_and_no_traceback(tmp_path, room):
+    limit = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (room, room))
+    project = Project.on_concrete(tmp_path)
+    project.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+    with project.start("tables/dataset.csv", preexec_fn=limit) as run:
+        output = run.communicate()[0]
+    assert run.returncode and "File too large" in output
+    assert "Traceback" not in output and len(output.splitlines()) <= (15 if room else 1)
+
+
+def test_a_terminal_gets_a_bar_with_the_stage(tmp_path):
+    command = [sys.executable, "-m", "betonflow", "run", "results/lab/tiny/tables/seeds.csv"]
+    screen = pexpect.spawn(
+        command[0],
+        command[1:],
+        cwd=Project.on_concrete(tmp_path).folder,
+        timeout=300,
+        env=os.environ | {"TERM": "xterm"},
+        encoding="utf-8",
+    )
+    shown = screen.read()
+    assert "Tuning and fitting" in shown and "━" in shown
+    assert "wildcards" not in shown and "jobs are done" not in shown

@@ -21,7 +21,7 @@ def edited(path, old, new):
 
 
 def code(built, path):
-    return built.folder.parent / "code" / path
+    return built.folder.parent / "my code" / path
 
 
 def fitted(pending):
@@ -35,13 +35,32 @@ def test_a_second_run_has_nothing_to_do(built):
 
 def test_editing_a_plot_a_notebook_and_a_label_refits_nothing(built):
     with (
-        edited(code(built, "src/betonflow/plots/style.py"), '"""', '"""Edited. '),
-        edited(code(built, "notebooks/index.ipynb"), "The answer", "In short"),
+        edited(code(built, "src/betonflow/plots/style.py"), "#E6E6E6", "#EEEEEE"),
+        edited(code(built, "notebooks/summary.ipynb"), "The answer", "In short"),
         edited(built.folder / "config/studies/lab.yaml", "unit: MPa", "unit: N/mm2"),
     ):
         pending = built.pending()
     assert {"figures/rec.png", "reports/index.html", "tables/dataset.csv"} <= pending
     assert not {path for path in pending if path.startswith(("fits/", "explanations/"))}
+
+
+def test_docstrings_comments_and_blank_lines_rerun_nothing(built):
+    with (
+        edited(code(built, "src/betonflow/data/dataset.py"), '"""', '"""Edited. '),
+        edited(code(built, "src/betonflow/config/study.py"), "Heads the", "Heads all"),
+        edited(code(built, "src/betonflow/models/encoding.py"), "@data", "# Edited.\n\n@data"),
+        edited(code(built, "workflow/rules/fit.smk"), "# A fit", "# Edited.\n# A fit"),
+    ):
+        assert built.pending() == set()
+
+
+def test_editing_one_analysis_remakes_no_others_tables(built):
+    with edited(code(built, "src/betonflow/analyses/seeds/tables.py"), '"sd"', '"SD"'):
+        pending = built.pending()
+    assert {path for path in pending if not path.startswith("reports/")} == {
+        "tables/seeds_summary.csv",
+        "tables.xlsx",
+    }
 
 
 def test_adding_a_seed_fits_only_that_seed(built):
@@ -55,7 +74,9 @@ def test_adding_a_seed_fits_only_that_seed(built):
 def test_a_models_setting_and_anothers_code_refit_those_models(built):
     with (
         edited(built.folder / "config/config.yaml", "blend_effort: quick", "blend_effort: full"),
-        edited(code(built, "src/betonflow/models/extra_trees.py"), '"""', '"""Edited. '),
+        edited(
+            code(built, "src/betonflow/models/trees/extra_trees.py"), "Range(2, 10", "Range(2, 9"
+        ),
     ):
         models = fitted(built.pending())
     assert models == {"blend", "extra_trees", *(f"extra_trees_{s}" for s in ("go", "ng", "random"))}

@@ -1,13 +1,15 @@
+import pickle
 import shutil
+from pathlib import Path
 
 import openpyxl
 import pytest
-from betonflow.pipeline.stored import load
 from playwright.sync_api import sync_playwright
 from sklearn.metrics import r2_score
 
 from betonflow import load_model
 from betonflow.files import read_table
+from betonflow.reports.page import Page
 
 pytestmark = pytest.mark.xdist_group("built")
 
@@ -32,6 +34,28 @@ def test_the_run_ends_with_the_result_and_the_report(built):
     assert last[0].endswith("(synthetic data)")
     assert last[1].startswith("On mixes that it never saw, Blend is off by")
     assert last[3] == f"Report: {built.results / 'reports/index.html'}"
+
+
+def test_without_a_terminal_there_are_a_few_lines_and_the_model_comes_first(built):
+    lines = built.output.splitlines()
+    first = next(line for line in lines if line.startswith("Model:") or "jobs are done" in line)
+    assert first == f"Model:  {built.results / 'models/blend.zip'}"
+    assert len(lines) < 25
+    log = next(line for line in lines if line.startswith("Complete log")).partition(": ")[2]
+    assert "rule tabulate_seeds:" in Path(log).read_text()
+
+
+def test_asking_for_a_model_that_is_there_says_where_and_how_good(built):
+    *_, accuracy, model = built.run("models").splitlines()
+    assert "Blend is off by" in accuracy and model.endswith("blend.zip")
+
+
+def test_a_page_that_asks_for_a_table_that_no_rule_makes_fails(built):
+    page = Page(built.results / "reports/notebooks/data.json")
+    page.table("data_match")
+    for show, name in ((page.table, "datset"), (page.table, "seeds"), (page.figure, "pairplot")):
+        with pytest.raises(KeyError, match=name):
+            show(name)
 
 
 def test_tables_have_their_documented_columns(built):
@@ -68,7 +92,7 @@ def test_everything_made_from_synthetic_data_says_so(built):
 
 def test_the_saved_model_predicts_what_the_cached_one_does(built):
     rows = read_table(built.results / "data/clean.csv")[HEADERS[:-1]]
-    cached = load(built.results / "cache/all-2025/0/blend.pickle")
+    cached = pickle.loads((built.results / "cache/all-2025/0/blend.pickle").read_bytes())
     predicted = load_model(built.results / "models/blend.zip").predict(rows)
     assert predicted["prediction"].to_numpy() == pytest.approx(
         cached.predict(rows.to_numpy()), abs=1e-9

@@ -53,12 +53,12 @@ class Analysis:
 
 def as_wildcard(name):
     stem = name.removesuffix("_{model}")
-    return name.replace(stem, "{name," + stem + "}", 1)
+    return name.replace(stem, f"{{name,{stem}}}", 1)
 
 
 def category(wildcards):
     synthetic = flow.value(Plan.legend, wildcards).synthetic
-    return f"{wildcards.study}, {wildcards.preset}" + " (synthetic data)" * synthetic
+    return f"{wildcards.study}, {wildcards.preset}{' (synthetic data)' * synthetic}"
 
 
 def caption(wildcards, output):

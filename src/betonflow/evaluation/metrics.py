@@ -44,9 +44,10 @@ def rec_curve(errors: np.ndarray, tolerances: np.ndarray) -> np.ndarray:
     return np.searchsorted(np.sort(np.abs(errors)), tolerances, side="right") / len(errors)
 
 
-def rec_auc(errors: np.ndarray, cap: float) -> float:
-    """The area under that curve up to `cap`, as a share of a perfect model's."""
-    return float(1 - np.minimum(np.abs(errors), cap).mean() / cap)
+def rec_auc(measured: np.ndarray, predicted: np.ndarray, cap: float | None = None) -> float:
+    """The area under that curve up to `cap` or the measurements' SD, over a perfect model's."""
+    cap = float(measured.std(ddof=1)) if cap is None else cap
+    return 1 - _ratio(np.minimum(np.abs(predicted - measured), cap).mean(), cap)
 
 
 @dataclass(frozen=True)

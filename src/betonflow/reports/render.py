@@ -1,6 +1,5 @@
 """Run a page's notebooks with papermill, and render their outputs as one self-contained page."""
 
-import json
 import os
 import sys
 import tempfile
@@ -12,7 +11,7 @@ from unittest.mock import patch
 from jinja2 import Template
 from markupsafe import Markup
 
-from betonflow.files import write_text
+from betonflow.files import write_json, write_text
 from betonflow.reports.results import Manifest
 
 # pyzmq on Windows has only TCP, for whose ports kernels race if they start together.
@@ -66,9 +65,8 @@ def _execute(notebook: Any, manifest: Path) -> Any:
     with tempfile.TemporaryDirectory() as private:
         # The user's own "python3" kernel may belong to another environment.
         kernel = Path(private, "kernels", "python3")
-        kernel.mkdir(parents=True)
         launch = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
-        (kernel / "kernel.json").write_text(json.dumps(get_kernel_dict() | {"argv": launch}))
+        write_json(get_kernel_dict() | {"argv": launch}, kernel / "kernel.json")
         sockets = {"transport": "ipc", "ip": str(Path(private, "k"))} if PRIVATE_SOCKETS else {}
         with patch.dict(os.environ, JUPYTER_PATH=private, IPYTHONDIR=private):
             return papermill.execute_notebook(

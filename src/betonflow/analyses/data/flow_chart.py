@@ -66,9 +66,9 @@ def flow_chart(analyses: Sequence[str], legend: Legend) -> PrintedFigure:
         row, start, end = step.place
         left, top = start * unit + _GAP / 2, row * _PITCH
         width, ink = (end - start) * unit - _GAP, INK if run else GREY
-        colours = {"fc": "#E3F0F8", "ec": "#0072B2"} if run else {"fc": "white", "ec": GREY}
+        fill, edge = ("#E3F0F8", "#0072B2") if run else ("white", GREY)
         shape = "round,pad=0,rounding_size=1.2"
-        axes.add_patch(FancyBboxPatch((left, top), width, _HEIGHT, shape, **colours))
+        axes.add_patch(FancyBboxPatch((left, top), width, _HEIGHT, shape, fc=fill, ec=edge))
         text, middle = typeset.wrap(step.text, (width - 2) * MM), left + width / 2
         axes.text(middle, top + 2.7, step.title, ha="center", va="center", weight="bold", color=ink)
         axes.text(middle, top + 8.6, text, ha="center", va="center", color=ink)

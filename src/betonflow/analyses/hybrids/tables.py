@@ -28,7 +28,7 @@ def _cap(fit: Fit) -> float:
 
 def _scores(fit: Fit, rows: pd.DataFrame) -> dict[str, Any]:
     found = scores(rows["measured"], rows["predicted"], SCORES)
-    return found | {"rec_auc": rec_auc(_errors(rows), _cap(fit))}
+    return found | {"rec_auc": rec_auc(*rows[["measured", "predicted"]].to_numpy().T, _cap(fit))}
 
 
 def part_scores(fits: Sequence[Fit]) -> pd.DataFrame:

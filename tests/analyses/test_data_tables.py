@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from samples import concrete, dataset
 
-from betonflow.data import describe
+from betonflow.analyses.data import tables as describe
+from betonflow.data.account import Account
 from betonflow.data.dataset import Dataset
 from betonflow.data.splits import Split
 
@@ -29,13 +30,13 @@ def test_share_of_test_rows_whose_mix_is_in_training():
         split = Split("holdout", seed, 0.8)
         train, test = split.divide(data, split.draw(data))
         seen.append(np.isin(test.groups, train.groups).mean())
-    counts = describe.overview(data, {"rows_read": 1030, "rows_without_target": 0}, 0.8)
+    counts = describe.overview(data, Account("", "", 1030, 0, ()), 0.8)
     assert counts["share_seen"].item() == pytest.approx(np.mean(seen), abs=0.01)
 
 
 def test_a_stored_data_set_comes_back_whole(tmp_path):
     data = dataset(np.random.default_rng(0).random((5, 2)) / 3, range(5), sources=[0, 0, 1, 1, 2])
-    data.save(tmp_path)
+    data.save(tmp_path / "clean.csv")
     loaded = Dataset.load(tmp_path / "clean.csv")
     assert loaded.schema == data.schema
     for name in ("X", "y", "rows", "groups", "sources"):

@@ -1,18 +1,17 @@
 import numpy as np
 import pandas as pd
 import pytest
-from betonflow.analyses.papers.claims import claims
 from samples import ROOT, concrete, dataset
 
 from betonflow.analyses.data.tables import data_match, statistics
-from betonflow.analyses.papers.tables import comparison
+from betonflow.analyses.papers.tables import claims, comparison
 from betonflow.analyses.papers.verdicts import judge
 from betonflow.analyses.validation.plausibility import plausibility
 from betonflow.config.published import load_published
 from betonflow.data.splits import Split
 from betonflow.evaluation.fits import Fit
 
-PAPER = load_published(ROOT / "config/published/concrete.yaml").model_dump(mode="json")
+PAPER = load_published(ROOT / "config/published/concrete.yaml")
 
 
 def match(data):
