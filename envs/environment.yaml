@@ -6,7 +6,6 @@ dependencies:
   - python>=3.11,<3.15
   - beautifulsoup4>=4.12
   - catboost>=1.2.8
-  - charset-normalizer>=3.4
   - ipykernel>=6.29
   - jinja2>=3.1
   - markupsafe>=3.0
@@ -28,6 +27,7 @@ dependencies:
   - shap>=0.48
   - traitlets>=5.14
   - typer>=0.15
+  - xlrd>=2.0
   - jupyterlab>=4.3
   - pip
   - pip:

@@ -10,3 +10,11 @@ def plain_cause(error: UserError | OSError) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)
+
+
+class CellError(UserError):
+    """A fault in one cell of a table. `column` is its position."""
+
+    def __init__(self, message: str, column: int = 0) -> None:
+        super().__init__(message)
+        self.column = column

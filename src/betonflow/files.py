@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,6 +18,10 @@ StrPath = str | os.PathLike[str]
 
 # These columns hold users' text, which stays text even where it reads "1", "NA" or "None".
 TEXT_COLUMNS = ("variable", "feature", "first", "second", "label", "unit", "source", "note")
+
+
+# A sign is harmless by itself, as a dash, or before a number and its unit.
+_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!-*\s*$|[\d.,' ]+(?:[eE][-+]?\d+)?[\w%°/ ]*$))")
 
 
 @contextmanager
@@ -54,9 +60,20 @@ def marked(table: pd.DataFrame, *, synthetic: bool) -> pd.DataFrame:
     return table.assign(data="synthetic") if synthetic else table
 
 
-def write_table(table: pd.DataFrame, path: StrPath, *, synthetic: bool = False) -> None:
+def inert(text: str) -> str:
+    """With a leading apostrophe, if a spreadsheet would otherwise run it as a formula."""
+    return f"'{text}" if _FORMULA.match(text.lstrip("'")) else text
+
+
+def write_csv(text: str, path: StrPath) -> None:
+    """Excel needs the byte-order mark to see that letters beyond ASCII are UTF-8."""
     with atomic(path) as scratch:
-        marked(table, synthetic=synthetic).to_csv(scratch, index=False, lineterminator="\n")
+        scratch.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+
+
+def write_table(table: pd.DataFrame, path: StrPath, *, synthetic: bool = False) -> None:
+    safe = _map_texts(marked(table, synthetic=synthetic), inert)
+    write_csv(safe.to_csv(index=False, lineterminator="\n"), path)
 
 
 def read_table(path: StrPath) -> pd.DataFrame:
@@ -66,4 +83,18 @@ def read_table(path: StrPath) -> pd.DataFrame:
     table = pd.read_csv(
         path, dtype=dict.fromkeys(TEXT_COLUMNS, str), keep_default_na=False, na_values=[""]
     )
+    table = _map_texts(table, lambda text: text[1:] if inert(text[1:]) == text else text)
     return table.fillna(dict.fromkeys(TEXT_COLUMNS, ""))
+
+
+def _map_texts(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
+    for name in table.select_dtypes(["object", "str"]):
+        texts = [cell for cell in table[name].unique() if isinstance(cell, str)]
+        if changed := {text: change(text) for text in texts if change(text) != text}:
+            table = table.assign(**{name: table[name].replace(changed)})
+    return table.rename(columns=lambda name: change(str(name)))
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest()

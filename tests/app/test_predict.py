@@ -150,3 +150,20 @@ def test_a_mistake_gets_a_message_and_writes_nothing(run, tmp_path, arguments, s
     with pytest.raises(UserError, match=said):
         run(**arguments)
     assert {path.name for path in tmp_path.iterdir()} <= {"cases.csv"}
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_only_our_own_output_is_replaced_unasked(run, model, tmp_path, name):
+    for _ in range(2):
+        run(values=SET, output=name)
+    path = tmp_path / name
+    if name.endswith("csv"):
+        path.write_text(path.read_text().replace("\n", ",measured\n"))
+    else:
+        openpyxl.load_workbook(path).save(path)
+    edited = path.read_bytes()
+    with pytest.raises(UserError, match="--force"):
+        run(values=SET, output=name)
+    assert path.read_bytes() == edited
+    predict_command(model, None, values=SET, output=path, layout=Layout(), force=True)
+    assert path.read_bytes() != edited

@@ -3,7 +3,6 @@ import re
 import subprocess
 import sys
 import unicodedata
-import zipfile
 
 import numpy as np
 import openpyxl
@@ -178,7 +177,7 @@ def test_an_ambiguous_cell_names_the_setting_that_settles_it(read):
     ("content", "message"),
     [
         (edited("Water", {9: "about 180"}), "lab.csv, row 9, column 'Water': 'about 180' is not a"),
-        ("Title\n\n" + edited("Age", {9: "x"}).to_csv(index=False), "row 11, column 'Age'"),
+        ("Title\n\n" + edited("Age", {9: "old"}).to_csv(index=False), "row 11, column 'Age'"),
         (edited("Water", {9: "180²"}), "is not a number"),
         (edited("Water", {9: -1}), "row 9, column 'Water': '-1' is negative"),
         (edited("Strength", {9: -1}), "`strength: false`"),
@@ -195,7 +194,7 @@ def test_an_ambiguous_cell_names_the_setting_that_settles_it(read):
         (TABLE.head(27), "9 mixes"),
         (CSV + "300,5,0,180,1000,moist,28,40\n", "row 74 has 8 cells"),
         (CSV + ",,,,moist,28,40\n", "row 74: every ingredient is blank"),
-        (CSV.replace("moist", '"moist', 1), "quotation mark"),
+        (CSV.replace("moist", '"moist', 1), "row 2, column 'Curing': '\"moist' is not"),
         (HEAD, "no rows of data"),
         ("", "is empty"),
         (b"PK\x03\x04 cut off", "cannot be opened as a workbook"),
@@ -277,22 +276,6 @@ def test_a_formula_error_in_a_workbook_is_not_a_blank(tmp_path):
     book.save(tmp_path / "lab.xlsx")
     with pytest.raises(UserError, match="sheet 'Data', row 5, column 'Slag'"):
         ingest(reading(), tmp_path / "lab.xlsx")
-
-
-def test_ods(tmp_path):
-    def cell(value):
-        kind = "string" if isinstance(value, str) else f'float" office:value="{value}'
-        return f'<table:table-cell office:value-type="{kind}"><text:p>{value}</text:p></table:table-cell>'  # noqa: E501
-
-    rows = "".join(
-        f"<table:table-row>{''.join(map(cell, row))}</table:table-row>"
-        for row in [list(TABLE), *TABLE.to_numpy().tolist()]
-    )
-    with zipfile.ZipFile(tmp_path / "lab.ods", "w") as file:
-        file.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
-        file.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        file.writestr("content.xml", f'<table:table table:name="Data">{rows}</table:table>')
-    np.testing.assert_array_equal(ingest(reading(), tmp_path / "lab.ods")[0].X, X)
 
 
 def test_readers_import_no_heavy_library():

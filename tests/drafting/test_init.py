@@ -1,17 +1,12 @@
-import os
-import shutil
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-import yaml
 from lab_table import lab_table, noise
 
-from betonflow.config.study import Input, Layout, load_study
-from betonflow.data.ingest import ingest
+from betonflow.config.study import Input
 from betonflow.drafting.check import check_study
-from betonflow.drafting.project import init_project
 from betonflow.errors import UserError
 from betonflow.reading.cases import read_cases
 
@@ -20,58 +15,10 @@ N, BINDER, MIX = len(T), T.Cement + T.Slag, np.arange(len(T)) // 3
 SIDE = np.where(MIX % 2, 150, 100)
 CAST = pd.Series(pd.Timestamp("2024-01-08") + pd.to_timedelta(3 * MIX, "D"))
 TESTED = CAST + pd.to_timedelta(T.Age, "D")
-PUBLISHED = Path(os.environ.get("PUBLISHED_TABLES", ""))
-
-
-@pytest.fixture
-def init(tmp_path):
-    """Run `init`, then read the project as the workflow does: (study, data set, account)."""
-
-    def init(data, target="Strength", **options):
-        if not isinstance(data, Path):
-            data.to_csv(data := tmp_path / "Lab tests.csv", index=False)
-        folder = tmp_path / "my project"
-        account = init_project(folder, data, target, **options)
-        (name,) = yaml.safe_load((folder / "config/config.yaml").read_text())["studies"]
-        study = load_study(folder / f"config/studies/{name}.yaml")
-        return study, ingest(study, folder / study.data.file)[0], " ".join(account.split())
-
-    return init
 
 
 def columns(study):
     return [item.column for item in study.inputs]
-
-
-def test_a_project_has_three_files_and_the_data_unchanged(init, tmp_path):
-    study, dataset, _ = init(T.rename(columns={"Strength": "f'c: 1 {x} (MPa)"}), "F'C: 1 {x}")
-    folder = tmp_path / "my project"
-    files = {p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file()}
-    assert files == {"config/config.yaml", "config/studies/lab_tests.yaml", "data/Lab tests.csv"}
-    assert (folder / study.data.file).read_bytes() == (tmp_path / "Lab tests.csv").read_bytes()
-    assert (study.target.label, study.target.unit) == ("f'c: 1 {x}", "MPa")
-    assert dataset.schema.roles == ("cement", "slag", "water", "coarse_aggregate", None, "age")
-    np.testing.assert_array_equal(dataset.groups, MIX)
-
-
-def test_nothing_is_overwritten(init, tmp_path):
-    init(T)
-    with pytest.raises(UserError, match="never overwrites"):
-        init(T.head(60), name="other")
-    assert len((tmp_path / "my project/data/Lab tests.csv").read_text().splitlines()) == N + 1
-
-
-def test_a_failure_leaves_nothing_behind(init, tmp_path, monkeypatch):
-    with pytest.raises(UserError, match="mixes"):
-        init(T.head(24))
-
-    def full(*_):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(shutil, "copyfile", full)
-    with pytest.raises(UserError, match="No space left"):
-        init(T)
-    assert not (tmp_path / "my project").exists()
 
 
 @pytest.mark.parametrize(
@@ -125,7 +72,7 @@ def test_what_is_left_out_and_why(init, header, values, reason):
         ("Class", np.where(BINDER / T.Water > 2.5, "C40/50", "C30/37"), False),
         ("X3", (BINDER / T.Water * noise(24, 0.1)[MIX]).round(2), False),
         ("Preload (kN)", 50 * (MIX % 3), False),
-        ("Cycles (N)", 25 * (MIX * 7 % 12), False),
+        ("Cycles (N)", 25 * (MIX * 7 % 12), True),
         ("Temp (C)", 10 * (MIX % 3) - 5, False),
         ("Specimen", np.where(MIX % 2, "cube", "cylinder"), False),
     ],
@@ -254,7 +201,15 @@ def test_roles_need_one_unit_and_blanks_stay_zero(init):
     names = {"Cement": "OPC (kg/m3)", "Water": "Water (L/m3)", "Slag": "GGBS (%)"}
     table = T.assign(Slag=T.Slag.replace(0, np.nan) / 4, **{"FA (kg/m3)": 700 + MIX**2})
     _, dataset, _ = init(table.rename(columns=names))
-    assert dataset.schema.roles == ("cement", None, "water", None, None, "age", "fine_aggregate")
+    assert dataset.schema.roles == (
+        "cement",
+        None,
+        "water",
+        "coarse_aggregate",
+        None,
+        "age",
+        "fine_aggregate",
+    )
     np.testing.assert_array_equal(dataset.X[:, 1], T.Slag / 4)
 
 
@@ -300,7 +255,8 @@ def test_typing_errors_are_pointed_out_and_left_as_they_are(init):
 @pytest.mark.parametrize(
     ("table", "options", "message"),
     [
-        (T.assign(Age=["7?", *T.Age[1:]]), {}, "row 2, column 'Age'.*--ignore"),
+        (T.assign(Age=["7?", *T.Age[1:]]), {}, "row 2, column 'Age'"),
+        (T.assign(Temp=["7?", *T.Age[1:]]), {}, "row 2, column 'Temp'.*--ignore"),
         (T, {"name": "../up"}, "--name"),
         (T, {"ignore": ["Strength"]}, "both --target and --ignore"),
         (T, {"keep": ["Sand"]}, "no column 'Sand'"),
@@ -310,31 +266,3 @@ def test_typing_errors_are_pointed_out_and_left_as_they_are(init):
 def test_refusals(init, table, options, message):
     with pytest.raises(UserError, match=message):
         init(table, **options)
-
-
-@pytest.mark.skipif(Path() == PUBLISHED, reason="PUBLISHED_TABLES names no folder")
-class TestPublishedTables:
-    def test_uci(self, init):
-        path = PUBLISHED / "uci-concrete/Concrete_Data.xls"
-        _, dataset, _ = init(path, "Concrete compressive strength")
-        assert len(set(dataset.schema.roles) - {None}) == 8
-        assert dataset.groups.max() + 1 == 315
-
-    def test_boxcrete(self, init):
-        study, dataset, _ = init(PUBLISHED / "boxcrete/boxcrete_data.csv", "Strength (Mean)")
-        assert not [c for c in columns(study) if c.startswith(("Strength", "w/b", "Binder"))]
-        assert (study.age.column, study.group, study.target.unit) == ("Time", "Mix Name", "psi")
-        assert len(dataset) == 709 and study.join_equal
-
-    def test_upv(self, init):
-        study, _, _ = init(PUBLISHED / "upv-strength/UPV Data.csv", "fc_cyl")
-        assert {"fc_core", "fc_ref", "Notes", "Specimen ID"} <= set(study.left_out)
-        assert study.source == "Literature" and study.variable("Vp").measured
-        assert sum(len(item.levels or ()) for item in study.inputs) < 20
-
-    @pytest.mark.parametrize(("sheet", "sources"), [("FRP_UHPC_Pullout", 13), ("FRP_SWSSC", 15)])
-    def test_bond(self, init, sheet, sources):
-        path = PUBLISHED / "rebar-uhpc-bond/Final_Subgroups_Bond_Database.xlsx"
-        study, dataset, _ = init(path, "Bond strength (MPa)", layout=Layout(sheet=sheet))
-        assert study.source == "Reference" and dataset.sources.max() + 1 == sources
-        assert "Concrete compressive strength (MPa)" in columns(study)

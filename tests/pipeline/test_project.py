@@ -31,7 +31,7 @@ def write_study(folder, **changes):
         ({"inputs": [{"column": "a", "role": "glue"}]}, "key `inputs.0.role`"),
         ({"explain": ["catbost"]}, "key `explain`: 'catbost'"),
         ({"save": ["mlp"]}, "key `save`: 'mlp'"),
-        ({"format": 2}, "newer betonflow"),
+        ({"format": 3}, "newer betonflow"),
         ({"group": "Cement"}, "two uses"),
     ],
 )

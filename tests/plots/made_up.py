@@ -137,7 +137,12 @@ class Case:
         y = self.data.y
         return pd.concat(
             pd.DataFrame(
-                {"row": self.data.rows, "measured": y, **dict(zip(keys, key, strict=True))}
+                {
+                    "row": self.data.rows,
+                    "id": self.data.ids,
+                    "measured": y,
+                    **dict(zip(keys, key, strict=True)),
+                }
             ).assign(predicted=y + self.rng.normal(0, 3 * self.scale, len(y)))
             for key in product(*keys.values())
         ).reset_index(drop=True)
@@ -187,7 +192,11 @@ class Case:
         cases, count = self.data.take(np.arange(min(1000, len(self.data)))), len(self.weights)
         terms = self.terms(cases.X)
         return pd.DataFrame(
-            {"row": cases.rows.repeat(count), "feature": list(cases.schema.inputs) * len(cases)}
+            {
+                "row": cases.rows.repeat(count),
+                "id": cases.ids.repeat(count),
+                "feature": list(cases.schema.inputs) * len(cases),
+            }
             | {"value": cases.X.ravel(), "shap": terms.ravel(), "base": self.base}
             | {"predicted": (self.base + terms.sum(axis=1)).repeat(count)}
             | {"measured": cases.y.repeat(count)}

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from betonflow.config.originals import sync_originals
 from betonflow.config.project import Project, require_project
 from betonflow.drafting.check import check_study
 
 
 def check_project(folder: Path) -> Iterator[str]:
     require_project(folder)
+    yield from sync_originals(folder)
     project = Project.open(folder)
     for name in project.config.studies:
         study, file = project.study(name), project.data_file(name)
@@ -17,4 +19,4 @@ def check_project(folder: Path) -> Iterator[str]:
         elif name in project.passed_over():
             yield f"Study {name}: {file} is not there yet. {study.data.if_missing}\n"
         else:
-            yield f"Study {name}\n{check_study(study, file)}\n"
+            yield f"Study {name}\n{check_study(study, file, folder)}\n"

@@ -30,6 +30,7 @@ Folder = Annotated[Path, Option("--directory", "-d", metavar="DIR", help="The pr
 Sheet = Annotated[str | None, Option(help="The workbook's sheet, if several could be meant.")]
 HeaderRow = Annotated[int | None, Option(help="The row of the headers, if it is not found.")]
 Decimal = Annotated[str | None, Option(help="'.' or ',', if a cell such as 1,234 is ambiguous.")]
+Force = Annotated[bool, Option("--force", help="Let -o replace a file that is not betonflow's.")]
 Encoding = Annotated[str | None, Option(help="A text file's encoding, such as cp1252.")]
 
 
@@ -54,9 +55,9 @@ def _root(
 
 @app.command()
 def init(
-    folder: Annotated[Path, Argument(metavar="DIR", help="The project folder to make.")],
+    folder: Annotated[Path, Argument(metavar="DIR", help="The project folder to make or add to.")],
     data: Annotated[Path, Option(metavar="FILE", help="A CSV, TSV, xlsx, xls or ods file.")],
-    target: Annotated[str, _column("The measurement to predict.")],
+    target: Annotated[list[str], _column("The measurement to predict. May be repeated.")],
     name: Annotated[str | None, Option(help="The study's name; by default the file's.")] = None,
     unit: Annotated[str | None, Option(help="The target's unit, if its header has none.")] = None,
     age: Annotated[str | None, _column("The age at testing.")] = None,
@@ -64,27 +65,36 @@ def init(
     source: Annotated[str | None, _column("The paper or laboratory of each row.")] = None,
     ignore: Annotated[list[str] | None, _column("Leave this out. May be repeated.")] = None,
     keep: Annotated[list[str] | None, _column("Use this as an input. May be repeated.")] = None,
+    role: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN=ROLE", help="Settle a column's role, or none. May be repeated."),
+    ] = None,
     sheet: Sheet = None,
     header_row: HeaderRow = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
 ) -> None:
     """Make a project from a spreadsheet, and say what was decided."""
+    from betonflow.app.working import working
+    from betonflow.drafting.options import parse_roles
     from betonflow.drafting.project import init_project
 
-    account = init_project(
-        folder,
-        data,
-        target,
-        name=name,
-        layout=_layout(sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding),
-        unit=unit,
-        age=age,
-        group=group,
-        source=source,
-        ignore=ignore or (),
-        keep=keep or (),
-    )
+    with working(data) as progress:
+        account = init_project(
+            folder,
+            data,
+            target,
+            name=name,
+            layout=_layout(sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding),
+            progress=progress,
+            unit=unit,
+            age=age,
+            group=group,
+            source=source,
+            ignore=ignore or (),
+            keep=keep or (),
+            roles=parse_roles(role or ()),
+        )
     print(account)
 
 
@@ -127,6 +137,7 @@ def predict(
     values: Annotated[
         list[str] | None, Option("--set", metavar="INPUT=VALUE", help="One case, input by input.")
     ] = None,
+    force: Force = False,
     sheet: Sheet = None,
     header_row: HeaderRow = None,
     decimal: Decimal = None,
@@ -136,7 +147,7 @@ def predict(
     from betonflow.app.predict import predict_command
 
     layout = _layout(sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding)
-    predict_command(model, file, values=values or (), output=output, layout=layout)
+    predict_command(model, file, values=values or (), output=output, layout=layout, force=force)
 
 
 @app.command()

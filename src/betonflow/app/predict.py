@@ -2,14 +2,15 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from betonflow.app.spreadsheets import Dialect, csv_text, with_numbers, write_xlsx
+from betonflow.app.output import check_output, deliver
+from betonflow.app.spreadsheets import Dialect, with_numbers
 from betonflow.config.study import Input, Layout
 from betonflow.errors import UserError
-from betonflow.files import atomic
 from betonflow.predictor.card import SYNTHETIC, Card
 from betonflow.predictor.model import load_model
 from betonflow.reading.cases import Cases, read_cases
@@ -18,32 +19,26 @@ from betonflow.reading.text import counted, key_of, listed, quoted
 
 
 def predict_command(
-    model: Path, file: Path | None, *, values: Sequence[str], output: Path | None, layout: Layout
+    model: Path,
+    file: Path | None,
+    *,
+    values: Sequence[str],
+    output: Path | None,
+    layout: Layout,
+    force: bool = False,
 ) -> None:
     """Predict for the rows of `file`, or for one case of `input=value` strings."""
     if file and values:
         raise UserError("Give either a file of cases or --set, not both.")
-    if output:
-        _check_output(output, [model, file] if file else [model])
+    check_output(output, [model, file], force=force)
     saved = load_model(model)
     card = saved.card
     cases = read_cases(file or _one_case(values, card.inputs), card.inputs, layout)
     table = saved.complete(cases)
-    dialect, notes = Dialect.of(cases, card.inputs, layout.decimal), _notes(card, cases, table)
-    if output is None:
-        text, more = csv_text(table, dialect, terminal=sys.stdout.isatty())
-        sys.stdout.buffer.write(text.encode())
-        sys.stdout.flush()
-    else:
-        more = _write(output, table, cases, card, dialect)
+    dialect, notes = Dialect.of(cases, layout.decimal), _notes(card, cases, table)
+    typed = partial(with_numbers, cases=cases, inputs=card.inputs, decimal=dialect.decimal)
+    more = deliver(table, output, dialect, card.places, typed)
     print(*notes, *more, sep="\n", file=sys.stderr)
-
-
-def _check_output(output: Path, read: list[Path]) -> None:
-    if output.suffix.lower() not in (".csv", ".xlsx"):
-        raise UserError(f"{output}: the output's name must end in .csv or .xlsx.")
-    if output.exists() and any(path.exists() and output.samefile(path) for path in read):
-        raise UserError(f"{output} is being read, and is never overwritten. Name another output.")
 
 
 def _one_case(values: Sequence[str], inputs: Sequence[Input]) -> dict[str, str]:
@@ -62,25 +57,6 @@ def _one_case(values: Sequence[str], inputs: Sequence[Input]) -> dict[str, str]:
             raise UserError(f"--set gives {quoted(name)} twice.")
         case[name] = value.strip()
     return case
-
-
-def _write(
-    output: Path, table: pd.DataFrame, cases: Cases, card: Card, dialect: Dialect
-) -> list[str]:
-    notes: list[str] = []
-    try:
-        with atomic(output) as scratch:
-            if output.suffix.lower() == ".xlsx":
-                typed = with_numbers(table, cases, card.inputs, dialect.decimal)
-                write_xlsx(typed, scratch, card.places)
-            else:
-                text, notes = csv_text(table, dialect)
-                # Excel needs the byte-order mark to see that letters beyond ASCII are UTF-8.
-                scratch.write_text(text, encoding="utf-8" if text.isascii() else "utf-8-sig")
-    except OSError as error:
-        held = " Is it open in another program?" if isinstance(error, PermissionError) else ""
-        raise UserError(f"{output} cannot be written: {error.strerror}.{held}") from None
-    return [*notes, f"Wrote {counted(len(table), 'prediction')} to {output}."]
 
 
 def _notes(card: Card, cases: Cases, table: pd.DataFrame) -> list[str]:

@@ -10,6 +10,7 @@ from itertools import pairwise, takewhile
 from pathlib import Path
 
 from betonflow.bundle import BUNDLE
+from betonflow.config.originals import sync_originals
 from betonflow.config.project import PRESET_VARIABLE, require_project
 from betonflow.errors import UserError
 
@@ -20,6 +21,8 @@ def run_project(folder: Path, preset: str | None, arguments: list[str]) -> int:
     if not targets and not any(argument.startswith("studies=") for argument in arguments):
         require_project(folder)
     _require_room(folder)
+    for remark in sync_originals(folder):
+        print(remark, file=sys.stderr)
     command = [
         *(sys.executable, "-P", "-m", "snakemake"),
         *("--snakefile", str(BUNDLE / "workflow" / "Snakefile"), "--directory", str(folder)),

@@ -1,6 +1,7 @@
 """Predictions as CSV or xlsx, in the form that their owner's spreadsheet opens rightly."""
 
 import re
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,16 +12,14 @@ import pandas as pd
 
 from betonflow.config.study import Input
 from betonflow.errors import UserError
+from betonflow.files import inert
 from betonflow.reading.cases import Cases
-from betonflow.reading.headers import matches
 from betonflow.reading.numbers import decimal_marks
 from betonflow.reading.text import distinct, keys_of, text_of
 
+SIGNATURE = b"Written by betonflow"
 RESULTS = ("prediction", "lower", "upper")
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
-
-# A sign is harmless by itself, as a dash, or before a number and its unit.
-_FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!-*\s*$|[\d.,' ]+(?:[eE][-+]?\d+)?[\w%°/ ]*$))")
 
 
 @dataclass(frozen=True)
@@ -29,12 +28,14 @@ class Dialect:
     decimal: str
 
     @classmethod
-    def of(cls, cases: Cases, inputs: Sequence[Input], stated: str | None) -> Self:
+    def of(cls, cases: Cases, stated: str | None) -> Self:
         """That of the cases' own file. `stated` is the decimal mark that the user gave."""
         if not cases.separator:
             return cls(";", ",") if stated == "," else cls(",", ".")
         cells = cases.columns.to_numpy()
-        marks = decimal_marks(cells[:, _positions(cases, inputs)]) or decimal_marks(cells)
+        marks = decimal_marks(
+            cells[:, [j for j in cases.positions if j is not None]]
+        ) or decimal_marks(cells)
         shown = marks.pop() if len(marks) == 1 else None
         # Spreadsheets part cells by semicolons where the comma is taken.
         return cls(cases.separator, stated or shown or ("," if cases.separator == ";" else "."))
@@ -50,9 +51,9 @@ def csv_text(
         if isinstance(cell, float):
             return f"{cell:.{digits}g}".replace(".", dialect.decimal)
         text = text_of(cell) if terminal else str(cell)
-        if isinstance(cell, str) and _FORMULA.match(text):
+        if isinstance(cell, str) and inert(text) != text:
             guarded.append(text)
-            return f"'{text}"
+            return inert(text)
         return text
 
     columns = {
@@ -78,10 +79,12 @@ def with_numbers(
     if not all(isinstance(c, str) for c in cases.columns.to_numpy().flat):
         return table
     table = table.copy()
-    read = dict(zip(_positions(cases, inputs), zip(inputs, cases.X.T, strict=True), strict=True))
+    read = dict(zip(cases.positions, zip(inputs, cases.X.T, strict=True), strict=True))
     for j, cells in enumerate(cases.columns.to_numpy().T):
         if j in read and not read[j][0].levels:
-            table.isetitem(j, np.where(keys_of(cells) == "", cells, read[j][1]))
+            table.isetitem(
+                j, np.where(np.isnan(read[j][1]) | (keys_of(cells) == ""), cells, read[j][1])
+            )
         else:
             table.isetitem(j, _as_numbers(cells, decimal))
     return table
@@ -125,10 +128,8 @@ def write_xlsx(table: pd.DataFrame, path: Path, places: int) -> None:
         for row in table.itertuples(index=False, name=None):
             sheet.append(list(map(written, row, results)))
         book.save(file)
-
-
-def _positions(cases: Cases, inputs: Sequence[Input]) -> list[int]:
-    return [matches(item, list(cases.columns.columns))[0] for item in inputs]
+    with zipfile.ZipFile(path, "a") as archive:
+        archive.comment = SIGNATURE
 
 
 def _as_numbers(cells: np.ndarray, decimal: str) -> np.ndarray:

@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Self, get_args
 from pydantic import Field, field_validator, model_validator
 
 from betonflow.config.settings import Settings, read_yaml, validate
-from betonflow.mix.roles import Role
+from betonflow.mix.roles import INGREDIENTS, Role
 
-FORMAT = 1
+FORMAT = 2
 
 Analysis = Literal[
     "split_sweep", "ablation", "seeds", "baselines", "hybrids", "explain", "validation"
@@ -52,6 +52,11 @@ class Target(Variable):
 
     strength: bool = True
     """A strength is never negative: such a cell is refused, and so is such a prediction."""
+    ages: dict[Text, Annotated[float, Field(ge=0)]] = {}
+    """For a table with a column for each age: `header: age` pairs, `column` among them. Each cell
+    is a test, and the input with `role: age` is then no column of the file."""
+    possible: tuple[float, float] | None = None
+    """The least and the most that a test can give. Other cells are left out, and listed."""
 
 
 class Input(Variable):
@@ -60,9 +65,13 @@ class Input(Variable):
     role: Role | None = None
     """What the input is to a mix. Ingredients share one unit; amounts with one role are added."""
     levels: dict[int, Text] | None = None
-    """Makes it a category: a list of names, or `code: name` pairs. Cells may hold either."""
+    """Makes it a category: a list of names, or `code: name` pairs. Cells may hold either. A
+    level named `(blank)` takes the blank cells."""
     blank: Literal["zero", "impute"] | None = None
-    """What a blank means: by default zero for an ingredient; otherwise it is imputed."""
+    """What a blank means: by default zero for an ingredient; otherwise it is imputed. It is never
+    zero where that would leave a mix without water or binder."""
+    default: float | None = None
+    """The value for a case that leaves it blank or does not have the column."""
     measured: bool = False
     """Measured on the specimen (density, pulse velocity), so that it does not tell mixes apart."""
     signed: bool = False
@@ -84,13 +93,13 @@ class Input(Variable):
             return self
         if not self.levels or _repeated(list(self.levels.values())):
             raise ValueError("`levels` needs names that differ from each other")
-        if self.role or self.tolerance or self.blank == "zero":
-            raise ValueError("a category takes no `role`, `tolerance` or `blank: zero`")
+        if self.role or self.tolerance or self.blank == "zero" or self.default is not None:
+            raise ValueError("a category takes no `role`, `tolerance`, `default` or `blank: zero`")
         return self
 
     @property
     def blank_is_zero(self) -> bool:
-        return self.blank == "zero" if self.blank else self.role not in (None, "age")
+        return self.blank == "zero" if self.blank else self.role in INGREDIENTS
 
 
 class Factor(Settings):
@@ -164,6 +173,11 @@ class Columns(Settings):
         return next((item for item in self.inputs if item.role == "age"), None)
 
     @property
+    def named_age(self) -> float | None:
+        """That of the target's own column, in a table with a column for each age."""
+        return self.target.ages.get(self.target.column)
+
+    @property
     def variables(self) -> tuple[Input | Target, ...]:
         return (*self.inputs, self.target)
 
@@ -194,12 +208,16 @@ class Reading(Columns):
     @model_validator(mode="after")
     def _check_columns(self) -> Self:
         headers = [h for item in (self.target, *self.inputs) for h in (item.column, *item.aliases)]
+        headers += [header for header in self.target.ages if header != self.target.column]
         if twice := _repeated([*headers, *{h for h in (self.group, self.source) if h}]):
             raise ValueError(
                 f"the column {twice!r} has two uses among `target`, `inputs`, `group` and `source`"
             )
-        if sum(item.role == "age" for item in self.inputs) > 1:
-            raise ValueError("only one of `inputs` can have `role: age`")
+        for role in ("age", "water_binder_ratio"):
+            if sum(item.role == role for item in self.inputs) > 1:
+                raise ValueError(f"only one of `inputs` can have `role: {role}`")
+        if self.target.ages and not (self.age and self.target.column in self.target.ages):
+            raise ValueError("`target.ages` needs `target.column` in it, and a `role: age` input")
         if (formula := self.data.formula) and sorted(f.column for f in formula.factors) != sorted(
             item.column for item in self.inputs
         ):
@@ -210,8 +228,8 @@ class Reading(Columns):
 class Study(Reading):
     """The top level of a study file."""
 
-    format: Literal[1]
-    """The version of this file format."""
+    format: Literal[1, 2]
+    """The version of this file format. 2 only adds keys, so 1 is read in the same way."""
     title: Text
     """Heads the reports."""
     left_out: dict[str, str] = {}

@@ -1,6 +1,6 @@
 """The clean table, as every model sees it."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -37,7 +37,8 @@ class Dataset:
     """Rows of a study. `X` holds categories as their codes, and NaN where a blank is to be imputed.
 
     `groups` numbers the mixes and `sources` the papers or laboratories; a mix lies within one
-    source. `rows` is each row's number in the user's file, as a spreadsheet shows it.
+    source. `rows` is each row's number in the user's file, as a spreadsheet shows it. A row
+    there may hold a test at each of several ages, so it is `ids` that tell tests apart.
     """
 
     schema: Schema
@@ -46,6 +47,11 @@ class Dataset:
     rows: np.ndarray
     groups: np.ndarray
     sources: np.ndarray | None = None
+    ids: np.ndarray = field(default_factory=lambda: np.empty(0, int))
+
+    def __post_init__(self) -> None:
+        if len(self.ids) != len(self.y):
+            object.__setattr__(self, "ids", np.arange(len(self.y)))
 
     def __len__(self) -> int:
         return len(self.y)
@@ -56,6 +62,7 @@ class Dataset:
             X=self.X[which],
             y=self.y[which],
             rows=self.rows[which],
+            ids=self.ids[which],
             groups=self.groups[which],
             sources=None if self.sources is None else self.sources[which],
         )

@@ -1,6 +1,9 @@
 """Which rows are the same mix, and which sources must stay together."""
 
+from collections.abc import Iterable
+
 import numpy as np
+import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
@@ -16,15 +19,13 @@ def group_equal_rows(values: np.ndarray, tolerances: np.ndarray) -> np.ndarray:
     if values.shape[1] == 0:
         return np.arange(len(values))
     loose = tolerances > 0
-    blank = np.isnan(values)
-    filled = np.where(blank, 0, values)
-    exact = _number(np.column_stack([filled[:, ~loose], blank]))
-    if not loose.any():
+    exact = number_rows(np.isnan(v) if loose[j] else v for j, v in enumerate(values.T))
+    if not loose.any() or exact.max() + 1 == len(exact):
         return exact
     # In units of the tolerance, neighbours are within 1; rows that differ elsewhere are 2 apart.
-    scaled = np.column_stack([filled[:, loose] / tolerances[loose], 2.0 * exact])
+    scaled = np.column_stack([np.nan_to_num(values[:, loose]) / tolerances[loose], 2.0 * exact])
     points, point_of_row = np.unique(scaled, axis=0, return_inverse=True)
-    return _number(_chain(points, reach=1 + 1e-9)[point_of_row])
+    return number_rows([_chain(points, reach=1 + 1e-9)[point_of_row]])
 
 
 def group_named_rows(names: np.ndarray, sources: np.ndarray, recipes: np.ndarray) -> np.ndarray:
@@ -32,8 +33,8 @@ def group_named_rows(names: np.ndarray, sources: np.ndarray, recipes: np.ndarray
 
     Many papers have an "M1", so a name means one mix across sources only with equal `recipes`.
     """
-    within_source = _number(np.column_stack([names, sources]))
-    return link(within_source, _number(np.column_stack([names, recipes])))
+    within_source = number_rows([names, sources])
+    return link(within_source, number_rows([names, recipes]))
 
 
 def link(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -41,9 +42,20 @@ def link(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
     Sources that share a mix are linked in this way, so that no fold of sources divides a mix.
     """
-    first, second = _number(first), _number(second)
+    first, second = number_rows([first]), number_rows([second])
     offset = first.max() + 1
-    return _number(_components(first, second + offset, offset + second.max() + 1)[first])
+    return number_rows([_components(first, second + offset, offset + second.max() + 1)[first]])
+
+
+def number_rows(columns: Iterable[np.ndarray]) -> np.ndarray:
+    """0, 1, 2… for rows that are equal in every column, in order of first appearance."""
+    numbers = np.zeros(1, np.int64)
+    for column in columns:
+        codes, found = pd.factorize(column, use_na_sentinel=False)
+        numbers = pd.factorize(numbers * len(found) + codes)[0]
+        if numbers[-1] + 1 == len(numbers):
+            break
+    return numbers
 
 
 def _chain(points: np.ndarray, reach: float) -> np.ndarray:
@@ -60,9 +72,3 @@ def _chain(points: np.ndarray, reach: float) -> np.ndarray:
 def _components(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
     edges = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(size, size))
     return connected_components(edges, directed=False)[1]
-
-
-def _number(keys: np.ndarray) -> np.ndarray:
-    """0, 1, 2… for equal keys, in order of first appearance."""
-    _, first, inverse = np.unique(keys, axis=0, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[inverse]

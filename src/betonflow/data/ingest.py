@@ -1,20 +1,20 @@
 """From a study's file to its clean table, with an account of all that was done on the way."""
 
-import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from betonflow.config.study import Input, Reading, Target, Variable
+from betonflow.config.study import Input, Reading, Variable
 from betonflow.data.account import Account
 from betonflow.data.dataset import Dataset, Schema
 from betonflow.data.groups import group_equal_rows, group_named_rows, link
 from betonflow.errors import UserError
+from betonflow.files import digest_of
 from betonflow.reading.dates import add_day_counts
-from betonflow.reading.inputs import read_inputs
-from betonflow.reading.numbers import read_numbers
+from betonflow.reading.grids import refuse_size
+from betonflow.reading.measurements import read_measurements, target_columns
 from betonflow.reading.table import Table, open_table
 from betonflow.reading.text import counted, keys_of, listed, quoted, rows_named
 
@@ -27,11 +27,9 @@ def ingest(reading: Reading, file: Path) -> tuple[Dataset, Account]:
     """Read the study's table, which is in `file`."""
     table = open_study_table(reading, file)
     dataset, notes = clean_table(reading, table)
-    with file.open("rb") as content:
-        digest = hashlib.file_digest(content, "sha256").hexdigest()
-    read = len(table.rows)
+    read, digest = len(table.rows), digest_of(file)
     return dataset, Account(
-        reading.data.file or file.name, digest, read, read - len(dataset), notes
+        reading.data.file or file.name, digest, read, read - len(np.unique(dataset.rows)), notes
     )
 
 
@@ -39,72 +37,61 @@ def open_study_table(reading: Reading, path: Path) -> Table:
     name = reading.data.file or path.name
     if not path.exists():
         raise UserError(f"{name}: there is no such file. {reading.data.if_missing}".strip())
-    table = open_table(path, reading.data, [reading.target, *reading.inputs], name=name)
+    ages = [Variable(column=header) for header in reading.target.ages]
+    table = open_table(path, reading.data, [reading.target, *reading.inputs, *ages], name=name)
     return add_day_counts(table, reading.inputs)
 
 
 def clean_table(reading: Reading, table: Table) -> tuple[Dataset, tuple[str, ...]]:
-    """The rows that have a target, checked and grouped, and notes on what was dropped or filled."""
+    """The tests, checked and grouped, and notes on what was dropped or filled."""
     labels = [Variable(column=name) for name in {reading.group, reading.source} if name]
-    variables = [reading.target, *reading.inputs, *labels]
+    in_file = [item for item in reading.inputs if not (reading.target.ages and item.role == "age")]
+    variables = [reading.target, *in_file, *labels]
     at = dict(zip((v.column for v in variables), table.locate(variables), strict=True))
-    y, notes = read_target(table, at[reading.target.column], reading.target)
-    kept = ~np.isnan(y)
-    used = table.take(kept)
-    X, input_notes = read_inputs(used, reading.inputs, [at[i.column] for i in reading.inputs])
-    notes = [*table.notes, *notes, *input_notes]
+    tests = read_measurements(table, reading, target_columns(table, reading.target))
+    X, rows, notes = tests.X, table.rows[tests.at], [*table.notes, *tests.notes]
+    refuse_few_tests(table, reading.target.column, tests.y)
+    refuse_size(table.origin, rows=len(rows))
+    notes += _blank_dry_mixes(X, reading.inputs, rows)
     if all(len(pd.unique(values)) == 1 for values in X.T):
         raise UserError(f"{table.origin}: every input is the same in every row.")
     for item, values in zip(reading.inputs, X.T, strict=True):
         if np.isnan(values).all():
             raise UserError(f"{table.origin}: the input {quoted(item.column)} has no values.")
-
     sources = None
     if reading.source:
-        # Before rows are dropped: the row that names a source may have no target.
+        # Of all rows: the one that names a source may have no target.
         sources, blank = read_sources(table, at[reading.source])
-        sources = sources[kept]
+        sources = sources[tests.at]
         if blank.any():
             cells = counted(blank.sum(), "blank")
             notes.append(f"{quoted(reading.source)} has {cells}, filled from the row above.")
-    groups = group_recipes(X, reading.inputs)
+    groups = link(group_recipes(X, reading.inputs), rows)
     if reading.group:
-        names = keys_of(used.cells[:, at[reading.group]])
+        names = keys_of(table.cells[tests.at, at[reading.group]])
         groups = group_names(names, sources, groups, join_equal=reading.join_equal)
-        if (unnamed := names == "").any():
+        if len(unnamed := np.unique(rows[names == ""])):
             notes.append(
-                f"{quoted(reading.group)} has {counted(unnamed.sum(), 'blank')}; those rows join "
-                f"the mix with equal inputs ({rows_named(used.rows[unnamed])})."
+                f"{quoted(reading.group)} has {counted(len(unnamed), 'blank')}; those rows join "
+                f"the mix with equal inputs ({rows_named(unnamed)})."
             )
     _refuse_few_groups(table, reading, groups)
     if sources is not None:
         sources, source_notes = _link_sources(sources, groups)
         notes += source_notes
-    return Dataset(_schema(reading), X, y[kept], used.rows, groups, sources), tuple(notes)
+    return Dataset(schema_of(reading), X, tests.y, rows, groups, sources), tuple(notes)
 
 
-def read_target(table: Table, column: int, target: Target) -> tuple[np.ndarray, list[str]]:
-    """Every row's target, or NaN. The mean of specimens not yet tested is often #DIV/0!."""
-    numbers = read_numbers(table, column, errors_are_blank=True)
-    y, name = numbers.values, quoted(target.column)
-    if target.strength and (negative := y < 0).any():
-        problem = "is negative, which only a target with `strength: false` can be"
-        raise table.fault(int(negative.argmax()), column, problem)
-    blank = np.isnan(y)
-    if (rows := int((~blank).sum())) < MIN_ROWS:
+def refuse_few_tests(table: Table, target: str, y: np.ndarray) -> None:
+    if len(y) < MIN_ROWS:
         raise UserError(
-            f"{table.origin} has {counted(rows, 'row')} with a value of {name}; at least "
-            f"{MIN_ROWS} are needed."
+            f"{table.origin} has {counted(len(y), 'row')} with a value of {quoted(target)}; at "
+            f"least {MIN_ROWS} are needed."
         )
-    if np.nanmin(y) == np.nanmax(y):
-        raise UserError(f"{table.origin}: {name} is the same in every row: nothing can be learnt.")
-    notes = list(numbers.notes)
-    if blank.any():
-        notes.append(
-            f"Left out for having no {name}: {counted(blank.sum(), 'row')} "
-            f"({rows_named(table.rows[blank])})."
+    if np.ptp(y) == 0:
+        raise UserError(
+            f"{table.origin}: {quoted(target)} is the same in every row: nothing can be learnt."
         )
-    return y, notes
 
 
 def read_sources(table: Table, column: int) -> tuple[np.ndarray, np.ndarray]:
@@ -117,7 +104,8 @@ def read_sources(table: Table, column: int) -> tuple[np.ndarray, np.ndarray]:
 def group_recipes(X: np.ndarray, inputs: Sequence[Input]) -> np.ndarray:
     """Number the rows that have equal inputs, apart from age and measured ones."""
     mix = [j for j, item in enumerate(inputs) if item.role != "age" and not item.measured]
-    return group_equal_rows(X[:, mix], np.array([inputs[j].tolerance for j in mix]))
+    values = X if len(mix) == len(inputs) else X[:, mix]
+    return group_equal_rows(values, np.array([inputs[j].tolerance for j in mix]))
 
 
 def group_names(
@@ -152,7 +140,7 @@ def _refuse_few_groups(table: Table, reading: Reading, groups: np.ndarray) -> No
             + ", with equal inputs joined" * reading.join_equal
         )
     else:
-        mix = [quoted(reading.inputs[j].column) for j in _schema(reading).mix]
+        mix = [quoted(reading.inputs[j].column) for j in schema_of(reading).mix]
         rule = f"rows with equal {listed(mix)} are one mix"
     raise UserError(
         f"{table.origin} has {counted(count, 'mix')} ({rule}); at least {MIN_GROUPS} are needed to "
@@ -161,7 +149,7 @@ def _refuse_few_groups(table: Table, reading: Reading, groups: np.ndarray) -> No
     )
 
 
-def _schema(reading: Reading) -> Schema:
+def schema_of(reading: Reading) -> Schema:
     inputs = reading.inputs
     return Schema(
         inputs=tuple(item.column for item in inputs),
@@ -172,3 +160,13 @@ def _schema(reading: Reading) -> Schema:
         strength=reading.target.strength,
         synthetic=reading.data.synthetic,
     )
+
+
+def _blank_dry_mixes(X: np.ndarray, inputs: Sequence[Input], rows: np.ndarray) -> Iterator[str]:
+    """Concrete that was tested had water, so a written 0 stands for "not reported"."""
+    for role in ("water", "water_binder_ratio"):
+        waters = [j for j, item in enumerate(inputs) if item.role == role]
+        if waters and (dry := (X[:, waters] == 0).all(axis=1)).any():
+            X[np.ix_(dry, waters)] = np.nan
+            name, where = quoted(inputs[waters[0]].column), rows_named(np.unique(rows[dry]))
+            yield f"{name} is 0 in {where}, which is taken as not reported."

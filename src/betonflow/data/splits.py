@@ -62,11 +62,12 @@ class Split:
         if self.kind in PROTOCOLS:
             assert folds is not None
             return deal_folds(units(data, self.kind), folds, self.seed)
-        fold_of = np.full(len(data), NEVER_HELD_OUT)
+        rows, row_of_test = np.unique(data.rows, return_inverse=True)
+        fold_of = np.full(len(rows), NEVER_HELD_OUT)
         if self.train_fraction:
-            training = min(round(self.train_fraction * len(data)), len(data) - 2)
-            fold_of[np.random.default_rng(self.seed).permutation(len(data))[training:]] = 0
-        return fold_of
+            training = min(round(self.train_fraction * len(rows)), len(rows) - 2)
+            fold_of[np.random.default_rng(self.seed).permutation(len(rows))[training:]] = 0
+        return fold_of[row_of_test]
 
     def divide(self, data: Dataset, fold_of: ArrayLike) -> tuple[Dataset, Dataset]:
         """The training rows and the test rows."""
@@ -74,9 +75,10 @@ class Split:
         return data.take(~held_out), data.take(held_out)
 
     def inner_groups(self, train: Dataset) -> np.ndarray | None:
-        """What folds inside the training rows keep whole; the papers' holdouts keep nothing."""
+        """What folds inside the training rows keep whole. A holdout keeps only a row's ages."""
         protocol = protocols(train)[-1] if self.kind == "all" else self.kind
-        return None if protocol in ("holdout", "random_rows") else units(train, protocol)
+        labels = units(train, protocol)
+        return None if labels is train.rows and np.diff(labels).all() else labels
 
 
 def units(data: Dataset, protocol: str) -> np.ndarray:
@@ -84,7 +86,7 @@ def units(data: Dataset, protocol: str) -> np.ndarray:
     if protocol == "new_sources":
         assert data.sources is not None
         return data.sources
-    return data.groups if protocol == "new_groups" else np.arange(len(data))
+    return data.groups if protocol == "new_groups" else data.rows
 
 
 def protocols(data: Dataset) -> tuple[str, ...]:

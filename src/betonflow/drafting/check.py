@@ -1,76 +1,152 @@
 """A plain-text account of how a study reads its file. Nothing is trained."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
+from rich.cells import cell_len
 
 from betonflow.config.study import Input, Study, Variable
+from betonflow.data.dataset import Dataset
 from betonflow.data.ingest import clean_table, open_study_table
-from betonflow.drafting.doubts import doubts
+from betonflow.drafting.columns import Column, Verdict, only_rows, profile
+from betonflow.drafting.doubts import about_column, doubts
+from betonflow.drafting.verdicts import Told, judge
+from betonflow.drafting.vocabulary import Vocabulary
+from betonflow.mix.proportions import water_binder
+from betonflow.reading.inputs import BlankNote
+from betonflow.reading.measurements import target_columns
 from betonflow.reading.table import Table
 from betonflow.reading.text import counted, key_of, listed, quoted, text_of
 
-_WIDTH = 100
+_WIDTH, _WIDEST_CELL, _WHY_WIDTH = 100, 36, 56
+_HEADINGS = ("Column", "Used as", "Unit", "Blanks", "Why")
 
 
-def check_study(study: Study, data_path: Path) -> str:
+def check_study(study: Study, data_path: Path, project: Path | None = None) -> str:
     """Read the study's file, at `data_path`, and say what was understood and what is doubtful."""
-    return account_for(study, open_study_table(study, data_path))
-
-
-def account_for(study: Study, table: Table, remarks: Sequence[str] = ()) -> str:
-    """`remarks` are decisions that the study itself does not explain."""
+    table = open_study_table(study, data_path)
     dataset, notes = clean_table(study, table)
-    mixes = counted(dataset.groups.max() + 1, "mix")
-    rule = f"named by {quoted(study.group)}" if study.group else "by equal inputs"
-    rule += ", or with equal inputs" if study.group and study.join_equal else ""
-    facts = [
-        f"Data: {table.origin}" + " (synthetic)" * study.data.synthetic,
-        f"Rows: {len(dataset):,} used of {len(table.rows):,}, in {mixes} ({rule})",
-        f"Target: {quoted(study.target.column)}, {_span(dataset.y, study.target.unit)}",
-    ]
-    if dataset.sources is not None:
-        facts.insert(2, f"Sources: {dataset.sources.max() + 1:,}, named by {quoted(study.source)}")
-    inputs = [
-        f"{quoted(item.column)}: {_describe(item, values)}"
-        for item, values in zip(study.inputs, dataset.X.T, strict=True)
-    ]
+    columns = only_rows(profile(table, Vocabulary(project)), np.isin(table.rows, dataset.rows))
+    ages = {
+        columns[j]: days
+        for j, days in target_columns(table, study.target).items()
+        if days is not None
+    }
+    target = columns[table.locate([study.target])[0]]
+    group, source = (
+        columns[table.locate([Variable(column=name)])[0]] if name else None
+        for name in (study.group, study.source)
+    )
+    used = {target, group, source, *ages, *(columns[j] for j in _inputs_at(study, table))}
+    reasons = {key_of(header): text_of(reason) for header, reason in study.left_out.items()}
+    unused = {
+        c: reasons.get(key_of(c.header), "not in the study") for c in columns if c not in used
+    }
+    verdicts = judge(columns, Told(target, ages, group, source, left_out=unused))
+    return account_for(study, table, dataset, notes, verdicts)
+
+
+def account_for(
+    study: Study,
+    table: Table,
+    dataset: Dataset,
+    notes: Sequence[str],
+    verdicts: Mapping[Column, Verdict],
+    more_doubts: Sequence[str] = (),
+) -> str:
+    at, rows, questions = _inputs_at(study, table), [], list(more_doubts)
+    first_tests = np.unique(dataset.rows, return_index=True)[1]
+    columns = list(verdicts)
+    columns = only_rows(columns, np.isin(columns[0].rows, dataset.rows))
+    for column, verdict in zip(columns, verdicts.values(), strict=True):
+        item, header = at.get(column.position), column.header or f"(column {column.position + 1})"
+        questions += about_column(column, verdict, item)
+        if item:
+            values = dataset.X[first_tests, study.inputs.index(item)]
+            rows.append((header, *_input_cells(column, verdict, item, values)))
+        elif column.header or column.kind != "empty":
+            rows.append((header, *_other_cells(column, verdict, study)))
+    remarks = [note for note in notes if not isinstance(note, BlankNote)]
     sections = [
-        "\n".join([text_of(study.title), *facts]),
-        _section("Inputs", inputs),
-        _section("Left out", _left_out(study, table)),
-        _section("How it was read", [*notes, *remarks]),
-        _section("Please check", doubts(study, table, dataset)),
+        "\n".join(_facts(study, table, dataset)),
+        _table([_HEADINGS, *rows]),
+        _section("How it was read", remarks),
+        _section("Please check", [*questions, *doubts(study, table, dataset)]),
     ]
     return "\n\n".join(filter(None, sections))
 
 
-def _describe(item: Input, values: np.ndarray) -> str:
-    if item.levels:
-        parts = [f"category of {listed([quoted(name) for name in item.levels.values()], 8)}"]
-    else:
-        parts = [_span(values, item.unit)]
-    parts += [f"role {item.role}"] if item.role else []
-    parts += ["varies within a mix"] if item.measured else []
-    return "; ".join(parts)
+def _inputs_at(study: Study, table: Table) -> dict[int, Input]:
+    inputs = [item for item in study.inputs if not (study.target.ages and item.role == "age")]
+    return dict(zip(table.locate(inputs), inputs, strict=True))
 
 
-def _span(values: np.ndarray, unit: str) -> str:
-    return f"{np.nanmin(values):.6g} to {np.nanmax(values):.6g} {text_of(unit)}".rstrip()
+def _facts(study: Study, table: Table, dataset: Dataset) -> Iterator[str]:
+    rule = f"named by {quoted(study.group)}" if study.group else "by equal inputs"
+    rule += ", or with equal inputs" if study.group and study.join_equal else ""
+    rows, mixes = len(np.unique(dataset.rows)), counted(dataset.groups.max() + 1, "mix")
+    yield text_of(study.title)
+    yield f"Data: {table.origin}" + " (synthetic)" * study.data.synthetic
+    yield f"Rows: {rows:,} used of {len(table.rows):,}, in {mixes} ({rule})"
+    if study.target.ages:
+        days = listed([f"{age:g}" for age in sorted(set(study.target.ages.values()))], 20)
+        usual = f"a case without an age gets {study.named_age:g}"
+        yield f"Tests: {len(dataset):,}, at {days} days; {usual}"
+    if dataset.sources is not None:
+        yield f"Sources: {dataset.sources.max() + 1:,}, named by {quoted(study.source)}"
+    span = f"{_span(dataset.y)} {text_of(study.target.unit)}".rstrip()
+    yield f"Target: {quoted(study.target.column)}, {span}"
+    if np.isfinite(ratios := water_binder(dataset.X, dataset.schema.roles)).any():
+        yield f"Water/binder: {np.nanmin(ratios):.2f} to {np.nanmax(ratios):.2f}"
 
 
-def _left_out(study: Study, table: Table) -> list[str]:
-    labels = [Variable(column=name) for name in {study.group, study.source} if name]
-    used = table.locate([study.target, *study.inputs, *labels])
-    reasons = {key_of(header): text_of(reason) for header, reason in study.left_out.items()}
-    others = [
-        header or f"(column {j + 1})"
-        for j, header in enumerate(table.headers)
-        if j not in used and (header or (table.cells[:, j] != "").any())
+def _input_cells(
+    column: Column, verdict: Verdict, item: Input, values: np.ndarray
+) -> tuple[str, ...]:
+    use = item.role or ("category" if item.levels else "input")
+    unknown = np.isnan(values)
+    known = "a level" if item.levels else "zero"
+    counts = {known: (np.isnan(column.values) & ~unknown).sum(), "imputed": unknown.sum()}
+    blanks = ", ".join(f"{count:,} {fate}" for fate, count in counts.items() if count)
+    agreed = verdict.use == "input" and verdict.role == item.role
+    why = [verdict.why if agreed else "as the study says", "varies within a mix" * item.measured]
+    why.append(
+        listed([quoted(name) for name in item.levels.values()], 8) if item.levels else _span(values)
+    )
+    return use, text_of(item.unit), blanks, "; ".join(filter(None, why))
+
+
+def _other_cells(column: Column, verdict: Verdict, study: Study) -> tuple[str, ...]:
+    fate = {"target": "no test", "source": "as above", "group": "by inputs"}.get(verdict.use)
+    count = np.isnan(column.values).sum()
+    unit = study.target.unit if verdict.use == "target" else column.unit
+    return verdict.use, text_of(unit), f"{count:,} {fate}" if count and fate else "", verdict.why
+
+
+def _span(values: np.ndarray) -> str:
+    low, high = np.nanmin(values), np.nanmax(values)
+    return f"always {low:.6g}" if low == high else f"{low:.6g} to {high:.6g}"
+
+
+def _table(rows: Sequence[Sequence[str]]) -> str:
+    """Only the last cell is wrapped, so that a header can be searched for and copied."""
+    widths = [min(max(map(cell_len, cells)), _WIDEST_CELL) for cells in zip(*rows, strict=True)][
+        :-1
     ]
-    return [f"{quoted(h)}: {reasons.get(key_of(h), 'not in the study')}" for h in others]
+    margin = "\n" + " " * (sum(widths) + 2 * len(widths))
+    lines = [
+        "".join(
+            cell + " " * max(2, width + 2 - cell_len(cell))
+            for cell, width in zip(row, widths, strict=False)
+        )
+        + margin.join(
+            textwrap.wrap(row[-1], _WHY_WIDTH, break_on_hyphens=False, break_long_words=False)
+        )
+        for row in rows
+    ]
+    return "\n".join(line.rstrip() for line in lines)
 
 
 def _section(title: str, lines: Iterable[str]) -> str:

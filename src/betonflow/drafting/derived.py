@@ -1,4 +1,4 @@
-"""Which of several columns that determine each other to leave out.
+"""Columns that are computed from others.
 
 A model that had them all would be asked about mixes that cannot exist: more water at the same w/b.
 """
@@ -8,11 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from betonflow.drafting import hints
 from betonflow.drafting.columns import Column
-from betonflow.drafting.relations import Relations, power_law
-from betonflow.drafting.roles import ingredient_hint
-from betonflow.mix.roles import AGGREGATES, BINDERS, Role
+from betonflow.drafting.relations import Relation, Relations, power_law
+from betonflow.drafting.roles import proposed
+from betonflow.mix.roles import AGGREGATES, BINDERS, INGREDIENTS, Role
 from betonflow.reading.text import listed
 
 
@@ -20,61 +19,74 @@ def redundant(
     columns: Sequence[Column], roles: Mapping[Column, Role], keep: Collection[Column] = ()
 ) -> dict[Column, str]:
     """The columns to leave out, with reasons, so that the rest can vary freely."""
-    amounts = {_zero_filled(c): c for c in columns if c.kind == "number"}
-    if len(amounts) < 2:
+    numbers = sorted((c for c in columns if c.kind == "number"), key=lambda c: not _of_the_mix(c))
+    own = {_zero_filled(c): c for c in numbers if roles.get(c) != "age"}
+    if len(own) < 2:
         return {}
-    role = {filled: roles.get(column) for filled, column in amounts.items()}
-    kept = {filled for filled, column in amounts.items() if column in keep}
-    kinds = (BINDERS, BINDERS[1:], AGGREGATES)
-    search = Relations(list(amounts), [[c for c in amounts if role[c] in kind] for kind in kinds])
+    role = {filled: roles.get(column) for filled, column in own.items()}
+    kinds = (BINDERS, BINDERS[1:], AGGREGATES, ("coarse_aggregate",), ("fine_aggregate",))
+    search = Relations(list(own), [[c for c in own if role[c] in kind] for kind in kinds])
 
-    def derivedness(column: Column) -> tuple[bool, bool, bool, int]:
-        ratio = column.says(hints.RATIO) or column.unit.startswith("%")
-        return role[column] is None, ratio, column.says(hints.TOTAL), column.position
+    def derivedness(c: Column) -> tuple[bool, bool, bool, int]:
+        # Totals go first, so that a ratio is explained by the columns that stay.
+        ratio = c.says("ratio", "water_binder_ratio") or "%" in c.unit
+        return c.says("total", "binder"), role[c] is None, ratio, c.position
 
-    left, reasons = list(amounts), {}
-    # A part that made way for a kept column still follows from those that are left.
-    implied: list[Column] = []
-    # Totals go first, so that a ratio is explained by the columns that stay.
-    for result in sorted(left, key=lambda c: (c.says(hints.TOTAL), derivedness(c)), reverse=True):
-        relation = search.explain(result, left + implied) if result in left else None
-        if relation is None:
-            continue
-        varying = [c for c in relation.members if c.distinct > 1 and c in left]
-        choice = max(varying, key=derivedness, default=result)
-        # Ingredients that merely move in step, like a fixed dosage, are a design and not a formula.
-        if len(varying) < 2 or role[choice]:
-            continue
-        reason = f"follows from other inputs: {relation}"
-        if choice in kept:
-            if not (free := [c for c in varying if c not in kept and role[c] != "age"]):
-                continue
-            reason = f"follows from other inputs, as {choice.name} is kept: {relation}"
-            choice = max(free, key=lambda c: (c in relation.above, np.nanmean(c.values)))
-            implied.append(choice)
-        left.remove(choice)
-        reasons[amounts[choice]] = reason
+    left, found = list(own), {}
+    for result in sorted(own, key=derivedness, reverse=True):
+        if (relation := search.explain(result, left)) and _is_computed(relation, role):
+            found[result] = (str(relation), [*relation.above, *relation.below])
+            if own[result] not in keep:
+                left.remove(result)
+    found = dict(_named_relations(left, role)) | found
+    reasons = {own[c]: f"follows from other inputs: {why}" for c, (why, _) in found.items()}
+    for result, (why, parts) in found.items():
+        free = [own[c] for c in parts if own[c] not in (*keep, *reasons) and c.distinct > 1]
+        if own[result] in keep and free:
+            reasons[free[0]] = f"follows from other inputs, as {result.name} is kept: {why}"
+    return {column: reason for column, reason in reasons.items() if column not in keep}
 
-    for column, part, reason in _named_relations(left, role):
-        for choice in [c for c in (column, part) if c not in kept][:1]:
-            reasons[amounts[choice]] = f"follows from other inputs: {reason}"
-    return reasons
+
+def _is_computed(relation: Relation, role: Mapping[Column, Role | None]) -> bool:
+    """Ingredients that merely move in step, like a fixed dosage, are a design and not a formula."""
+    result, above = relation.result, relation.above
+    if sum(c.distinct > 1 for c in relation.members) < 2:
+        return False
+    if relation.is_sum:
+        subtotal = role[result] in (None, "other_ingredient", "other_binder")
+        return subtotal or all(role[part] == role[result] for part in above)
+    if role[result] or (proposed(result) and not any(_same_thing(result, c) for c in above)):
+        return False
+    # Two unlike things in a fixed proportion are no formula either.
+    named = result.says("ratio", "share", "total", "binder", "water_binder_ratio")
+    return bool(relation.below) or named or relation.factor == 1 or _same_thing(result, above[0])
+
+
+def _same_thing(first: Column, second: Column) -> bool:
+    specific = set(proposed(first)) & set(proposed(second)) - {"other_ingredient"}
+    plain = ("share", "amount", "total", "ratio")
+    return bool(specific) or first.meaning.without(*plain) in second.meaning.without(*plain)
 
 
 def _named_relations(
     columns: list[Column], role: Mapping[Column, Role | None]
-) -> Iterator[tuple[Column, Column, str]]:
-    """(Column, part, reason) where headers tell what no formula matches: a water ratio may allow
-    for what the aggregate absorbs, and a dosage for the admixture's own water."""
+) -> Iterator[tuple[Column, tuple[str, list[Column]]]]:
+    """Where headers tell what no formula matches: a water ratio may allow for what the aggregate
+    absorbs, and a dosage for the admixture's own water."""
     first = {role[c]: c for c in reversed(columns)}
-    amounts = {c.words: c for c in columns if role[c] not in (None, "age")}
-    for column in (c for c in columns if role[c] is None and "cement" in first):
-        if column.says(hints.WATER_RATIO) and "water" in first:
-            yield column, first["water"], f"{column.name} is the water over the binder"
-        elif column.says(hints.BINDER) and len(set(first) & set(BINDERS)) > 1:
-            yield column, first["cement"], f"{column.name} is the sum of the binders"
-        elif twin := amounts.get(column.words):
-            yield column, twin, f"{column.header} is {twin.header} in another unit"
+    binders = [c for c in columns if role[c] in BINDERS]
+    amounts = {c.meaning.words: c for c in columns if role[c] in INGREDIENTS}
+    for column in (c for c in columns if role[c] is None and binders):
+        if column.says("water_binder_ratio") and "water" in first:
+            yield column, (f"{column.name} is the water over the binder", [first["water"]])
+        elif column.meaning.only("binder", "total", "amount") and len(binders) > 1:
+            yield column, (f"{column.name} is the sum of the binders", binders)
+        elif (
+            (twin := amounts.get(column.meaning.words))
+            and twin.unit != column.unit
+            and proposed(column)
+        ):
+            yield column, (f"{column.header} is {twin.header} in another unit", [twin])
 
 
 def made_from_target(columns: Sequence[Column], target: Column) -> dict[Column, str]:
@@ -82,23 +94,24 @@ def made_from_target(columns: Sequence[Column], target: Column) -> dict[Column, 
     numbers = [c for c in columns if c.kind == "number"]
     search = Relations([target, *numbers])
     found = {}
-    for column in sorted(numbers, key=lambda c: (c.says(hints.RATIO), c.position), reverse=True):
-        if column.distinct >= 10 and not ingredient_hint(column):
-            relation = search.explain(
-                column, [target, *(c for c in numbers if c not in found)], top=target
-            )
-            if relation and target in relation.members:
+    for column in sorted(numbers, key=lambda c: (c.says("ratio"), c.position), reverse=True):
+        if column.distinct >= 10 and not proposed(column):
+            others = [target, *(c for c in numbers if c not in found)]
+            if (relation := search.explain(column, others, target)) and target in relation.members:
                 found[column] = str(relation)
     while factors := power_law(target, [c for c in numbers if c not in found]):
-        suspects = [c for c in factors if c.distinct >= 10 and not ingredient_hint(c)]
+        suspects = [c for c in factors if c.distinct >= 10 and not proposed(c)]
         if not suspects:
             break
-        column = max(suspects, key=lambda c: abs(np.corrcoef(c.values, target.values)[0, 1]))
+        rows = ~np.isnan(target.values)
+        column = max(suspects, key=lambda c: abs(np.corrcoef(c.values[rows], target.filled)[0, 1]))
         found[column] = f"a formula gives {target.name} from {listed([c.name for c in factors])}"
     return found
 
 
+def _of_the_mix(column: Column) -> bool:
+    return bool(proposed(column)) or column.says("ratio", "total", "binder", "water_binder_ratio")
+
+
 def _zero_filled(column: Column) -> Column:
-    return (
-        replace(column, values=np.nan_to_num(column.values)) if ingredient_hint(column) else column
-    )
+    return replace(column, values=np.nan_to_num(column.values)) if proposed(column) else column

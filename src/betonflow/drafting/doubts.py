@@ -7,68 +7,61 @@ import numpy as np
 from betonflow.config.study import Input, Study
 from betonflow.data.dataset import Dataset
 from betonflow.data.ingest import group_recipes
-from betonflow.drafting.columns import Column, profile
-from betonflow.drafting.derived import made_from_target, redundant
-from betonflow.drafting.grouping import SUSPICIOUS
-from betonflow.drafting.labels import FEW_LEVELS, not_an_input
-from betonflow.drafting.leaks import gives_away
-from betonflow.drafting.roles import find_age
+from betonflow.drafting.columns import Column, Verdict
+from betonflow.drafting.labels import FEW_LEVELS
+from betonflow.drafting.roles import proposed
 from betonflow.drafting.typos import suspect_cells
+from betonflow.mix.roles import INGREDIENTS
+from betonflow.reading.ages import age_in
 from betonflow.reading.table import Table
-from betonflow.reading.text import counted, listed, quoted
+from betonflow.reading.text import counted, listed, quoted, setting
 
 
 def doubts(study: Study, table: Table, dataset: Dataset) -> Iterator[str]:
-    used = table.take(np.isin(table.rows, dataset.rows))
-    target, *columns = (profile(used, j) for j in used.locate([study.target, *study.inputs]))
-    yield from _about_inputs(dict(zip(columns, study.inputs, strict=True)), target)
+    """Those that do not rest on the verdict on a column."""
+    texts = [*table.headers, *(name for i in study.inputs for name in (i.levels or {}).values())]
+    if table.guessed_letters and (foreign := [quoted(t) for t in texts if not t.isascii()]):
+        yield (
+            f"The file does not say which letters it uses. If {listed(foreign)} look wrong, use "
+            f"{setting('encoding')}."
+        )
+    amounts = [item for item in study.inputs if item.role in INGREDIENTS]
+    units = {item.unit.replace("mL", "g").replace("L", "kg") for item in amounts} - {""}
+    if len(units) > 1:
+        yield f"Ingredients must share a unit, but have {listed(sorted(units))}."
+    if not {item.role for item in study.inputs} & {"water", "water_binder_ratio"} and amounts:
+        yield "No column was recognised as the water. If one is, use --role COLUMN=water."
+    if len(ages := study.target.ages) and not all(a and a.stated for a in map(age_in, ages)):
+        yield (
+            f"The numbers in {listed([quoted(header) for header in ages])} are taken as ages in "
+            "days. If they are not, give the other columns to --ignore."
+        )
     yield from _about_mixes(study, dataset)
     if not study.target.unit:
         yield "The target has no unit. Give one with --unit (`target.unit` in a study file)."
     yield from suspect_cells(study, dataset)
 
 
-def _about_inputs(inputs: dict[Column, Input], target: Column) -> Iterator[str]:
-    roles = {column: item.role for column, item in inputs.items() if item.role}
-    quantities = [column for column, item in inputs.items() if not item.levels]
-    reasons = redundant(quantities, roles)
-    for column, reason in reasons.items():
-        yield (
-            f"{quoted(column.header)}: {reason}. Remove it or one of its parts from `inputs`, or "
-            "what-if curves will show mixes that cannot exist."
+def about_column(column: Column, verdict: Verdict, item: Input | None) -> Iterator[str]:
+    """`verdict` is what `init` makes of the column, and `item` what the study does."""
+    name = quoted(column.header)
+    if (verdict.use == "input") == bool(item) and verdict.role == (item and item.role):
+        yield from filter(None, [verdict.doubt])
+    if not item:
+        return
+    if verdict.use == "left out" and not item.role:
+        derived = verdict.why.startswith("follows from")
+        yield f"{name} is an input, but `init` would leave it out ({verdict.why})." + derived * (
+            " With all of these as inputs, what-if curves show mixes that cannot exist."
         )
-    others = [column for column in quantities if roles.get(column) != "age"]
-    leaks = {c: f"gives the target away: {r}" for c, r in made_from_target(others, target).items()}
-    for column, item in inputs.items():
-        fault = None if item.role else not_an_input(column, None) or gives_away(column, target)
-        if fault := fault or leaks.get(column):
-            yield f"{quoted(column.header)} is an input, but `init` would leave it out ({fault})."
-        elif column in quantities and not item.role and not item.unit and _like_codes(column):
-            yield (
-                f"{quoted(column.header)} is read as a quantity. If its numbers are codes, give "
-                "it `levels` in the study file."
-            )
-    age = None if "age" in roles.values() else find_age([c for c in quantities if c not in roles])
-    if age and not inputs[age].measured:
-        yield f"{quoted(age.header)} looks like the age, but has no `role: age`."
-    units = {
-        item.unit.replace("mL", "g").replace("L", "kg")
-        for item in inputs.values()
-        if item.role not in (None, "age")
-    }
-    if len(units - {""}) > 1:
-        yield f"Ingredients must share a unit, but have {listed(sorted(units - {''}))}."
+    elif verdict.role == "age" and not (item.role or item.measured or item.levels):
+        yield f"{name} looks like the age, but has no `role: age`."
+    elif not (item.role or item.unit or item.levels) and _like_codes(column):
+        yield f"{name} is read as a quantity. If its numbers are codes, give it `levels`."
 
 
 def _about_mixes(study: Study, dataset: Dataset) -> Iterator[str]:
-    mixes = int(dataset.groups.max()) + 1
-    if mixes > SUSPICIOUS * len(dataset):
-        yield (
-            f"{len(dataset):,} rows make {mixes:,} mixes. If rows do share mixes, the scores on "
-            "new mixes will be too good: name the mix with --group or the age with --age "
-            "(`group`, `role: age` or `measured: true` in a study file)."
-        )
-    if study.group:
+    if study.group and not study.join_equal:
         recipes = group_recipes(dataset.X, study.inputs)
         pairs = np.unique(np.column_stack([recipes, dataset.groups]), axis=0)
         if shared := int((np.bincount(pairs[:, 0]) > 1).sum()):
@@ -77,12 +70,10 @@ def _about_mixes(study: Study, dataset: Dataset) -> Iterator[str]:
                 f"({counted(shared, 'recipe')}); these count as different mixes. To join them, set "
                 "`join_equal: true` in the study file."
             )
-    if repeats := int(dataset.frame().duplicated().sum()):
-        yield f"Exact repeats of an earlier row: {counted(repeats, 'row')}, kept."
 
 
 def _like_codes(column: Column) -> bool:
     values = column.filled
-    if not column.whole or not 3 <= column.distinct <= FEW_LEVELS:
+    if not column.whole or not 3 <= column.distinct <= FEW_LEVELS or proposed(column):
         return False
     return values.min() in (0, 1) and values.max() - values.min() + 1 == column.distinct

@@ -1,255 +1,200 @@
-"""A first study for a table: which column is what, and why."""
+"""A first study for a table: the verdicts on its columns, as the keys of a study file."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from betonflow.config.study import Input, Target, Variable
-from betonflow.data.ingest import MIN_GROUPS, group_names, group_recipes, read_sources, read_target
-from betonflow.drafting import hints
-from betonflow.drafting.columns import Column, is_date, profile
-from betonflow.drafting.derived import made_from_target, redundant
+from betonflow.config.study import Input, Target
+from betonflow.data.ingest import (
+    MIN_GROUPS,
+    group_names,
+    group_recipes,
+    read_sources,
+    refuse_few_tests,
+)
+from betonflow.drafting.columns import Column, Verdict, left_out, only_rows, profile
 from betonflow.drafting.grouping import settle_mixes
-from betonflow.drafting.labels import FEW_LEVELS, find_mix_names, find_source, not_an_input
-from betonflow.drafting.leaks import gives_away, strength_kind
-from betonflow.drafting.roles import find_age, in_days, ingredient_hint, ingredient_roles
+from betonflow.drafting.labels import FEW_LEVELS
+from betonflow.drafting.leaks import gives_away, is_fresh, is_given, strength_kind
+from betonflow.drafting.options import Wishes, resolve
+from betonflow.drafting.roles import proposed
+from betonflow.drafting.times import casting_and_testing, in_days
+from betonflow.drafting.typos import possible_range
+from betonflow.drafting.verdicts import Told, judge
+from betonflow.drafting.vocabulary import Vocabulary
 from betonflow.errors import UserError
-from betonflow.mix.roles import BINDERS, Role
+from betonflow.reading.ages import age_in
 from betonflow.reading.dates import add_day_counts, days_between
-from betonflow.reading.inputs import read_inputs
+from betonflow.reading.measurements import read_targets
 from betonflow.reading.table import Table
-from betonflow.reading.text import key_of, keys_of, listed, quoted, text_of
-
-# What --keep accepts of a column that would otherwise be left out for its many categories.
-_MOST_KEPT_LEVELS = 200
-
-
-@dataclass(frozen=True)
-class Wishes:
-    """What the user said, by header."""
-
-    target: str
-    unit: str | None = None
-    age: str | None = None
-    group: str | None = None
-    source: str | None = None
-    ignore: Sequence[str] = ()
-    keep: Sequence[str] = ()
+from betonflow.reading.text import BLANK_LEVEL, key_of, keys_of, listed, quoted, text_of
 
 
 @dataclass(frozen=True)
 class Draft:
+    """`table` is the one that was given, with an age added if it had only dates."""
+
+    table: Table
     target: Target
     inputs: tuple[Input, ...]
     group: str | None
     source: str | None
-    left_out: dict[str, str]
-    remarks: tuple[str, ...]
+    verdicts: dict[Column, Verdict]
+    doubts: tuple[str, ...]
+
+    @property
+    def left_out(self) -> dict[str, str]:
+        return {
+            column.header or f"(column {column.position + 1})": verdict.why
+            for column, verdict in self.verdicts.items()
+            if verdict.use == "left out" and (column.header or column.kind != "empty")
+        }
 
 
-def add_age(table: Table, wishes: Wishes) -> Table:
-    """The table, with the days between two columns of dates if it has no other age."""
-    ignored = _resolve(table, wishes).get("--ignore", [])
-    dates = [
-        profile(table, j)
-        for j, cells in enumerate(table.cells[:20].T)
-        if table.headers[j] and j not in ignored and any(map(is_date, cells))
-    ]
-    pairs = [
-        (start, end)
-        for pair in combinations(dates, 2)
-        for start, end in (pair, pair[::-1])
-        if start.says(hints.CASTING) and end.says(hints.TESTING)
-    ]
-    columns = (profile(table, j) for j in range(len(table.headers)))
-    if not pairs or wishes.age or find_age(list(columns)):
-        return table
+def draft_study(table: Table, wishes: Wishes, vocabulary: Vocabulary) -> Draft:
+    told = resolve(table, columns := profile(table, vocabulary), wishes)
+    _refuse_classes(table, told.target)
+    unchecked = Target(column=told.target.header, strength=False)
+    Y = read_targets(table, {c.position: None for c in told.ages or [told.target]}, unchecked)[0]
+    refuse_few_tests(table, told.target.header, Y[~np.isnan(Y)])
+    tested = ~np.isnan(Y).all(axis=1)
+    if not tested.all():
+        told = resolve(table, columns := only_rows(columns, tested), wishes)
+    verdicts = judge(columns, told)
+    if dated := _with_age_from_dates(table, verdicts, told):
+        return draft_study(dated, replace(wishes, age=dated.headers[-1]), vocabulary)
+    if not (chosen := [column for column in columns if verdicts[column].use == "input"]):
+        reasons = [
+            f"{quoted(c.header)} ({v.why})" for c, v in verdicts.items() if v.use == "left out"
+        ]
+        raise UserError(
+            f"{table.origin}: no column is left to predict from. Left out: "
+            f"{listed(reasons or ['none'])}. Use --keep for a column that is known before the test."
+        )
+    labels = _labels([told.target, *chosen])
+    inputs = [_input(c, labels[c], verdicts[c], told) for c in chosen]
+    source, names = (
+        next((c for c in columns if verdicts[c].use == use), None) for use in ("source", "group")
+    )
+    doubts: list[str] = []
+    if not told.group:
+        X = np.array(
+            [
+                np.nan_to_num(c.values) if i.blank_is_zero else c.values
+                for c, i in zip(chosen, inputs, strict=True)
+            ]
+        ).T
+        inputs, doubts = settle_mixes(X, inputs, chosen, told)
+        sources = read_sources(table, source.position)[0][tested] if source else None
+        if names and (why := _doubt_names(table, tested, names, group_recipes(X, inputs), sources)):
+            verdicts[names], names = left_out(why), None
+    if told.ages:
+        taken = any(key_of(column.name) == "age" for column in columns)
+        header, days = "Age at test" if taken else "Age", told.ages[told.target]
+        inputs.append(Input(column=header, unit="days", role="age", default=days))
+    target = _target(told, labels[told.target], wishes.unit, verdicts)
+    group = names or told.group
+    return Draft(
+        table,
+        target,
+        tuple(inputs),
+        group.header if group else None,
+        source.header if source else None,
+        verdicts,
+        tuple(doubts),
+    )
+
+
+def _refuse_classes(table: Table, target: Column) -> None:
+    coded = target.whole and not target.unit and target.says("coded", "verdict")
+    if target.distinct <= FEW_LEVELS and (coded or target.kind == "text"):
+        shown = target.levels or [text_of(value) for value in np.unique(target.filled)]
+        raise UserError(
+            f"{table.origin}: {quoted(target.header)} holds classes ({listed(shown)}), not a "
+            "quantity. betonflow predicts quantities; if this is one, put its unit in its header."
+        )
+
+
+def _with_age_from_dates(
+    table: Table, verdicts: Mapping[Column, Verdict], told: Told
+) -> Table | None:
+    dates = casting_and_testing([column for column in verdicts if column not in told.left_out])
+    aged = told.ages or any(v.role == "age" or c.says("age") for c, v in verdicts.items())
+    if aged or not dates or is_fresh(told.target):
+        return None
     try:
-        return add_day_counts(table, [days_between(*(column.header for column in pairs[0]))])
+        return add_day_counts(table, [days_between(*(column.header for column in dates))])
     except UserError as error:
         raise UserError(f"{error} To do without the age, give that column to --ignore.") from None
 
 
-def draft_study(whole: Table, wishes: Wishes) -> Draft:
-    options = _resolve(whole, wishes)
-    (at,) = options["--target"]
-    y, _ = read_target(whole, at, Target(column=whole.headers[at], strength=False))
-    table = whole.take(~np.isnan(y))
-    columns = [profile(table, j) for j in range(len(table.headers))]
-    target = columns[at]
-
-    def given(option: str) -> list[Column]:
-        return [columns[j] for j in options.get(option, ())]
-
-    reasons = _unusable(columns) | dict.fromkeys(given("--ignore"), "as asked with --ignore")
-    named = {column for option in options for column in given(option)}
-    open_ = [c for c in columns if c not in reasons and c not in named]
-    source = next(iter(given("--source")), None) or find_source([*open_, *given("--group")])
-    names = next(iter(given("--group")), None) or find_mix_names([c for c in open_ if c != source])
-    open_ = [c for c in open_ if c not in (source, names)]
-    age = next(iter(given("--age")), None) or find_age([*open_, *given("--keep")])
-    sources = read_sources(whole, source.position)[0][~np.isnan(y)] if source else None
-    keep = list(dict.fromkeys([*given("--keep"), *given("--age")]))
-    chosen, roles = _choose_inputs(open_, keep, target, age, sources, reasons)
-    if not chosen:
-        why = listed(
-            [f"{quoted(c.header)} ({reason})" for c, reason in reasons.items()] or ["none"]
-        )
-        raise UserError(
-            f"{table.origin}: no column is left to predict from. Left out: {why}. Use --keep for "
-            "a column that is known before the test."
-        )
-
-    labels = _labels([target, *chosen])
-    inputs = [_input(c, labels[c], roles.get(c), target, c in keep) for c in chosen]
-    X = _read(table, inputs, chosen)
-    remarks: list[str] = []
-    if not wishes.group:
-        inputs, remarks = settle_mixes(X, target.values, inputs, chosen, keep)
-        if names and (doubt := _doubt_names(table, names, group_recipes(X, inputs), sources)):
-            reasons[names], names = doubt, None
-    left_out = {
-        column.header or f"(column {column.position + 1})": reasons[column]
-        for column in columns
-        if column in reasons and (column.header or column.kind != "empty")
+def _input(column: Column, label: str, verdict: Verdict, told: Told) -> Input:
+    keys: dict[str, Any] = {
+        "column": column.header,
+        "label": label,
+        "unit": verdict.unit or column.unit,
     }
-    return Draft(
-        _target(target, labels[target], wishes.unit, columns),
-        tuple(inputs),
-        names.header if names else None,
-        source.header if source else None,
-        left_out,
-        tuple(remarks),
-    )
-
-
-def _read(table: Table, inputs: list[Input], columns: list[Column]) -> np.ndarray:
-    """Column by column, so that an error can name the options: there is no study to edit yet."""
-    X = []
-    for item, column in zip(inputs, columns, strict=True):
-        try:
-            X.append(read_inputs(table, [item], [column.position])[0])
-        except UserError as error:
-            signed = (column.filled < 0).any() and not (item.role or item.blank)
-            allow = " To allow negative values, use --keep." if signed else ""
-            raise UserError(f"{error} To leave the column out, use --ignore.{allow}") from None
-    return np.hstack(X)
-
-
-def _resolve(table: Table, wishes: Wishes) -> dict[str, list[int]]:
-    """The columns that each option names."""
-    asked = [(f"--{key}", getattr(wishes, key)) for key in ("target", "age", "group", "source")]
-    asked += [("--ignore", name) for name in wishes.ignore] + [("--keep", n) for n in wishes.keep]
-    options: dict[str, list[int]] = {}
-    first: dict[int, str] = {}
-    for option, name in asked:
-        if name:
-            (j,) = table.locate([Variable(column=name)])
-            pair = (first.setdefault(j, option), option)
-            if pair not in ((option, option), ("--age", "--keep"), ("--group", "--source")):
-                raise UserError(f"{quoted(name)} is given to both {pair[0]} and {option}.")
-            options.setdefault(option, []).append(j)
-    return options
-
-
-def _unusable(columns: Sequence[Column]) -> dict[Column, str]:
-    counts = Counter(key_of(column.header) for column in columns)
-    return {
-        column: "several columns have this header" if column.header else "has no header"
-        for column in columns
-        if not column.header or counts[key_of(column.header)] > 1
-    }
-
-
-def _choose_inputs(
-    candidates: list[Column],
-    keep: list[Column],
-    target: Column,
-    age: Column | None,
-    sources: np.ndarray | None,
-    reasons: dict[Column, str],
-) -> tuple[list[Column], dict[Column, Role]]:
-    """The inputs and their roles. Every other candidate is added to `reasons`."""
-    for column in keep:
-        if len(column.levels) > _MOST_KEPT_LEVELS:
-            raise UserError(
-                f"{quoted(column.header)} has {len(column.levels):,} different texts; a category "
-                f"can have at most {_MOST_KEPT_LEVELS}."
-            )
-    everything = sorted([*candidates, *keep], key=lambda column: column.position)
-    roles = ingredient_roles([c for c in everything if c is not age])
-    for column in candidates:
-        reason = not_an_input(column, sources)
-        if column is age:
-            reason = reason if column.distinct < 2 else None
-        elif not reason and column not in roles:
-            computed = roles and column.says(hints.FROM_THE_MIX)
-            reason = "computed from the mix" if computed else gives_away(column, target)
-        if reason:
-            reasons[column] = reason
-    suspects = [c for c in everything if c not in reasons and c is not age]
-    for column, relation in made_from_target(suspects, target).items():
-        if column not in keep:
-            reasons[column] = f"gives the target away: {relation}"
-    if age:
-        roles[age] = "age"
-    # A constant is no input, but may be a part of one: w/c from a fixed amount of water.
-    parts = [c for c in everything if reasons.get(c, "constant") == "constant"]
-    derived = redundant(parts, roles, keep)
-    reasons |= {column: reason for column, reason in derived.items() if column not in reasons}
-    if any(roles.get(column) in BINDERS for column in derived):
-        # The remaining binders no longer add up to the binder.
-        roles = {c: "other_ingredient" if role in BINDERS else role for c, role in roles.items()}
-    return [c for c in everything if c not in reasons], roles
-
-
-def _input(column: Column, label: str, role: Role | None, target: Column, kept: bool) -> Input:
-    keys: dict[str, Any] = {"column": column.header, "label": label, "unit": column.unit}
-    values = column.filled
-    if role == "age":
-        keys["unit"] = column.unit or ("days" if in_days(column) else "")
-        keys["label"] = "Age" if column.words.startswith("days from") else label
-        # The age role promises a rise with age, which permeability or a loss does not show.
-        return Input(**keys, measured=True) if _is_other(target) else Input(**keys, role=role)
+    values, role, keys["blank"] = column.filled, verdict.role, verdict.blank
+    blanks = [BLANK_LEVEL] * (len(values) < len(column.values))
     if column.levels:
-        aged = any(map(column.says, hints.AGE))
-        return Input(**keys, levels=dict(enumerate(column.levels, 1)), measured=aged)
-    coded = column.whole and not column.unit and len(values) > 0 and values.min() >= 0
-    if coded and column.says(hints.CODED) and values.max() <= FEW_LEVELS:
-        return Input(**keys, levels={int(code): text_of(code) for code in np.unique(values)})
-    amount = role or ingredient_hint(column)
-    if amount == "water" and len(values) < len(column.values) and not column.says(hints.EXTRA):
-        keys["blank"] = "impute"
-    elif amount and not role:
+        levels = dict(enumerate([*column.levels, *blanks], 1))
+        aged = role == "age" or column.says("age", "curing_time")
+        return Input(**keys, levels=levels, measured=verdict.measured or aged)
+    if role == "age":
+        keys["label"] = "Age" if column.header.startswith("Days from") else label
+        return Input(**keys | {"unit": keys["unit"] or "days" * in_days(column)}, role=role)
+    coded = column.whole and not (column.unit or role) and len(values) > 0 and values.min() >= 0
+    if coded and column.says("coded") and values.max() <= FEW_LEVELS:
+        levels = {int(code): text_of(code) for code in np.unique(values)}
+        return Input(**keys, levels=levels | dict(enumerate(blanks, max(levels) + 1)))
+    amount = proposed(column) and (proposed(column) != ("water",) or column.says("extra"))
+    # Under a header that names nothing known, a dash is how people write "none".
+    if not role and (
+        amount or (column.dashed and not column.meaning.found) or column.meaning.only("share")
+    ):
         keys["blank"] = "zero"
     negatives = len(np.unique(values[values < 0]))
-    cold = column.says(hints.TEMPERATURE) or column.unit.startswith("°")
-    tested = strength_kind(column) and strength_kind(target) != "bond"
+    cold = column.says("temperature") or column.unit.startswith("°")
+    tested = (
+        strength_kind(column) and column.says("strength") and strength_kind(told.target) != "bond"
+    )
+    reading = (column.says("hardened", "density", "fresh") or tested) and not is_given(
+        column, told.target
+    )
     return Input(
         **keys,
         role=role,
-        signed=cold or (not amount and negatives > (0 if kept else 1)),
-        measured=bool(column.says(hints.MEASURED) or (tested and column.says(hints.STRENGTH)))
-        and not any(map(column.says, (hints.MATERIAL, hints.SPECIFIED)))
-        and not role,
+        signed=cold or (not (amount or role) and negatives > (column not in told.keep)),
+        measured=verdict.measured
+        or bool(reading and not role and not (column.of_a_material or column.says("ratio"))),
     )
 
 
-def _target(column: Column, label: str, unit: str | None, columns: Sequence[Column]) -> Target:
+def _target(told: Told, label: str, unit: str | None, verdicts: Mapping[Column, Verdict]) -> Target:
+    column = told.target
     # 'Strength (Mean)' has the unit of the readings that it is the mean of.
-    twins = (c for c in columns if c.unit and c.kind == "number" and _same_scale(c, column))
+    twins = (c for c in verdicts if c.unit and c.kind == "number" and _same_scale(c, column))
     unit = unit or column.unit or next((c.unit for c in twins if gives_away(c, column)), "")
     signed = len(np.unique(column.filled[column.filled < 0])) > 1 and not strength_kind(column)
-    return Target(column=column.header, label=label, unit=unit, strength=not signed)
-
-
-def _is_other(target: Column) -> bool:
-    return target.says(hints.NOT_STRENGTH) and not strength_kind(target)
+    if told.ages and (aged := age_in(column.header)):
+        label = _readable(aged.name) or "Result"
+        label = (
+            label[0].upper() + label[1:]
+            if label.split()[0].isalpha() and len(label.split()[0]) > 3
+            else label
+        )
+    return Target(
+        column=column.header,
+        label=label,
+        unit=unit,
+        strength=not signed,
+        ages={c.header: days for c, days in told.ages.items()},
+        possible=possible_range(told, verdicts),
+    )
 
 
 def _same_scale(column: Column, target: Column) -> bool:
@@ -257,10 +202,10 @@ def _same_scale(column: Column, target: Column) -> bool:
 
 
 def _doubt_names(
-    table: Table, names: Column, recipes: np.ndarray, sources: np.ndarray | None
+    table: Table, tested: np.ndarray, names: Column, recipes: np.ndarray, sources: np.ndarray | None
 ) -> str | None:
     """Why a column that seems to name the mixes should not group the rows, if it should not."""
-    keys = keys_of(table.cells[:, names.position])
+    keys = keys_of(table.cells[tested, names.position])
     if names.distinct > 0.9 * len(keys):
         return "an identifier: it differs in nearly every row"
     joined = group_names(keys, sources, recipes, join_equal=True).max() + 1
@@ -277,14 +222,18 @@ def _doubt_names(
 
 def _labels(columns: Sequence[Column]) -> Mapping[Column, str]:
     """Names without units, unless two would then be the same."""
-    names = {}
-    for column in columns:
-        name = text_of(re.sub(r"\(\s*(component|input|feature) \d+\)", "", column.name, flags=re.I))
-        if re.fullmatch(r"[a-z]{3,}(_[a-z]{3,})*", name):
-            name = name.replace("_", " ").capitalize()
-        names[column] = name
+    names = {column: _readable(column.name) for column in columns}
     counts = Counter(map(key_of, names.values()))
     return {
         column: name if counts[key_of(name)] == 1 and name != column.header else ""
         for column, name in names.items()
     }
+
+
+def _readable(name: str) -> str:
+    name = text_of(re.sub(r"\(\s*(component|input|feature) \d+\)", "", name, flags=re.I))
+    return (
+        name.replace("_", " ").capitalize()
+        if re.fullmatch(r"[a-z]{3,}(_[a-z]{3,})*", name)
+        else name
+    )

@@ -1,32 +1,34 @@
 """How rows become mixes. Too many mixes flatter the scores, so doubts are settled towards fewer."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from betonflow.config.study import Input
 from betonflow.data.ingest import MIN_GROUPS, group_recipes
-from betonflow.drafting import hints
 from betonflow.drafting.columns import Column
-from betonflow.drafting.roles import ingredient_hint
+from betonflow.drafting.roles import proposed
+from betonflow.drafting.times import rises
+from betonflow.drafting.verdicts import Told
 from betonflow.errors import UserError
+from betonflow.mix.roles import INGREDIENTS
 from betonflow.reading.text import listed, quoted
 from betonflow.reading.units import TIMES
 
 # With more mixes than this share of the rows, something that varies within a mix was missed.
-SUSPICIOUS = 0.7
+_SUSPICIOUS = 0.7
 
 
 def settle_mixes(
     X: np.ndarray,
-    y: np.ndarray,
     inputs: Sequence[Input],
     columns: Sequence[Column],
-    keep: Collection[Column],
+    told: Told,
 ) -> tuple[list[Input], list[str]]:
-    """The inputs with tolerances and `measured` set, and why. Those in `keep` stay as they are."""
+    """The inputs with tolerances and `measured` set, and the doubts about that."""
     inputs, remarks = list(inputs), []
     exact = count_mixes(X, inputs)
     loose = [
@@ -36,25 +38,21 @@ def settle_mixes(
     # The tolerance is for rounding; on a fine grid of mixes it would chain them all together.
     if loose != inputs and max(MIN_GROUPS, exact / 2) <= (count := count_mixes(X, loose)) < exact:
         inputs = loose
-        remarks.append(
-            f"Amounts that differ by at most 1 are taken as one mix, rounded: {exact:,} distinct "
-            f"recipes make {count:,} mixes."
-        )
     count = count_mixes(X, inputs)
     free = [
         j
         for j, (item, column) in enumerate(zip(inputs, columns, strict=True))
-        if not (item.role or item.measured or ingredient_hint(column) or column.says(hints.RATIO))
-        and column not in keep
+        if not (item.role or item.measured or proposed(column) or _is_ratio(column))
+        and column not in told.keep
     ]
     within = []
     if sum(bool(i.role != "age" and (i.role or i.blank)) for i in inputs) >= 3:
         # The amounts say what a mix is, so whatever else splits it is in doubt.
-        others = [j for j in free if not columns[j].says(hints.OF_THE_MIX)]
+        others = [j for j in free if not _describes_mix(columns[j])]
         within = _splitting_recipes(X, inputs, others, count)
         if not within and count >= MIN_GROUPS:
-            _refuse_hidden_column(X, y, inputs, {j: columns[j] for j in others}, count)
-    if not within and count > SUSPICIOUS * len(X):
+            _refuse_hidden_column(X, told.target, inputs, {j: columns[j] for j in others}, count)
+    if not within and not told.ages and count > _SUSPICIOUS * len(X):
         within = _varying_within_mixes(X, inputs, free, count)
     if within:
         inputs = _as_measured(inputs, within)
@@ -64,7 +62,11 @@ def settle_mixes(
             "this varies within a mix (`measured: true`). If it is the curing age, use --age; if "
             "each value makes a mix of its own, use --keep."
         )
-    elif count < MIN_GROUPS and any(item.measured for item in inputs) and not _has_recipe(inputs):
+    elif (
+        count < MIN_GROUPS
+        and any(item.measured for item in inputs)
+        and not _has_recipe(inputs, columns)
+    ):
         inputs = _as_measured(inputs, [j for j, item in enumerate(inputs) if not item.role])
         remarks.append("No input describes the mix, so the inputs put no two rows into one mix.")
     return inputs, remarks
@@ -77,11 +79,23 @@ def count_mixes(X: np.ndarray, inputs: Sequence[Input]) -> int:
 def _by_weight(item: Input, X: np.ndarray, inputs: Sequence[Input]) -> bool:
     """Whether 1 is a rounding error: so in kg/m³ or lb/yd³, not in per cent or parts."""
     cements = [j for j, other in enumerate(inputs) if other.role == "cement"]
-    return item.role not in (None, "age") and any(np.nanmedian(X[:, j]) > 100 for j in cements)
+    return item.role in INGREDIENTS and any(np.nanmedian(X[:, j]) > 100 for j in cements)
 
 
-def _has_recipe(inputs: Sequence[Input]) -> bool:
-    return any(i.blank_is_zero or hints.WATER_RATIO.search(hints.words(i.name)) for i in inputs)
+def _is_ratio(column: Column) -> bool:
+    return column.says("ratio", "water_binder_ratio")
+
+
+def _describes_mix(column: Column) -> bool:
+    """A property of its materials, such as a cement's type or an activator's molarity."""
+    # A fibre's length is 0 where there is no fibre; a specimen's never is.
+    absent = column.says("property") and not (column.values > 0).all()
+    named = column.of_a_material or column.says("source", "modulus", "strength")
+    return named or column.unit == "M" or (absent and column.kind == "number")
+
+
+def _has_recipe(inputs: Sequence[Input], columns: Sequence[Column]) -> bool:
+    return any(item.blank_is_zero for item in inputs) or any(map(_is_ratio, columns))
 
 
 def _splitting_recipes(
@@ -96,7 +110,7 @@ def _splitting_recipes(
 
 
 def _refuse_hidden_column(
-    X: np.ndarray, y: np.ndarray, inputs: list[Input], others: dict[int, Column], count: int
+    X: np.ndarray, target: Column, inputs: list[Input], others: dict[int, Column], count: int
 ) -> None:
     """Stop where only an unrecognised age or specimen reading makes the mixes seem enough."""
     has_age = any(item.role == "age" for item in inputs)
@@ -106,10 +120,10 @@ def _refuse_hidden_column(
         return
     for j in numbers:
         column = others[j]
-        steps = pd.Series(y).groupby([recipes, X[:, j]]).mean().groupby(level=0).diff().dropna()
-        timed = column.unit in ("", *TIMES) and not column.says(hints.PROPERTY)
-        ageing = timed and not has_age and len(steps) >= 8 and (steps > 0).mean() >= 0.8
-        if ageing or (len(steps) and column.distinct > len(X) / 3):
+        rising = rises(X[:, j], recipes, target)
+        timed = column.unit in ("", *TIMES) and not column.says("property")
+        ageing = timed and not has_age and (rising or 0) >= 0.8
+        if ageing or (rising is not None and column.distinct > len(X) / 3):
             raise UserError(
                 f"{quoted(column.header)} looks like {'an age' if ageing else 'a reading'} of each "
                 f"specimen. The {len(X):,} rows are then only {fewer} mixes, and {MIN_GROUPS} are "
@@ -122,14 +136,17 @@ def _varying_within_mixes(
     X: np.ndarray, inputs: list[Input], free: list[int], count: int
 ) -> list[int]:
     """The fewest inputs without which the rows fall into far fewer mixes."""
-    codes = np.column_stack([pd.factorize(values)[0] for values in X.T])
-    free = sorted((j for j in free if not inputs[j].levels), key=lambda j: -codes[:, j].max())
+    free = sorted((j for j in free if not inputs[j].levels), key=lambda j: -len(pd.unique(X[:, j])))
     mix = {j for j, item in enumerate(inputs) if item.role != "age" and not item.measured}
     # One random multiplier a column gives each recipe a number, and each trial is a subtraction.
-    terms = codes * np.random.default_rng(0).integers(2**62, size=X.shape[1])
-    whole = terms[:, sorted(mix)].sum(axis=1)
+    multipliers = np.random.default_rng(0).integers(2**62, size=(len(inputs),))
+
+    def number(columns: Iterable[int]) -> Any:
+        return sum(pd.factorize(X[:, j])[0] * multipliers[j] for j in columns)
+
+    whole = number(mix)
     for trials in ([[j] for j in free], map(list, combinations(free[:10], 2)), [free]):
-        counts = [(len(pd.unique(whole - terms[:, t].sum(axis=1))), t) for t in trials]
+        counts = [(len(pd.unique(whole - number(t))), t) for t in trials]
         if fewer := [(n, t) for n, t in counts if MIN_GROUPS <= n <= 0.6 * count]:
             return sorted(min(fewer)[1])
     return []

@@ -1,64 +1,63 @@
 """Columns that name things rather than describe them: sources, mixes, specimens and remarks."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from betonflow.data.ingest import MIN_GROUPS
-from betonflow.drafting import hints
 from betonflow.drafting.columns import Column
-from betonflow.drafting.roles import ingredient_hint
+from betonflow.drafting.roles import proposed
 
 # Every level is a column to the kernel models, and needs rows to be learnt from.
 FEW_LEVELS, MOST_LEVELS, ROWS_PER_LEVEL = 12, 40, 5
+_CITATION = re.compile(r"\bet al\b|[^\W\d]\W+\(?(19|20)\d\d[a-z]?\)|doi\.org|^\[\d+\]$")
 
 
 def find_source(columns: Sequence[Column]) -> Column | None:
     """A column of references. One that differs in most rows numbers the specimens instead."""
-    named = [c for c in columns if _is_label(c) and c.says(hints.SOURCE)]
+    named = [c for c in columns if _names(c, "source")]
     cited = [
         c
         for c in columns
         if c.levels
-        and not c.says(hints.REMARK)
+        and not c.says("remark")
         and np.mean([_cites(level) for level in c.levels[:100]]) > 0.6
     ]
     return next((c for c in named + cited if 1 < c.distinct <= len(c.values) / 2), None)
 
 
 def find_mix_names(columns: Sequence[Column]) -> Column | None:
-    named = [c for c in columns if _is_label(c) and c.says(hints.GROUP) and not _is_category(c)]
+    named = [c for c in columns if _names(c, "mix") and not _is_category(c)]
     # Specimens that share a name share a mix.
     shared = [
         c
         for c in columns
-        if _is_label(c) and c.says(hints.SPECIMEN) and MIN_GROUPS <= c.distinct <= len(c.values) / 2
+        if _is_label(c) and c.meaning.only("specimen")
+        if MIN_GROUPS <= c.distinct <= len(c.values) / 2
     ]
-    return max(named + shared, key=lambda c: "mix" in c.words, default=None)
+    return max(named + shared, key=lambda c: "mix" in c.meaning.words, default=None)
 
 
 def not_an_input(column: Column, sources: np.ndarray | None) -> str | None:
     """Why a column cannot describe a new case, if it cannot."""
-    amount = ingredient_hint(column)
-    values = np.nan_to_num(column.values) if amount else column.filled
+    values = np.nan_to_num(column.values) if proposed(column) else column.filled
     if column.kind == "empty":
         return "empty"
-    if len(pd.unique(values)) < 2:
+    blanks_differ = column.levels and len(values) < len(column.values)
+    if (len(values) == 0 or np.ptp(values) == 0) and not blanks_differ:
         return "constant" if len(values) == len(column.values) else "has one value only"
-    if column.kind == "date" or column.says(hints.DATE) or _date_serials(column):
+    if column.kind == "date" or column.says("date") or _counts_time(column):
         return "a date"
-    if column.says(hints.REMARK):
+    if column.says("remark"):
         return "free text"
-    if _is_label(column):
-        if column.says(hints.SOURCE):
-            return "a reference"
-        if column.says(hints.IDENTIFIER) or (
-            (column.says(hints.SPECIMEN) or column.says(hints.GROUP)) and not _is_category(column)
-        ):
-            return "an identifier"
-        if column.whole and not amount and _counts_up(column):
-            return "a row number"
+    if _names(column, "source"):
+        return "a reference"
+    if _is_identifier(column):
+        return "an identifier"
+    if _is_label(column) and column.whole and not proposed(column) and _counts_up(column):
+        return "a row number"
     if len(values) < 0.1 * len(column.values):
         return f"blank in {1 - len(values) / len(column.values):.0%} of rows"
     return _too_many_levels(column, sources) if column.levels else None
@@ -84,16 +83,29 @@ def _is_label(column: Column) -> bool:
     return not column.unit and (column.kind == "text" or column.whole)
 
 
+def _names(column: Column, concept: str) -> bool:
+    return _is_label(column) and column.meaning.only(concept, "tag", "year", "amount")
+
+
+def _is_identifier(column: Column) -> bool:
+    if not _is_label(column):
+        return False
+    named = _names(column, "specimen") or _names(column, "mix")
+    tagged = column.meaning.only("tag", "specimen", "source") or column.meaning.words[-1:] == (
+        "id",
+    )
+    return tagged or (named and not _is_category(column))
+
+
 def _is_category(column: Column) -> bool:
     """'Specimen' may hold cube and cylinder, and 'Mix' mortar and concrete."""
-    return 0 < len(column.levels) <= FEW_LEVELS and not any(
-        map(str.isdigit, "".join(column.levels))
-    )
+    digits = any(map(str.isdigit, "".join(column.levels)))
+    return 0 < len(column.levels) <= FEW_LEVELS and not digits
 
 
 def _cites(text: str) -> bool:
     """A standard, such as ASTM C597 (2002), has a number before its year."""
-    match = hints.CITATION.search(text)
+    match = _CITATION.search(text)
     return match is not None and not any(map(str.isdigit, text[: match.start()]))
 
 
@@ -102,8 +114,9 @@ def _counts_up(column: Column) -> bool:
     return column.distinct > 0.9 * len(column.values) and bool((np.abs(steps) == 1).mean() > 0.7)
 
 
-def _date_serials(column: Column) -> bool:
-    """Spreadsheets count days from 1900, which puts recent years in the forty thousands."""
-    if not column.whole or column.unit or column.says(hints.KINDS["modulus"]):
+def _counts_time(column: Column) -> bool:
+    """Years, or the days since 1900 as which spreadsheets store recent dates."""
+    if not column.whole or column.unit or column.says("modulus"):
         return False
-    return bool(column.filled.min() > 40_000 and column.filled.max() < 50_000)
+    low, high = (1900, 2100) if column.says("year") else (40_000, 50_000)
+    return bool(low < column.filled.min() and column.filled.max() < high)

@@ -1,97 +1,185 @@
-"""Make a project folder from a spreadsheet."""
+"""Make a project folder from a spreadsheet, or add studies to one."""
 
+import os
 import re
 import shutil
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
+from functools import partial
+from itertools import count
 from pathlib import Path
+from typing import Any
 
+from betonflow.config.originals import remember, sync_originals
 from betonflow.config.presets import NAME
+from betonflow.config.project import CONFIG, Project
 from betonflow.config.study import FORMAT, Data, Layout, Study, Variable
+from betonflow.data.ingest import clean_table
 from betonflow.drafting.check import account_for
-from betonflow.drafting.draft import Wishes, add_age, draft_study
-from betonflow.drafting.study_file import one_line, study_text
-from betonflow.errors import UserError
-from betonflow.reading.table import open_table
-from betonflow.reading.text import quoted, text_of
+from betonflow.drafting.draft import Draft, draft_study
+from betonflow.drafting.options import Wishes
+from betonflow.drafting.study_file import config_text, study_text
+from betonflow.drafting.vocabulary import Vocabulary
+from betonflow.errors import CellError, UserError
+from betonflow.files import atomic, digest_of
+from betonflow.reading.table import Table, open_table
+from betonflow.reading.text import counted, listed, quoted, text_of
+from betonflow.reading.units import split_header
+
+# No Western language puts three accented letters together.
+_GARBLED = re.compile(r"[^\x00-\x7f]{3}")
 
 
 def init_project(
     folder: Path,
     data: Path,
-    target: str,
+    target: str | Sequence[str],
     *,
     name: str | None = None,
     layout: Layout = Layout(),  # noqa: B008 (it is frozen)
-    unit: str | None = None,
-    age: str | None = None,
-    group: str | None = None,
-    source: str | None = None,
-    ignore: Sequence[str] = (),
-    keep: Sequence[str] = (),
+    progress: Callable[[str], None] = lambda step: None,
+    **options: Any,
 ) -> str:
-    """Write the project and return an account of it. Nothing is written unless it can be read."""
-    name = _study_name(name, data)
-    if not target.strip():
+    """Write a study for each target, and return an account. All is written, or else nothing.
+
+    `options` are those of `Wishes`.
+    """
+    targets = [target] if isinstance(target, str) else list(dict.fromkeys(target))
+    if not all(map(str.strip, targets)):
         raise UserError("--target needs the header of the column to predict.")
-    config, study_path = folder / "config/config.yaml", folder / f"config/studies/{name}.yaml"
-    # Snakemake would read braces in a file's name as a wildcard.
-    copy = folder / "data" / re.sub(r"[{}\\]", "_", text_of(data.name))
-    in_place = copy.exists() and data.exists() and copy.samefile(data)
-    for path in (config, study_path) if in_place else (config, study_path, copy):
-        if path.exists() or path.is_symlink():
-            raise UserError(f"{path} exists, and `init` never overwrites. Choose another folder.")
-
-    table = open_table(data, layout, [Variable(column=target)], name=str(data))
-    wishes = Wishes(target, unit, age, group, source, ignore, keep)
-    table = add_age(table, wishes)
-    draft = draft_study(table, wishes)
-    study = Study(
-        format=FORMAT,
-        title=f"{draft.target.name} from {text_of(data.stem)}",
-        data=Data(**layout.model_dump() | {"sheet": table.sheet}, file=f"data/{copy.name}"),
-        target=draft.target,
-        inputs=draft.inputs,
-        group=draft.group,
-        join_equal=bool(draft.group and not group),
-        source=draft.source,
-        left_out=draft.left_out,
-    )
-    account = account_for(study, table, draft.remarks)
-    contents: dict[Path, str | Path] = {} if in_place else {copy: data}
-    contents[study_path] = study_text(study, draft.remarks)
-    contents[config] = f"studies: {one_line([name])}\n"
-    _create(contents)
-    return f"{account}\n\nThese decisions are in {study_path}, which you can edit."
-
-
-def _study_name(name: str | None, data: Path) -> str:
-    if name is None:
-        plain = unicodedata.normalize("NFKD", data.stem).encode("ascii", "ignore").decode()
-        return "_".join(re.findall("[a-z0-9]+", plain.lower()))[:40].rstrip("_") or "study"
-    if not re.fullmatch(NAME, name):
+    if name is not None and not re.fullmatch(NAME, name):
         raise UserError(
             f"--name {quoted(name)}: use letters, digits, _ and -, starting with a letter or digit."
         )
-    return name
+    if options.get("unit") and len(targets) > 1:
+        raise UserError("--unit is for one target. Add the others with a further `init` each.")
+    vocabulary = Vocabulary(folder)
+    progress(f"Reading {text_of(data.name)}")
+    table = open_table(data, layout, [Variable(column=each) for each in targets], name=str(data))
+    _refuse_garbled(table)
+    project = Project.open(folder) if (folder / CONFIG).exists() else None
+    accounts = list(sync_originals(folder))
+    copy = _copy_of(data, folder)
+    source = Data(**layout.model_dump() | {"sheet": table.sheet}, file=f"data/{copy.name}")
+    listed_names = list(project.config.studies) if project else []
+    studies = {each: project.study(each) for each in listed_names} if project else {}
+    siblings = {
+        each: study
+        for each, study in studies.items()
+        if (study.data.file, study.data.sheet) == (source.file, source.sheet)
+    }
+    earlier = [study.target.column for study in siblings.values()]
+    contents: dict[Path, str | Path] = {} if copy.exists() else {copy: data}
+    taken = {*listed_names, *(path.stem for path in folder.glob("config/studies/*.yaml"))}
+    for each in targets:
+        progress(f"Judging {counted(len(table.headers), 'column')} for {quoted(each)}")
+        others = [other for other in (*targets, *earlier) if other != each]
+        draft = draft_study(table, Wishes(each, others=others, **options), vocabulary)
+        if draft.target.column in earlier and name is None:
+            raise UserError(
+                f"{folder} already has a study of {quoted(each)}, and `init` never overwrites. "
+                "To add a second one, give it a --name."
+            )
+        study = _study(draft, source, data, named_group=bool(options.get("group")))
+        progress(f"Checking {counted(len(table.rows), 'row')}")
+        account = _account(study, draft, siblings)
+        own = _study_name(
+            name, data, each if len(targets) > 1 or (earlier and not name) else "", taken
+        )
+        taken.add(own)
+        listed_names.append(own)
+        contents[path := folder / f"config/studies/{own}.yaml"] = study_text(study, draft.doubts)
+        accounts.append(f"{account}\n\nThese decisions are in {path}, which you can edit.")
+    if not copy.exists():
+        contents |= remember(folder, copy, data)
+    before = (folder / CONFIG).read_text("utf-8-sig") if project else ""
+    _write(contents | {folder / CONFIG: config_text(before, listed_names)})
+    return "\n\n".join(accounts)
 
 
-def _create(contents: dict[Path, str | Path]) -> None:
-    """Create every file, from a text or another file, or else leave all as it was."""
+def _study(draft: Draft, source: Data, data: Path, *, named_group: bool) -> Study:
+    return Study(
+        format=FORMAT,
+        title=f"{draft.target.name} from {text_of(data.stem)}",
+        data=source,
+        target=draft.target,
+        inputs=draft.inputs,
+        group=draft.group,
+        join_equal=bool(draft.group and not named_group),
+        source=draft.source,
+        left_out=draft.left_out,
+    )
+
+
+def _account(study: Study, draft: Draft, siblings: Mapping[str, Study]) -> str:
     try:
-        with ExitStack() as undo:
-            for path, content in contents.items():
-                for parent in reversed([p for p in path.parents if not p.exists()]):
-                    if not parent.exists():
-                        parent.mkdir()
-                        undo.callback(parent.rmdir)
-                path.touch(exist_ok=False)
-                undo.callback(path.unlink)
+        dataset, notes = clean_table(study, draft.table)
+    except CellError as error:
+        # There is no study to edit yet, so the message names the options.
+        allow = " To allow negative values, use --keep." * ("`signed: true`" in str(error))
+        verdict = list(draft.verdicts.values())[error.column]
+        spare = " To leave the column out, use --ignore." * (
+            verdict.use == "input" and not verdict.role
+        )
+        raise UserError(f"{error}{spare}{allow * bool(spare)}") from None
+    uses = [
+        f"{quoted(study.target.column)} is an input of the study {name}. Unless that is meant, "
+        "remove it from that study's `inputs`."
+        for name, other in siblings.items()
+        if study.target.column in (item.column for item in other.inputs)
+    ]
+    return account_for(study, draft.table, dataset, notes, draft.verdicts, [*draft.doubts, *uses])
+
+
+def _refuse_garbled(table: Table) -> None:
+    if table.guessed_letters and any(map(_GARBLED.search, table.headers)):
+        raise UserError(
+            f"{table.origin} does not say which letters it uses, and its headers read as "
+            f"{listed([quoted(header) for header in table.headers], 12)}. Name its encoding with "
+            "--encoding, such as cp1251 for Cyrillic or gb18030 for Chinese, or save it as UTF-8."
+        )
+
+
+def _copy_of(data: Path, folder: Path) -> Path:
+    """Where the project has this file, or else a free name for it."""
+    # Snakemake would read braces in a file's name as a wildcard.
+    first = folder / "data" / re.sub(r"[{}\\]", "_", text_of(data.name))
+    names = (first.with_stem(f"{first.stem}_{n}") if n > 1 else first for n in count(1))
+    return next(
+        path
+        for path in names
+        if not os.path.lexists(path) or (path.is_file() and digest_of(path) == digest_of(data))
+    )
+
+
+def _study_name(name: str | None, data: Path, target: str, taken: Collection[str]) -> str:
+    def plain(text: str) -> str:
+        letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
+        return "_".join(re.findall("[a-z0-9]+", letters.lower()))[:40].rstrip("_")
+
+    folded = {each.casefold() for each in taken}
+    if name and name.casefold() not in folded and not target:
+        return name
+    if name and not target:
+        raise UserError(f"There is already a study {quoted(name)}, and `init` never overwrites.")
+    stem = "_".join(filter(None, [name or plain(data.stem), plain(split_header(target)[0])]))
+    names = ((stem or "study") + f"_{n}" * (n > 1) for n in count(1))
+    return next(each for each in names if each.casefold() not in folded)
+
+
+def _write(contents: dict[Path, str | Path]) -> None:
+    """Write every file, from a text or another file, or else leave all as it was."""
+    with ExitStack() as undo:
+        for path, content in contents.items():
+            for parent in reversed([p for p in path.parents if not p.exists()]):
+                parent.mkdir(exist_ok=True)
+                undo.callback(parent.rmdir)
+            before = path.read_bytes() if path.exists() else None
+            with atomic(path) as scratch:
                 if isinstance(content, Path):
-                    shutil.copyfile(content, path)
+                    shutil.copyfile(content, scratch)
                 else:
-                    path.write_text(content, encoding="utf-8")
-            undo.pop_all()
-    except OSError as error:
-        raise UserError(f"{error.filename or path}: {error.strerror}.") from None
+                    scratch.write_text(content, encoding="utf-8")
+            undo.callback(path.unlink if before is None else partial(path.write_bytes, before))
+        undo.pop_all()

@@ -29,6 +29,20 @@ class Relation:
     def members(self) -> tuple[Column, ...]:
         return tuple(dict.fromkeys((self.result, *self.above, *self.below)))
 
+    @property
+    def is_sum(self) -> bool:
+        return len(self.above) > 1 and not self.below and self.factor == 1
+
+    @property
+    def units_agree(self) -> bool:
+        """Only like things are added, and a ratio of like things is no mass or length."""
+        sides = [(self.result, *self.above)] if self.is_sum else [self.above, self.below]
+        units = [{c.unit.replace("L", "kg") for c in side} - {""} for side in sides]
+        alike = bool(self.below) and units[0] == units[1] != set()
+        return all(len(side) < 2 for side in units) and not (
+            alike and self.result.unit in units[0] - {"%"}
+        )
+
     def __str__(self) -> str:
         plain = abs(self.factor - 1) < 0.01
 
@@ -67,6 +81,7 @@ class Relations:
         fitting = [
             fit for draft in self._drafts(result, others, top) if (fit := self._verify(*draft))
         ]
+        fitting = [fit for fit in fitting if fit[1].units_agree]
         return min(fitting, key=lambda fit: fit[0])[1] if fitting else None
 
     def _drafts(
@@ -103,9 +118,14 @@ class Relations:
             weights = nnls(matrix[trusted], np.ones(trusted.sum()), maxiter=100 * len(columns))[0]
             misfit = np.abs(matrix @ weights - 1)
             trusted = misfit <= np.quantile(misfit, _SHARE_THAT_FITS)
-        main = weights[(weights * matrix.mean(axis=0)).argmax()]
+        if not weights.any():
+            return ()
+        shares = weights * matrix.mean(axis=0)
+        main = int(shares.argmax())
         return tuple(
-            c for c, w in zip(columns, weights, strict=True) if 0.6 * main < w < 1.4 * main
+            column
+            for column, weight, share in zip(columns, weights / weights[main], shares, strict=True)
+            if 0.6 < weight < 1.4 and (share > 0.01 or column.unit == columns[main].unit)
         )
 
     def _verify(
@@ -116,6 +136,9 @@ class Relations:
         z, top = self._values[result], self._total(above)
         bottom = self._total(below) if below else np.ones(len(z))
         rows = np.isfinite(z + top + bottom) & (bottom > 0)
+        # A formula that cannot be checked in a row does not hold there. A target may be blank.
+        if rows.mean() < _SHARE_THAT_FITS * np.isfinite(top).mean() or not rows.any():
+            return None
         z, top, bottom = z[rows], top[rows], bottom[rows]
         # Zeros agree with any factor, and a handful of distinct rows with almost any formula.
         telling = (z != 0) | (top != 0)

@@ -11,6 +11,8 @@ from betonflow.config.study import Study
 
 def study_text(study: Study, remarks: Sequence[str]) -> str:
     keys = study.model_dump(exclude_defaults=True)
+    if study.target.possible:
+        keys["target"]["possible"] = list(study.target.possible)
     inputs = "".join(f"  - {one_line(item)}\n" for item in keys["inputs"])
     parts = [
         _comment("Written by `betonflow init`. After an edit, `betonflow check` shows the effect.")
@@ -67,3 +69,13 @@ def _dump(content: Any, *, flow: bool) -> str:
 
 def _comment(*paragraphs: str) -> str:
     return "".join(f"# {line}\n" for text in paragraphs for line in textwrap.wrap(text, 96))
+
+
+def config_text(before: str, studies: Sequence[str]) -> str:
+    """A project's configuration with this list of studies, and all else as its user wrote it."""
+    line, document = f"studies: {one_line(list(studies))}", yaml.compose(before, yaml.SafeLoader)
+    for key, value in document.value if document else ():
+        if key.value == "studies":
+            last = value if value.flow_style or not value.value else value.value[-1]
+            return before[: key.start_mark.index] + line + before[last.end_mark.index :]
+    return f"{before.rstrip()}\n{line}\n".lstrip()

@@ -1,18 +1,54 @@
-"""Cells that look like typing errors. They are pointed out, never changed."""
+"""Cells that look like typing errors. None is changed, but an impossible result is left out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from difflib import SequenceMatcher
 
 import numpy as np
 
 from betonflow.config.study import Columns, Input
 from betonflow.data.dataset import Dataset
+from betonflow.drafting.columns import Column, Verdict
+from betonflow.drafting.leaks import strength_kind
+from betonflow.drafting.verdicts import Told
+from betonflow.drafting.vocabulary import words_of
+from betonflow.mix.roles import AGGREGATES
 from betonflow.reading.text import key_of, listed, quoted, rows_named, text_of
 
+_NARROW = ("cement", "water", "water_binder_ratio", *AGGREGATES)
 _PLACEHOLDERS = (-9999, -999, -99, 999, 9999, 99999)
 
 
+def possible_range(told: Told, verdicts: Mapping[Column, Verdict]) -> tuple[float, float] | None:
+    """Bounds for a strength with a slipped decimal mark, or with zeros for "not tested"."""
+    if not strength_kind(told.target):
+        return None
+    y = np.concatenate([column.values for column in told.ages or [told.target]])
+    ages = np.repeat(list(told.ages.values()) or [28], len(told.target.values))
+    ages = next(
+        (c.values for c, v in verdicts.items() if v.role == "age" and v.unit == "days"), ages
+    )
+    ordered = np.sort(y[y > 0])
+    if len(ordered) < 15:
+        return None
+    # Young or damaged concrete may really have no strength.
+    damaged = told.target.says("after") or any(
+        column.says("exposure", "temperature") for column in verdicts
+    )
+    untested = (zero := y == 0).any() and (ages[zero] >= 7).mean() > 0.5 and not damaged
+    few = ordered[-1 - max(1, len(ordered) // 200) :]
+    slipped = few[:-1][few[1:] >= 3 * few[:-1]]
+    if not (untested or len(slipped)):
+        return None
+    highest = 2 * slipped[0] if len(slipped) else 10 * ordered[-1]
+    return float(f"{untested * ordered[0] / 10:.1g}"), float(f"{highest:.2g}")
+
+
 def suspect_cells(study: Columns, dataset: Dataset) -> Iterator[str]:
+    if bounds := study.target.possible:
+        yield (
+            f"Results outside {bounds[0]:g} to {bounds[1]:g} are left out as typing errors or as "
+            "not tested. Correct them, or remove `target.possible` from the study file."
+        )
     for variable, values in zip(
         (*study.inputs, study.target), (*dataset.X.T, dataset.y), strict=True
     ):
@@ -21,17 +57,21 @@ def suspect_cells(study: Columns, dataset: Dataset) -> Iterator[str]:
         if isinstance(variable, Input) and variable.levels:
             yield from _misspelt(name, variable.levels, values, dataset.rows)
             continue
-        # Ages are spread over decades on purpose.
-        if role != "age" and (odd := _stragglers(values)).any():
+        # Ages, additions and admixtures are spread over decades on purpose.
+        essential = role in _NARROW or not (role or getattr(variable, "blank", None))
+        if essential and (odd := _stragglers(values)).any():
             rest = values[~odd & (values > 0)]
-            cells = [f"{text_of(values[i])} in row {dataset.rows[i]}" for i in np.flatnonzero(odd)]
+            cells = list(
+                dict.fromkeys(
+                    f"{text_of(values[i])} in row {dataset.rows[i]}" for i in np.flatnonzero(odd)
+                )
+            )
             usual = (
                 f"; the others run from {rest.min():.4g} to {rest.max():.4g}" if len(rest) else ""
             )
             yield f"{name} has {listed(cells)}{usual}. A typing error?"
         is_strength = variable is study.target and study.target.strength
-        only_water = role == "water" and sum(i.role == "water" for i in study.inputs) == 1
-        if (is_strength or only_water or role == "age") and (zero := values == 0).any():
+        if (is_strength or role == "age") and (zero := values == 0).any():
             yield f"{name} is zero in {rows_named(dataset.rows[zero])}. Is that a real value?"
 
 
@@ -58,9 +98,15 @@ def _misspelt(
     for rare in (code for code in levels if 0 < counts[code] <= 2):
         for common in (code for code in levels if counts[code] >= 3 * counts[rare]):
             first, second = key_of(levels[rare]), key_of(levels[common])
-            if SequenceMatcher(None, first, second).ratio() >= 0.8:
+            # Codes such as CEM III/A and CEM III/B differ by one sign on purpose.
+            differing = set(words_of(first)) ^ set(words_of(second))
+            in_words = len(differing) == 2 and all(
+                len(word) > 3 and word.isalpha() for word in differing
+            )
+            if in_words and SequenceMatcher(None, first, second).ratio() >= 0.8:
+                where = rows_named(np.unique(rows[values == rare]))
                 yield (
-                    f"{name} has {quoted(levels[rare])} in {rows_named(rows[values == rare])}. "
+                    f"{name} has {quoted(levels[rare])} in {where}. "
                     f"Is {quoted(levels[common])} meant?"
                 )
                 break

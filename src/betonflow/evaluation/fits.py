@@ -13,7 +13,7 @@ from betonflow.tuning.record import Tuning
 
 @dataclass(frozen=True)
 class Fit:
-    """`predictions` has the columns row, part, fold, measured and predicted.
+    """`predictions` has the columns row, part, fold, measured, predicted and id.
 
     A part is "test", "train", or "cv": a training row predicted from the other folds of the
     training rows, of which `fold` names its own. `seconds` is the CPU time of the one final fit.

@@ -13,17 +13,17 @@ from betonflow.evaluation.intervals import Calibration, groups_needed
 from betonflow.evaluation.metrics import scores
 
 
-def clusters(data: Dataset, protocol: str, rows: pd.Series | np.ndarray) -> np.ndarray:
-    """What errs together, for the given row numbers: sources under `new_sources`, else mixes."""
+def clusters(data: Dataset, protocol: str, ids: pd.Series | np.ndarray) -> np.ndarray:
+    """What errs together, for the given tests: sources under `new_sources`, else mixes."""
     labels = units(data, "new_sources" if protocol == "new_sources" else "new_groups")
-    return labels[np.searchsorted(data.rows, rows)]
+    return labels[np.searchsorted(data.ids, ids)]
 
 
 def calibrate(data: Dataset, protocol: str, held_out: pd.DataFrame, level: float) -> Calibration:
     return Calibration.learn(
         held_out["measured"].to_numpy(),
         held_out["predicted"].to_numpy(),
-        clusters(data, protocol, held_out["row"]),
+        clusters(data, protocol, held_out["id"]),
         level,
         strength=data.schema.strength,
     )
@@ -32,7 +32,7 @@ def calibrate(data: Dataset, protocol: str, held_out: pd.DataFrame, level: float
 def inner_calibration(data: Dataset, fit: Fit, level: float) -> Calibration | None:
     """Intervals from the fold's training rows alone; None if those cannot support the level."""
     inner, protocol = fit.part("cv"), fit.split.kind
-    if len(np.unique(clusters(data, protocol, inner["row"]))) < groups_needed(level):
+    if len(np.unique(clusters(data, protocol, inner["id"]))) < groups_needed(level):
         return None
     return calibrate(data, protocol, inner, level)
 
@@ -45,7 +45,12 @@ def held_out(data: Dataset, fits: Sequence[Fit], level: float) -> pd.DataFrame:
         predicted = test["predicted"].to_numpy()
         lower, upper = calibration.interval(predicted) if calibration else (np.nan, np.nan)
         identity = {"protocol": fit.split.kind, "model": fit.model, "seed": fit.split.seed}
-        columns = {"fold": fit.split.index, "row": test["row"], "measured": test["measured"]}
+        columns = {
+            "fold": fit.split.index,
+            "row": test["row"],
+            "id": test["id"],
+            "measured": test["measured"],
+        }
         limits = {"predicted": predicted, "lower": lower, "upper": upper}
         tables.append(pd.DataFrame(identity | columns | limits))
     rows = pd.concat(tables, ignore_index=True)
@@ -90,7 +95,7 @@ def assess(data: Dataset, fits: Sequence[Fit], level: float) -> Assessment:
     """From the folds of one model."""
     rows = dict(list(held_out(data, fits, level).groupby("protocol")))
     protocol = strictest(list(rows))
-    sources = len(np.unique(clusters(data, protocol, data.rows)))
+    sources = len(np.unique(clusters(data, protocol, data.ids)))
     calibrating = protocol if sources >= groups_needed(level) else "new_groups"
     return Assessment(
         protocol=protocol,

@@ -67,7 +67,14 @@ def fit_model(
 
 def _part(name: str, data: Dataset, predicted: np.ndarray, fold: int = 0) -> pd.DataFrame:
     return pd.DataFrame(
-        {"row": data.rows, "part": name, "fold": fold, "measured": data.y, "predicted": predicted}
+        {
+            "row": data.rows,
+            "part": name,
+            "fold": fold,
+            "measured": data.y,
+            "predicted": predicted,
+            "id": data.ids,
+        }
     )
 
 

@@ -70,7 +70,11 @@ def effects(predict: Predict, train: Dataset, seed: int) -> Effects:
         values = steps(j, STEPS)
         predicted = vary(predict, cases.X, [j], values)
         swing[j] = np.ptp(predicted, axis=1).mean() if len(values) else -1
-        lines = {"row": cases.rows.repeat(len(values)), "value": np.tile(values, len(cases))}
+        lines = {
+            "row": cases.rows.repeat(len(values)),
+            "id": cases.ids.repeat(len(values)),
+            "value": np.tile(values, len(cases)),
+        }
         curves.append(pd.DataFrame({"feature": name, **lines, "predicted": predicted.ravel()}))
 
     leading = [j for j in np.argsort(-swing, kind="stable")[:MAX_PAIRED_INPUTS] if swing[j] >= 0]

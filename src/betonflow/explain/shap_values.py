@@ -98,6 +98,7 @@ def shap_table(
     return pd.DataFrame(
         {
             "row": np.append(tested.rows, added.rows).repeat(inputs),
+            "id": np.append(tested.ids, added.ids).repeat(inputs),
             "part": np.repeat(["test", "train"], [tested.X.size, added.X.size]),
             "feature": list(train.schema.inputs) * len(X),
             "value": X.ravel(),

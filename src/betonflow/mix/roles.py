@@ -1,6 +1,6 @@
 """What an input can be to a mix."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 Role = Literal[
     "cement",
@@ -13,7 +13,11 @@ Role = Literal[
     "coarse_aggregate",
     "fine_aggregate",
     "other_ingredient",
+    "water_binder_ratio",
     "age",
 ]
-BINDERS: tuple[Role, ...] = ("cement", "slag", "fly_ash", "silica_fume", "other_binder")
+ROLES: tuple[Role, ...] = get_args(Role)
+# Amounts, which share one unit.
+INGREDIENTS = ROLES[:-2]
+BINDERS = ROLES[:5]
 AGGREGATES: tuple[Role, ...] = ("coarse_aggregate", "fine_aggregate")

@@ -13,9 +13,9 @@ from betonflow.config.study import Input, Layout
 from betonflow.errors import UserError
 from betonflow.files import StrPath
 from betonflow.reading.dates import add_day_counts
-from betonflow.reading.inputs import read_inputs
+from betonflow.reading.inputs import locate_inputs, read_inputs
 from betonflow.reading.table import Table, open_table
-from betonflow.reading.text import keys_of, rows_named, text_of
+from betonflow.reading.text import keys_of, quoted, rows_named, text_of
 
 
 @dataclass(frozen=True)
@@ -24,11 +24,13 @@ class Cases:
 
     The index of `columns` is how errors name rows: a frame's own, or a file's row numbers as a
     spreadsheet shows them. A text file's cells stay text, and `separator` is that file's.
+    `positions` has each input's place among the columns, or None if it took its default.
     """
 
     X: np.ndarray
     columns: pd.DataFrame
     notes: tuple[str, ...]
+    positions: list[int | None]
     separator: str | None = None
 
 
@@ -53,14 +55,18 @@ def read_cases(
     table = add_day_counts(table, inputs)
     for j in range(frame.shape[1], len(table.headers)):
         frame = frame.assign(**{table.headers[j]: table.cells[:, j]})
-    columns = table.locate(inputs)
+    columns = locate_inputs(table, inputs)
     X, notes = read_inputs(table, inputs, columns)
-    empty = np.flatnonzero((np.isnan(X) | (X == 0)).all(axis=1))
-    for column in columns:
+    for item, column in zip(inputs, columns, strict=True):
+        if column is None:
+            value = f"{item.default:g} {item.unit}".strip()
+            notes.append(f"There is no {quoted(item.column)}, so it is taken as {value}.")
+    empty = np.arange(len(X))
+    for column in (column for column in columns if column is not None):
         empty = empty[keys_of(table.cells[empty, column]) == ""]
     if len(empty):
         raise UserError(f"{table.origin}, {rows_named(table.rows[empty])}: every input is blank.")
-    return Cases(X, frame, (*table.notes, *notes), separator)
+    return Cases(np.ascontiguousarray(X), frame, (*table.notes, *notes), columns, separator)
 
 
 def _frame_table(frame: pd.DataFrame, origin: str, layout: Layout) -> Table:

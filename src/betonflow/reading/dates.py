@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +10,7 @@ from betonflow.config.study import Variable
 from betonflow.errors import UserError
 from betonflow.reading.headers import matches
 from betonflow.reading.table import Table
-from betonflow.reading.text import BLANK, distinct, key_of, quoted
+from betonflow.reading.text import BLANK_NUMBER, distinct, key_of, quoted
 
 _BETWEEN = re.compile(r"days from (.+) to (.+)", re.I)
 _YEAR_LAST = re.compile(r"^(\d\d?)[-/.](\d\d?)[-/.](?:20)?(\d\d)\b")
@@ -32,12 +31,7 @@ def add_day_counts(table: Table, wanted: Sequence[Variable]) -> Table:
         if all(matches(end, table.headers) for end in ends):
             # As text, like the other cells of a text file.
             days = ["" if np.isnan(d) else f"{d:.0f}" for d in _days(table, table.locate(ends))]
-            table = replace(
-                table,
-                headers=(*table.headers, variable.column),
-                units=(*table.units, "days"),
-                cells=np.column_stack([table.cells, np.array(days, object)]),
-            )
+            table = table.with_column(variable.column, "days", days)
     return table
 
 
@@ -49,7 +43,7 @@ def _days(table: Table, columns: list[int]) -> np.ndarray:
     for order in (_DAY_FIRST, _MONTH_FIRST):
         texts = keys.str.replace(_YEAR_LAST, order, regex=True)
         dates = pd.to_datetime(texts, format="mixed", errors="coerce", utc=True).dt.normalize()
-        faulty = (dates.isna() & ~keys.isin(BLANK)).to_numpy()[which]
+        faulty = (dates.isna() & ~keys.isin(BLANK_NUMBER)).to_numpy()[which]
         start, end = (dates - dates.min()).dt.days.to_numpy(float)[which].reshape(-1, 2).T
         readings.append(((faulty.sum(), (end < start).sum()), faulty, end - start))
     (doubt, faulty, days), (other_doubt, _, other) = sorted(readings, key=lambda r: r[0])

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from betonflow.reading.units import unit_of
 Rows = list[list[Any]]
 
 _STARTS_AS_NUMBER = re.compile(r"[-+−]?[.,]?\d")
-_BARE_AGE = re.compile(r"\d+[ -]?(d|days?|h)?", re.I)
+_BARE_AGE = re.compile(r"\d+[ -]?(d|days?|h|天|tage)?", re.I)
 _SUMMARY = re.compile(
     r"(mean|average|avg|median|total|sum|count|min(imum)?|max(imum)?|sd|cov|st(d|andard)?\.? ?"
     r"(dev(iation)?)?|mittelwert|summe|moyenne|media|média|promedio)( values?)?:?"
@@ -31,10 +31,10 @@ def find_header(
     candidates = islice(enumerate(rows), stated - 1, stated) if stated else enumerate(rows)
     ranks = []
     for i, row in islice(((i, row) for i, row in candidates if filled(row)), TOP_ROWS):
-        words = list({text_of(cell) for cell in row if _is_word(cell)})
+        words = [text_of(cell) for cell in row if _is_word(cell)]
         named = sum(bool(matches(variable, words)) for variable in wanted)
         ranks.append((named, len(words) >= filled(row) / 2, filled(row), -i))
-        if named == len(wanted) > 1:
+        if named >= len(wanted) - (len(wanted) > 4) > 1:
             break
     return (-max(ranks)[3], max(ranks)[0]) if ranks else None
 
@@ -46,8 +46,8 @@ def read_heading(
     # Formatting often stretches a sheet far beyond its last value.
     width = 0
     for row in (rows[i] for i in (header, *body)):
-        if row[width:].count("") < len(row) - width:
-            width = max(j for j, cell in enumerate(row, 1) if cell != "")
+        if row[width:].count("") < len(row) - width and filled(row[width:]):
+            width = max(j for j, cell in enumerate(row, 1) if filled([cell]))
 
     def texts(i: int) -> list[str]:
         return [*map(text_of, rows[i][:width]), *[""] * width][:width]
@@ -110,19 +110,27 @@ def _unit_cell(text: str) -> str:
 
 def _join(upper: list[str], lower: list[str], wanted: Sequence[Variable]) -> list[str]:
     """Two rows of headers as one. The upper fills gaps, and names what '7 days' is of."""
-    counts, joined, group = Counter(map(key_of, lower)), [], ""
-    for top, name in zip(upper, lower, strict=True):
-        group = top or group
-        bare = _BARE_AGE.fullmatch(name) and not any(matches(v, [name]) for v in wanted)
-        vague = name and (counts[key_of(name)] > 1 or bare)
-        joined.append(f"{group} {name}".strip() if vague else name or top)
+    counts = Counter(map(key_of, lower))
+    bands = list(accumulate(upper, lambda a, b: b or a, initial=""))[1:]
+
+    def asked(name: str) -> bool:
+        return any(matches(variable, [name]) for variable in wanted)
+
+    bare = [bool(_BARE_AGE.fullmatch(name)) for name in lower]
+    # Ages stay bare under a band where one of them is asked for in that form.
+    plain = {b for b, name, age in zip(bands, lower, bare, strict=True) if age and asked(name)}
+    joined = []
+    for top, band, name, age in zip(upper, bands, lower, bare, strict=True):
+        whole = f"{band} {name}".strip()
+        vague = counts[key_of(name)] > 1 or (age and (band not in plain or asked(whole)))
+        joined.append(whole if name and vague else name or top)
     return joined
 
 
 def _is_word(cell: Any) -> bool:
     if not isinstance(cell, str) or not re.search(r"[^\d\s.,eE+-]|^[eE]$", cell):
         return False
-    return key_of(cell) not in BLANK
+    return key_of(cell) not in BLANK | {"na"}
 
 
 def _no_numbers(row: list[Any]) -> bool:

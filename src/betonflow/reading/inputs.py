@@ -7,22 +7,41 @@ import numpy as np
 
 from betonflow.config.study import Input
 from betonflow.errors import UserError
-from betonflow.reading.headers import expected_unit
-from betonflow.reading.numbers import read_numbers
+from betonflow.mix.proportions import impossible_zeros
+from betonflow.mix.roles import INGREDIENTS
+from betonflow.reading.headers import expected_unit, matches
+from betonflow.reading.numbers import UNSAVED_PROBLEM, read_numbers
 from betonflow.reading.table import Table
-from betonflow.reading.text import BLANK, counted, distinct, key_of, listed, quoted, rows_named
+from betonflow.reading.text import (
+    BLANK,
+    BLANK_LEVEL,
+    FORMULA_ERROR,
+    UNSAVED,
+    counted,
+    distinct,
+    key_of,
+    listed,
+    quoted,
+    rows_named,
+)
 from betonflow.reading.units import unit_of
 
 
+class BlankNote(str):
+    """A note on what a column's blanks were taken to mean, which some accounts tabulate."""
+
+
 def read_inputs(
-    table: Table, inputs: Sequence[Input], columns: Sequence[int]
+    table: Table, inputs: Sequence[Input], columns: Sequence[int | None]
 ) -> tuple[np.ndarray, list[str]]:
     """`X`, with categories as codes and NaN where a blank is to be imputed, and notes on it."""
-    X = np.empty((len(table.rows), len(inputs)))
-    zeroed = np.zeros(X.shape, bool)
+    X = np.empty((len(inputs), len(table.rows))).T
+    zeroed = np.zeros(X.shape, bool, order="F")
     notes: list[str] = []
     for j, (item, column) in enumerate(zip(inputs, columns, strict=True)):
-        if item.levels:
+        if column is None:
+            X[:, j] = item.default
+        elif item.levels:
             X[:, j] = _read_codes(table, column, item.levels)
         else:
             _check_unit(table, column, item)
@@ -30,17 +49,28 @@ def read_inputs(
             if not item.signed and (negative := numbers.values < 0).any():
                 problem = "is negative, which only an input with `signed: true` can be"
                 raise table.fault(int(negative.argmax()), column, problem)
-            zeroed[:, j] = item.blank_is_zero & (numbers.kinds == "blank")
+            zeroed[:, j] = item.blank_is_zero and numbers.are("blank", "dash")
             X[:, j] = np.where(zeroed[:, j], 0, numbers.values)
             notes += numbers.notes
-        for blank, fate in ((zeroed[:, j], "read as zero"), (np.isnan(X[:, j]), "imputed")):
+    _refuse_empty_mixes(table, inputs, zeroed, X)
+    X[impossible_zeros(X, zeroed, [item.role for item in inputs])] = np.nan
+    for item, values, zero in zip(inputs, X.T, zeroed.T, strict=True):
+        unknown = np.isnan(values)
+        fate = "imputed" if item.default is None else f"taken as {item.default:g}"
+        for blank, words in ((zero & ~unknown, "read as zero"), (unknown, fate)):
             if blank.any():
-                notes.append(
-                    f"{quoted(item.column)} has {counted(blank.sum(), 'blank')}, {fate} "
-                    f"({rows_named(table.rows[blank])})."
-                )
-    _refuse_empty_mixes(table, inputs, zeroed, np.isnan(X))
+                cells, rows = counted(blank.sum(), "blank"), rows_named(table.rows[blank])
+                notes.append(BlankNote(f"{quoted(item.column)} has {cells}, {words} ({rows})."))
+        if item.default is not None:
+            values[unknown] = item.default
     return X, notes
+
+
+def locate_inputs(table: Table, inputs: Sequence[Input]) -> list[int | None]:
+    """Each input's column; None for one that has a default and is not there."""
+    given = [item for item in inputs if item.default is None or matches(item, table.headers)]
+    at = dict(zip((item.column for item in given), table.locate(given), strict=True))
+    return [at.get(item.column) for item in inputs]
 
 
 def level_key(cell: object) -> str:
@@ -49,14 +79,18 @@ def level_key(cell: object) -> str:
 
 
 def _read_codes(table: Table, column: int, levels: dict[int, str]) -> np.ndarray:
-    codes: dict[str, float] = dict.fromkeys(BLANK, np.nan)
+    blank = next((code for code, name in levels.items() if name == BLANK_LEVEL), np.nan)
+    codes: dict[str, float] = dict.fromkeys(BLANK | {"na", "nr"}, blank)
     codes |= {str(code): code for code in levels}
     codes |= {level_key(name): code for code, name in levels.items()}
     which, cells = distinct(table.cells[:, column])
     keys = [level_key(cell) for cell in cells]
     if (unknown := np.array([key not in codes for key in keys])[which]).any():
-        known = listed([quoted(name) for name in levels.values()], 20)
-        raise table.fault(int(unknown.argmax()), column, f"is not among its categories, {known}")
+        row, known = int(unknown.argmax()), listed([quoted(name) for name in levels.values()], 20)
+        problem = f"is not among its categories, {known}"
+        if FORMULA_ERROR.fullmatch(keys[which[row]]) or cells[which[row]] == UNSAVED:
+            problem = UNSAVED_PROBLEM if cells[which[row]] == UNSAVED else "is a formula's error"
+        raise table.fault(row, column, problem)
     return np.array([codes[key] for key in keys], float)[which]
 
 
@@ -71,12 +105,14 @@ def _check_unit(table: Table, column: int, item: Input) -> None:
 
 
 def _refuse_empty_mixes(
-    table: Table, inputs: Sequence[Input], zeroed: np.ndarray, imputed: np.ndarray
+    table: Table, inputs: Sequence[Input], zeroed: np.ndarray, X: np.ndarray
 ) -> None:
     """A mix that is written only on its first row must not become a mix of nothing."""
-    amounts = [j for j, item in enumerate(inputs) if item.role not in (None, "age")]
+    amounts = [j for j, item in enumerate(inputs) if item.role in INGREDIENTS]
     essential = [j for j in amounts if inputs[j].role in ("cement", "water")]
-    empty = (zeroed | imputed)[:, amounts].all(axis=1) & zeroed[:, essential].any(axis=1)
+    empty = (zeroed[:, amounts] | np.isnan(X[:, amounts])).all(axis=1) & zeroed[:, essential].any(
+        axis=1
+    )
     if len(amounts) > 1 and empty.any():
         raise UserError(
             f"{table.origin}, {rows_named(table.rows[empty])}: every ingredient is blank, and a "

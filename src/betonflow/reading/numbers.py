@@ -10,7 +10,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from betonflow.reading.table import Table
-from betonflow.reading.text import BLANK, UNKNOWN, distinct, key_of, quoted, setting, text_of
+from betonflow.reading.text import (
+    BLANK_NUMBER,
+    DASHES,
+    FORMULA_ERROR,
+    UNKNOWN_NUMBER,
+    UNSAVED,
+    distinct,
+    key_of,
+    quoted,
+    setting,
+    text_of,
+)
 from betonflow.reading.units import unit_of
 
 _PLAIN = re.compile(r"(?:(-?[1-9]\d{0,2}[.,]\d{3})|-?\d+([.,]\d+)?)", re.ASCII)
@@ -24,8 +35,8 @@ _FORMS = {
     ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?"),
 }
 _SIGNS = str.maketrans("−–’", "--'")
-_NOTHING = ("none", "nil")
-_ERROR = re.compile(r"#(div/0!|value!|ref!|name\?|num!|null!)")
+_NOTHING = ("none", "nil", "无")
+UNSAVED_PROBLEM = "is a formula with no saved value. Open the workbook in a spreadsheet and save it"
 
 
 class _Cell(NamedTuple):
@@ -39,32 +50,35 @@ class _Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Numbers:
-    """A column's values, with NaN in each row whose `kinds` entry is not "number".
+    """A column's `values`, with NaN in each row that is not of the kind "number".
 
-    The other kinds are "blank", "unknown" (a word such as 'not reported'), "error" (a formula's),
-    "ambiguous" and "text". `unit` is one that was written within the cells.
+    The other kinds are "blank", "dash", "unknown" (a word such as 'not reported'), "error" and
+    "unsaved" (a formula's), "ambiguous", "other unit" and "text". `kinds` has one for each
+    distinct cell, and `which` each row's place among those. `unit` was written within the cells.
     """
 
     values: np.ndarray
+    which: np.ndarray
     kinds: np.ndarray
-    unit: str
-    notes: tuple[str, ...]
+    unit: str = ""
+    notes: tuple[str, ...] = ()
+
+    def are(self, *kinds: str) -> np.ndarray:
+        return np.isin(self.kinds, kinds)[self.which]
 
 
 def scan_numbers(table: Table, column: int, unit: str = "") -> Numbers:
     """Read what can be read. `unit` is the one expected, where the table does not state it."""
-    if (plain := _plain_column(table.cells[:, column], table.decimal)) is not None:
-        return Numbers(plain, np.where(np.isnan(plain), "blank", "number"), "", ())
     which, cells = distinct(table.cells[:, column])
+    if (plain := _plain_column(cells, table.decimal)) is not None:
+        return Numbers(plain[which], which, np.where(np.isnan(plain), "blank", "number"))
     point, comma, units, kinds = _read_cells(cells)
     marks = {table.decimal} if table.decimal else _marks(point, comma)
     two_ways = (point != comma) & ~np.isnan(point) & ~np.isnan(comma)
     if two_ways.any() and not marks:
         has_comma = (np.abs(point) > np.abs(comma))[two_ways].any()
         # Where commas part the cells, 1.234 is what it seems.
-        marks = decimal_marks(table.cells) or (
-            {"."} if table.separator == "," and not has_comma else set()
-        )
+        marks = _marks_of(table) or ({"."} if table.separator == "," and not has_comma else set())
     values, other = (comma, point) if marks == {","} else (point, comma)
     if not table.decimal:
         values = np.where(np.isnan(values), other, values)
@@ -83,7 +97,7 @@ def scan_numbers(table: Table, column: int, unit: str = "") -> Numbers:
         and _are_fractions(values[units == ""], values[units == "%"])
     ):
         wrong |= units == "%"
-    kinds[wrong] = "text"
+    kinds[wrong] = "other unit"
 
     good = kinds == "number"
     retyped = [good & (values != point), good & (units != "")]
@@ -97,7 +111,9 @@ def scan_numbers(table: Table, column: int, unit: str = "") -> Numbers:
         for i in dict.fromkeys(mask.argmax() for mask in retyped if mask.any())
     )
     values = np.where(good, values, np.nan)
-    return Numbers(values[which], kinds[which], expected if expected in written else "", notes)
+    return Numbers(
+        values[which], which, kinds.astype(str), expected if expected in written else "", notes
+    )
 
 
 def read_numbers(
@@ -105,21 +121,17 @@ def read_numbers(
 ) -> Numbers:
     """As `scan_numbers`, but the first cell that is neither a number nor a blank is an error."""
     numbers = scan_numbers(table, column, unit)
+    mark = f" with the decimal mark '{table.decimal}'" if table.decimal else ""
     problems = {
-        "text": "is not a number",
+        "text": f"is not a number{mark}",
+        "other unit": "is not in the column's unit; nothing is converted",
         "ambiguous": "can be read in two ways. Say whether the decimal mark is '.' or ',' with "
         + setting("decimal"),
-    }
-    if table.decimal:
-        problems["text"] += f" with the decimal mark '{table.decimal}'"
-    if not errors_are_blank:
-        problems["error"] = "is a formula's error, not a number"
-    if (faulty := np.isin(numbers.kinds, list(problems))).any():
+        "unsaved": UNSAVED_PROBLEM,
+    } | ({} if errors_are_blank else {"error": "is a formula's error, not a number"})
+    if (faulty := numbers.are(*problems)).any():
         row = int(faulty.argmax())
-        cell = _read_cell(table.cells[row, column])
-        if cell.unit and numbers.kinds[row] == "text":
-            raise table.fault(row, column, "is not in the column's unit; nothing is converted")
-        raise table.fault(row, column, problems[numbers.kinds[row]])
+        raise table.fault(row, column, problems[numbers.kinds[numbers.which[row]]])
     if (infinite := np.isinf(numbers.values)).any():
         raise table.fault(int(infinite.argmax()), column, "is not a finite number")
     return numbers
@@ -158,8 +170,12 @@ def _read_cell(cell: Any) -> _Cell:
     elif isinstance(cell, float | Real | Decimal | np.bool_):
         return _Cell(float(cell), float(cell))
     key = key_of(cell)
-    if key in BLANK or _ERROR.fullmatch(key):
-        return _Cell(kind="unknown" if key in UNKNOWN else "blank" if key in BLANK else "error")
+    if key in BLANK_NUMBER:
+        return _Cell(
+            kind="unknown" if key in UNKNOWN_NUMBER else "dash" if key in DASHES else "blank"
+        )
+    if cell == UNSAVED or FORMULA_ERROR.fullmatch(key):
+        return _Cell(kind="unsaved" if cell == UNSAVED else "error")
     if key in _NOTHING:
         return _Cell(0.0, 0.0)
     if key.lstrip("+-") in ("inf", "infinity", "∞"):
@@ -191,11 +207,18 @@ def _marks(point: np.ndarray, comma: np.ndarray) -> set[str]:
 def decimal_marks(cells: np.ndarray) -> set[str]:
     """The decimal marks that a table's columns of numbers show."""
     marks: set[str] = set()
-    for column in cells[:: max(1, len(cells) // 500)].T:
+    for column in cells[:: max(1, cells.size // 50_000, len(cells) // 500)].T:
         point, comma, _, kinds = _read_cells(distinct(column)[1])
         if "text" not in kinds:
             marks |= _marks(point, comma)
     return marks
+
+
+def _marks_of(table: Table) -> set[str]:
+    """Once for a table, however many of its columns leave a doubt."""
+    if "marks" not in table.memo:
+        table.memo["marks"] = decimal_marks(table.cells)
+    return table.memo["marks"]
 
 
 def _are_fractions(bare: np.ndarray, percentages: np.ndarray) -> bool:

@@ -1,21 +1,26 @@
 """The table within a file: its sheet, its headers and units, and the rows that are data."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from betonflow.config.study import Layout, Variable
-from betonflow.errors import UserError
+from betonflow.errors import CellError, UserError
+from betonflow.reading.appearance import cell_name
+from betonflow.reading.delimited import text_grid
 from betonflow.reading.framing_rows import filled, find_header, has_content, not_data, read_heading
-from betonflow.reading.grids import TOP_ROWS, Grid, read_grids, refuse_size
+from betonflow.reading.grids import MAX_MEGABYTES, TOP_ROWS, Grid, refuse_size
 from betonflow.reading.headers import matches
 from betonflow.reading.text import key_of, listed, quoted, rows_named, setting
 from betonflow.reading.units import split_header
+from betonflow.reading.workbooks import sheet_grids
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
 @dataclass(frozen=True)
@@ -35,9 +40,20 @@ class Table:
     separator: str | None = None
     sheet: str | None = None
     notes: tuple[str, ...] = ()
+    guessed_letters: bool = False
+    memo: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def take(self, which: np.ndarray) -> Self:
-        return replace(self, rows=self.rows[which], cells=self.cells[which])
+        """The rows where `which` is true."""
+        return (
+            self if which.all() else replace(self, rows=self.rows[which], cells=self.cells[which])
+        )
+
+    def with_column(self, header: str, unit: str, cells: Sequence[Any]) -> Self:
+        added = np.column_stack([self.cells, np.array(cells, object)])
+        return replace(
+            self, headers=(*self.headers, header), units=(*self.units, unit), cells=added
+        )
 
     def unit(self, column: int) -> str:
         return split_header(self.headers[column])[1] or self.units[column]
@@ -45,7 +61,9 @@ class Table:
     def fault(self, row: int, column: int, problem: str) -> UserError:
         """An error about one cell, whose content starts the sentence."""
         place = f"{self.origin}, row {self.rows[row]}, column {quoted(self.headers[column])}"
-        return UserError(f"{place}: {quoted(self.cells[row, column])} {problem}.")
+        if self.sheet:
+            place += f" (cell {cell_name((self.rows[row] - 1, column))})"
+        return CellError(f"{place}: {quoted(self.cells[row, column])} {problem}.", column)
 
     def locate(self, variables: Sequence[Variable]) -> list[int]:
         """Each variable's column."""
@@ -55,8 +73,7 @@ class Table:
             others = {key_of(h): h for j, h in enumerate(self.headers) if h and j not in taken}
             close = get_close_matches(key_of(missing[0]), others, n=1)
             hint = f" Is {quoted(others[close[0]])} meant?" if close else ""
-            foreign = self.separator and not "".join([*missing, *self.headers]).isascii()
-            garbled = f" If letters look wrong, use {setting('encoding')}." if foreign else ""
+            garbled = f" If letters look wrong, use {setting('encoding')}." * self.guessed_letters
             have = listed([quoted(header) for header in self.headers if header] or ["none"], 30)
             raise UserError(
                 f"{self.origin} has no column {listed([quoted(name) for name in missing], 10)}."
@@ -72,6 +89,26 @@ class Table:
                 name = quoted(self.headers[columns[0]])
                 raise UserError(f"{self.origin}: the column {name} is asked for in two ways.")
         return [columns[0] for columns in found]
+
+
+def read_grids(path: Path, name: str, layout: Layout, *, limited: bool) -> Iterator[Grid]:
+    """A text file's grid, or one for each sheet that could be meant. Errors call it `name`."""
+    try:
+        size = path.stat().st_size
+        if limited and size > MAX_MEGABYTES * 10**6:
+            raise UserError(f"{name} has {size / 1e6:,.0f} MB; the limit is {MAX_MEGABYTES} MB.")
+        raw = path.read_bytes()
+    except OSError as error:
+        raise UserError(f"{name}: {error.strerror}.") from None
+    if not raw:
+        raise UserError(f"{name} is empty.")
+    # The content decides, since many programs export text under the name .xls.
+    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        yield from sheet_grids(raw, name, layout.sheet)
+    elif path.suffix.lower() in _WORKBOOKS and raw.lstrip()[:1] == b"<":
+        raise UserError(f"{name} is a web page, not a workbook. Open it and save it as xlsx.")
+    else:
+        yield text_grid(raw, name, layout.encoding, limited)
 
 
 def open_table(
@@ -131,6 +168,7 @@ def _cut(
     cells = np.full((len(body), width), "", object)
     for position, i in enumerate(body):
         cells[position, : len(grid.rows[i])] = grid.rows[i][:width]
+        grid.rows[i] = []
     return Table(
         grid.origin,
         tuple(headers),
@@ -141,6 +179,7 @@ def _cut(
         grid.separator,
         grid.sheet,
         tuple(notes),
+        grid.guessed_letters,
     )
 
 

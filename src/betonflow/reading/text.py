@@ -11,24 +11,16 @@ import pandas as pd
 from betonflow.config.study import fold_text
 
 # These say that there is a value but nobody knows it, so they never stand for zero.
-UNKNOWN = frozenset({"?", "unknown", "missing", "nr", "n/r", "n.r", "not reported", "not given"})
-BLANK = UNKNOWN | {
-    "",
-    "-",
-    "--",
-    "---",
-    "–",
-    "—",
-    "−",
-    "/",
-    "n/a",
-    "n.a",
-    "na",
-    "#n/a",
-    "nan",
-    "null",
-}
-
+_NOT_KNOWN = frozenset(["?", "unknown", "missing", "n/r", "n.r", "not reported", "not given"])
+DASHES = frozenset(["-", "--", "---", "–", "—", "−", "/"])
+BLANK = _NOT_KNOWN | DASHES | {"", "n/a", "n.a", "nan", "null"}
+# Among numbers there are more. As names, NA is natural aggregate and X is a direction.
+UNKNOWN_NUMBER = _NOT_KNOWN | {"nr", "x", "xx", "×", "nd", "n.d", "tbd", "未知"}
+BLANK_NUMBER = BLANK | UNKNOWN_NUMBER | {"na"}
+# The level of a category's blank cells.
+BLANK_LEVEL = "(blank)"
+UNSAVED = "=…"
+FORMULA_ERROR = re.compile(r"#(n/a|nv|div/0!|(value|wert|ref|num|null|spill|calc)!|name\?)|err:\d+")
 _CONTROLS = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f]")
 _INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff]")
 

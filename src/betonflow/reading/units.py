@@ -12,10 +12,10 @@ _USUAL = (
 )
 _OTHER_SPELLINGS = {
     "days": "d day tage tag jours días dias giorni gün dni сут сутки 天 日",
-    "h": "hr hrs hour hours",
+    "h": "hr hrs hour hours 小时",
     "weeks": "week wk",
     "months": "month",
-    "years": "year yr yrs",
+    "years": "year yr yrs 年",
     "min": "minutes",
     "s": "sec",
     "in": "inch inches",
@@ -23,9 +23,9 @@ _OTHER_SPELLINGS = {
     "L": "lit litre litres liter liters",
     "µm": "um",
     "°C": "degc oc",
-    "%": "percent pct wt% wt.% vol% vol.% %wt %vol",
+    "%": "percent pct wt% wt.% vol% vol.% %wt %vol %w %v",
     "lb/yd³": "pcy lb/cy",
-    "kg/m³": "kgm3 kgm-3 kg.m-3 kg·m-3 kg/cum kg/mc кг/м3",
+    "kg/m³": "kgm3 kgm-3 kg.m-3 kg·m-3 kg/cum kg/mc кг/м3 kg/立方米",
     "MPa": "n/mm2 мпа",
 }
 _SPELLINGS = {unit.casefold(): unit for unit in _USUAL.split()} | {
@@ -35,12 +35,15 @@ _POWERS = {"": "", "2": "²", "3": "³"}
 _BRACKETS = re.compile(r"[(\[{（]([^()\[\]{}（）]*)[)\]}）]")
 _SYMBOL_HEADERS = re.compile(r"diam|depth|height|length|spac|sand|slag|gravel", re.I)
 
-TIMES = ("days", "h", "weeks", "months", "years", "min", "s")
+IN_DAYS = {"days": 1, "h": 1 / 24, "weeks": 7, "months": 30, "years": 365, "min": 1 / 1440}
+TIMES = (*IN_DAYS, "s")
 STRESSES = ("MPa", "kPa", "psi", "ksi", "kgf/cm²", "kg/cm²")
 
 
 def unit_of(text: str) -> str:
     """The usual spelling of the unit that `text` is, or nothing if it is not one."""
+    if text == "M":
+        return text
     plain = unicodedata.normalize("NFKC", text).casefold().strip(" ()[]")
     plain = re.sub(r"\s*(/|\bper\b|\bin an?\b)\s*", "/", plain.replace("−", "-"))
     plain = re.sub(r"[\s^]", "", plain)
@@ -56,17 +59,17 @@ def split_header(header: str) -> tuple[str, str]:
     """The name and the unit in a header such as 'Cement (kg/m3)', 'fc, MPa' or 'age_days'."""
     header = text_of(header)
     for match in reversed(list(_BRACKETS.finditer(header))):
-        name = text_of(f"{header[: match.start()]} {header[match.end() :]}")
+        name = text_of(f"{header[: match.start()].rstrip('/')} {header[match.end() :]}")
         plural = match[0] == "(s)" and header[: match.start()][-1:].isalpha()
         if plural and not re.search("time|funnel|vebe", name, re.I):
             continue
         if name and (unit := _bracketed_unit(match[1].strip(), name)):
             return name, unit
-    for gap in re.finditer(r"\s*[,/]\s+|\s+in\s+|[\s_,]+|(?=%$)", header):
+    for gap in re.finditer(r"\s*[,/]\s+|\s+in\s+|[\s_,]+|(?=%$)|/", header):
         name, tail = header[: gap.start()], header[gap.end() :]
         unit = unit_of(tail.replace("_per_", "/").replace("_", "/"))
         # A last letter is more often a subscript (l_d, f_m), and 'Gravel 20 mm' is not in mm.
-        doubtful = len(tail) == 1 and tail != "%" and not re.search("age|time", name, re.I)
+        doubtful = len(tail) == 1 and tail != "%" and not re.search("age|time|龄", name, re.I)
         if name and unit not in ("", "min", "in") and not doubtful:
             return (
                 (header, "")
@@ -77,8 +80,12 @@ def split_header(header: str) -> tuple[str, str]:
 
 
 def _bracketed_unit(inside: str, name: str) -> str:
+    if inside == "C" and re.search("charge|rcpt", name, re.I):
+        return inside
     if inside in ("C", "F", "K"):
         return ("K" if inside == "K" else f"°{inside}") if "temp" in name.casefold() else ""
+    if inside == "M":
+        return "m" if _SYMBOL_HEADERS.search(name) else "M"
     if len(inside) == 1 and inside.casefold() in "dhlsg" and _SYMBOL_HEADERS.search(name):
         return ""
     if inside.casefold() == "min" and not re.search("time|durat|age", name, re.I):

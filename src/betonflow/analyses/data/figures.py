@@ -50,11 +50,11 @@ class Ruler:
 
 
 def _wide(sample: pd.DataFrame) -> pd.DataFrame:
-    return sample.pivot(index="row", columns="variable", values="value").astype(float)
+    return sample.pivot(index="id", columns="variable", values="value").astype(float)
 
 
 def _sampled(sample: pd.DataFrame) -> str:
-    rows, total = sample["row"].nunique(), sample["of_rows"].iloc[0]
+    rows, total = sample["id"].nunique(), sample["of_rows"].iloc[0]
     return selection(rows, total, "a seeded sample of {} of {} rows")
 
 

@@ -57,6 +57,7 @@ def sample(data: Dataset, seed: int) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "row": shown.rows.repeat(frame.shape[1]),
+            "id": shown.ids.repeat(frame.shape[1]),
             "variable": list(frame.columns) * len(frame),
             "value": frame.to_numpy().ravel(),
             "of_rows": len(data),

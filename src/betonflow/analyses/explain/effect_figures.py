@@ -84,12 +84,12 @@ def dependence(
 
 def ice(ice: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     """Inputs are in order of how far they move a prediction."""
-    by_row = ice.groupby(["feature", "row"], sort=False)["predicted"]
+    by_row = ice.groupby(["feature", "id"], sort=False)["predicted"]
     swing = (by_row.max() - by_row.min()).groupby("feature", sort=False).mean()
     order = swing.sort_values(ascending=False, kind="stable").index
     features = ice.groupby("feature")
     curves = {
-        column: features.get_group(column).pivot(index="row", columns="value", values="predicted")
+        column: features.get_group(column).pivot(index="id", columns="value", values="predicted")
         for column in order[:MAX_PANELS]
     }
     values = {c: np.unique(features.get_group(c)["value"].to_numpy(float)) for c in order}
@@ -111,7 +111,7 @@ def ice(ice: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     letter([panel.axes for panel in panels])
     dotted = {"marker": "o", "markersize": 2.5} if any(p.is_category for p in panels) else {}
     each = swatch(color=colour, linewidth=0.6, **dotted)
-    rows = ice["row"].nunique()
+    rows = ice["id"].nunique()
     figure.key([(each, f"One of {rows} training rows"), (swatch(**mean), "Their mean")])
     return figure
 

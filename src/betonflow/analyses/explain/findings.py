@@ -23,7 +23,7 @@ def drivers(results: Results, model: str) -> str:
     pairs = zip(top["feature"], top["mean_abs_shap"], strict=True)
     named = series(f"{results.called(name)} ({results.amount(size)})" for name, size in pairs)
     rest = f", which make up {percent(top['mean_abs_shap'].sum() / total)} of the total"
-    rows = results.explanation(model, "shap")["row"].nunique()
+    rows = results.explanation(model, "shap")["id"].nunique()
     return (
         f"By mean absolute SHAP value over {rows:,} specimens, {label(model)} leans most on "
         f"{named}{rest * (len(lines) > 3)}."

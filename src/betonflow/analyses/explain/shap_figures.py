@@ -34,7 +34,7 @@ class Explained:
     @classmethod
     def read(cls, table: pd.DataFrame) -> Self:
         shap, values = (
-            table.pivot(index="row", columns="feature", values=column)[table["feature"].unique()]
+            table.pivot(index="id", columns="feature", values=column)[table["feature"].unique()]
             for column in ("shap", "value")
         )
         order = shap.abs().mean().sort_values(ascending=False, kind="stable").index
@@ -141,8 +141,11 @@ def waterfall(shap: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
             (end, f"Predicted, {amount(ends[0], legend)}"),
         ]
     )
-    measured = amount(shap.loc[shap["row"] == row, "measured"].iloc[0], legend)
-    figure.note(f"The specimen in row {row} of the file, the first explained; measured {measured}.")
+    line = shap[shap["id"] == row].iloc[0]
+    measured = amount(line["measured"], legend)
+    figure.note(
+        f"The specimen in row {line['row']} of the file, the first explained; measured {measured}."
+    )
     return figure
 
 

@@ -21,8 +21,8 @@ def shap_settings(values: Sequence[pd.DataFrame], models: list[str]) -> pd.DataF
     for model, table in zip(models, values, strict=True):
         first, count = table.iloc[0], table["permutations"].iloc[0]
         lines.append(
-            {"model": model, "rows": table["row"].nunique()}
-            | {"test_rows": table[table["part"] == "test"]["row"].nunique()}
+            {"model": model, "rows": table["id"].nunique()}
+            | {"test_rows": table[table["part"] == "test"]["id"].nunique()}
             | {"background": first["background"]}
             | {"method": f"{count} permutations, both ways" if count else "exact"}
             | {"base": first["base"]}

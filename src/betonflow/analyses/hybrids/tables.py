@@ -23,12 +23,13 @@ def _errors(rows: pd.DataFrame) -> np.ndarray:
 
 def _cap(fit: Fit) -> float:
     """The largest tolerance of every REC curve: the target's SD over all rows."""
-    return float(fit.predictions.drop_duplicates("row")["measured"].std())
+    return float(fit.predictions.drop_duplicates("id")["measured"].std())
 
 
 def _scores(fit: Fit, rows: pd.DataFrame) -> dict[str, Any]:
-    found = scores(rows["measured"], rows["predicted"], SCORES)
-    return found | {"rec_auc": rec_auc(*rows[["measured", "predicted"]].to_numpy().T, _cap(fit))}
+    measured, predicted = rows[["measured", "predicted"]].to_numpy().T
+    found = scores(measured, predicted, SCORES)
+    return found | {"rec_auc": rec_auc(measured, predicted, _cap(fit))}
 
 
 def part_scores(fits: Sequence[Fit]) -> pd.DataFrame:

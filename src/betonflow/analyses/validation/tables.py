@@ -24,8 +24,8 @@ def _resampled(
     rows = rows.assign(error=rows["predicted"] - rows["measured"])
     for protocol, part in rows.groupby("protocol", sort=False):
         models = list(part["model"].unique())
-        errors = part.pivot(index=["seed", "row"], columns="model", values="error")[models]
-        groups = clusters(data, protocol, errors.index.get_level_values("row"))
+        errors = part.pivot(index=["seed", "id"], columns="model", values="error")[models]
+        groups = clusters(data, protocol, errors.index.get_level_values("id"))
         yield protocol, models, Resampled.of(errors.to_numpy(), groups, seed)
 
 
@@ -86,11 +86,11 @@ def applicability(data: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
     """Held-out `rows` by the flag that they get from their own fold's training rows."""
     rows = rows[rows["protocol"] != "random_rows"].assign(flag="")
     for _, fold in rows.groupby(["protocol", "seed", "fold"]):
-        tested = np.isin(data.rows, fold["row"])
+        tested = np.isin(data.ids, fold["id"])
         domain, X = Domain.learn(data.take(~tested)), data.X[tested]
         outside, far = domain.outside(X).any(axis=1), domain.far(domain.nearest(X)[0])
-        flags = pd.Series(np.select([outside, far], FLAGS[1:], FLAGS[0]), data.rows[tested])
-        rows.loc[fold.index, "flag"] = fold["row"].map(flags)
+        flags = pd.Series(np.select([outside, far], FLAGS[1:], FLAGS[0]), data.ids[tested])
+        rows.loc[fold.index, "flag"] = fold["id"].map(flags)
     sampled = len(np.unique(data.groups)) > MAX_MIXES
     note = f"Distances are to a seeded sample of up to {MAX_MIXES:,} tested mixes." * sampled
     lines = []

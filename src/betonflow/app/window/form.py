@@ -28,11 +28,11 @@ def read_number(text: str, item: Input) -> float:
     if kind == "ambiguous":
         whole, fraction = (text.strip().replace(",", mark) for mark in ("", "."))
         raise UserError(f"Write {whole} or {fraction}")
-    if kind in ("text", "error") or np.isinf(value):
+    if kind in ("text", "other unit", "error", "unsaved") or np.isinf(value):
         raise UserError("Not a number")
     if value < 0 and not item.signed:
         raise UserError("Cannot be negative")
-    return 0 if kind == "blank" and item.blank_is_zero else value
+    return 0 if kind in ("blank", "dash") and item.blank_is_zero else value
 
 
 class Field:

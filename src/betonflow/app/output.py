@@ -1,0 +1,78 @@
+"""Where a command's table goes. Only betonflow's own earlier output is replaced unasked."""
+
+import re
+import sys
+import zipfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from betonflow.app.spreadsheets import SIGNATURE, Dialect, csv_text, write_xlsx
+from betonflow.errors import UserError
+from betonflow.files import atomic, write_csv
+from betonflow.reading.text import counted
+
+# A CSV has no room for a signature, but a user who adds to ours adds columns after these.
+_OUR_HEADER = re.compile(rb"\Wprediction\Wlower\Wupper\W(\w+\W)*warning(\Wdata)?\s*$")
+
+
+def check_output(
+    output: Path | None,
+    read: Sequence[Path | None],
+    *,
+    force: bool,
+    suffixes: Sequence[str] = (".csv", ".xlsx"),
+) -> None:
+    if output is None:
+        return
+    if output.suffix.lower() not in suffixes:
+        raise UserError(f"{output}: the output's name must end in {' or '.join(suffixes)}.")
+    if not output.exists():
+        return
+    if any(path and path.exists() and output.samefile(path) for path in read):
+        raise UserError(f"{output} is being read, and is never overwritten. Name another output.")
+    if not (force or _is_ours(output)):
+        raise UserError(
+            f"{output} exists, and is not as betonflow wrote it. Name another output, or replace "
+            "it with --force."
+        )
+
+
+def _is_ours(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    if zipfile.is_zipfile(path):
+        # A spreadsheet drops the archive's comment when it saves.
+        with zipfile.ZipFile(path) as archive:
+            return archive.comment == SIGNATURE
+    with path.open("rb") as file:
+        header = file.readline(10**6)
+    return not header or bool(_OUR_HEADER.search(header))
+
+
+def deliver(
+    table: pd.DataFrame,
+    output: Path | None,
+    dialect: Dialect,
+    places: int,
+    typed: Callable[[pd.DataFrame], pd.DataFrame] = lambda table: table,
+) -> list[str]:
+    """Print or write the table, and return notes on that. `typed` prepares it for a workbook."""
+    if output is None:
+        text, notes = csv_text(table, dialect, terminal=sys.stdout.isatty())
+        sys.stdout.buffer.write(text.encode())
+        sys.stdout.flush()
+        return notes
+    try:
+        if output.suffix.lower() == ".xlsx":
+            with atomic(output) as scratch:
+                write_xlsx(typed(table), scratch, places)
+            notes = []
+        else:
+            text, notes = csv_text(table, dialect)
+            write_csv(text, output)
+    except OSError as error:
+        held = " Is it open in another program?" if isinstance(error, PermissionError) else ""
+        raise UserError(f"{output} cannot be written: {error.strerror}.{held}") from None
+    return [*notes, f"Wrote {counted(len(table), 'row')} to {output}."]

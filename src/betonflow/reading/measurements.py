@@ -1,0 +1,75 @@
+"""A table's tests: each measurement of the target, with the inputs of its row."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from betonflow.config.study import Columns, Target, Variable
+from betonflow.reading.inputs import locate_inputs, read_inputs
+from betonflow.reading.numbers import read_numbers
+from betonflow.reading.table import Table
+from betonflow.reading.text import counted, listed, quoted, rows_named, text_of
+
+# The target's columns, each with its age if that is what tells them apart.
+TargetColumns = Mapping[int, float | None]
+
+
+@dataclass(frozen=True)
+class Measurements:
+    """`at` is each one's position among the table's rows; a row may hold one for each age."""
+
+    X: np.ndarray
+    y: np.ndarray
+    at: np.ndarray
+    notes: list[str]
+
+
+def target_columns(table: Table, target: Target) -> TargetColumns:
+    """Those that a study names."""
+    if not target.ages:
+        return {table.locate([target])[0]: None}
+    columns = table.locate([Variable(column=header) for header in target.ages])
+    return dict(zip(columns, target.ages.values(), strict=True))
+
+
+def read_measurements(table: Table, study: Columns, columns: TargetColumns) -> Measurements:
+    Y, notes = read_targets(table, columns, study.target)
+    kept = ~np.isnan(Y).all(axis=1)
+    if not kept.all():
+        notes.append(
+            f"Left out for having no {quoted(study.target.column)}: "
+            f"{counted((~kept).sum(), 'row')} ({rows_named(table.rows[~kept])})."
+        )
+    ages = np.array(list(columns.values()), float)
+    by_column = not np.isnan(ages).any()
+    inputs = [item for item in study.inputs if not (by_column and item.role == "age")]
+    used = table.take(kept)
+    X, input_notes = read_inputs(used, inputs, locate_inputs(used, inputs))
+    row, column = np.nonzero(~np.isnan(Y[kept]))
+    if by_column and study.age:
+        X = np.insert(X[row], study.inputs.index(study.age), ages[column], axis=1)
+    return Measurements(X, Y[kept][row, column], np.flatnonzero(kept)[row], notes + input_notes)
+
+
+def read_targets(
+    table: Table, columns: TargetColumns, target: Target
+) -> tuple[np.ndarray, list[str]]:
+    """A column for each, with NaN for no test. The mean of untested specimens is often #DIV/0!."""
+    Y = []
+    notes: list[str] = []
+    low, high = target.possible or (-np.inf, np.inf)
+    for column in columns:
+        numbers = read_numbers(table, column, errors_are_blank=True)
+        y, header = numbers.values, quoted(table.headers[column])
+        if target.strength and (negative := y < 0).any():
+            problem = "is negative, which only a target with `strength: false` can be"
+            raise table.fault(int(negative.argmax()), column, problem)
+        notes += numbers.notes
+        if (failed := numbers.are("error")).any():
+            notes.append(f"{header} has a formula's error in {rows_named(table.rows[failed])}.")
+        if (beyond := (y < low) | (y > high)).any():
+            cells = [f"{text_of(y[i])} in row {table.rows[i]}" for i in np.flatnonzero(beyond)]
+            notes.append(f"Left out of {header} as not `possible`: {listed(cells)}.")
+        Y.append(np.where(beyond, np.nan, y))
+    return np.column_stack(Y), notes
