@@ -13,4 +13,4 @@ use rule make_table as tabulate_headline with:
             "The saved models: their error under the strictest protocol, and their intervals.",
         ),
     params:
-        call(tables.headline, level=Plan.level),
+        call(tables.headline, level=Plan.level, legend=Plan.legend),

@@ -79,6 +79,7 @@ class Assessment:
 
     Those are calibrated under `interval_protocol`, the strictest with groups enough for the level,
     and `coverage` and `width` were measured under it; they are NaN if a fold had too few groups.
+    `named_rmse` is the RMSE at `named_age`, for a table with a column for each age.
     """
 
     protocol: str
@@ -89,9 +90,13 @@ class Assessment:
     coverage: float
     width: float
     calibration: Calibration
+    named_age: float = np.nan
+    named_rmse: float = np.nan
 
 
-def assess(data: Dataset, fits: Sequence[Fit], level: float) -> Assessment:
+def assess(
+    data: Dataset, fits: Sequence[Fit], level: float, age: float | None = None
+) -> Assessment:
     """From the folds of one model."""
     rows = dict(list(held_out(data, fits, level).groupby("protocol")))
     protocol = strictest(list(rows))
@@ -103,4 +108,12 @@ def assess(data: Dataset, fits: Sequence[Fit], level: float) -> Assessment:
         interval_protocol=calibrating,
         **interval_scores(rows[calibrating]),
         calibration=calibrate(data, calibrating, rows[calibrating], level),
+        **_at_age(data, rows[protocol], age),
     )
+
+
+def _at_age(data: Dataset, rows: pd.DataFrame, age: float | None) -> dict[str, float]:
+    if age is None:
+        return {}
+    rows = rows[rows["id"].isin(data.ids[data.X[:, data.schema.age] == age])]
+    return {"named_age": age, "named_rmse": scores(rows["measured"], rows["predicted"])["rmse"]}

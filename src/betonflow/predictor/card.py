@@ -28,6 +28,8 @@ class Accuracy(Settings):
     level: float = Field(gt=0, lt=1)
     coverage: float | None
     width: float | None
+    named_age: float | None = None
+    named_rmse: float | None = None
 
 
 class Card(Legend):
@@ -59,7 +61,11 @@ class Card(Legend):
         score, unit = self.accuracy, self.target.unit
         fit = "" if score.r2 is None else f", R² {score.r2:.2f}"
         rmse, mae = (with_unit(f"{e:.{self.places + 1}f}", unit) for e in (score.rmse, score.mae))
-        return f"Validated error on {_spoken(score.protocol)}: RMSE {rmse}, MAE {mae}{fit}."
+        text = f"Validated error on {_spoken(score.protocol)}: RMSE {rmse}, MAE {mae}{fit}."
+        if score.named_age is not None:
+            named = with_unit(f"{score.named_rmse:.{self.places + 1}f}", unit)
+            text += f" At {score.named_age:g} days, RMSE {named}."
+        return text
 
     @property
     def interval_statement(self) -> str:

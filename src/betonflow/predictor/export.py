@@ -25,7 +25,9 @@ def validated_model(
     data: Dataset, estimator: Any, fits: Sequence[Fit], legend: Legend, level: float
 ) -> SavedModel:
     """`fits` are the model's validation folds."""
-    return saved_model(fits[0].model, estimator, data, legend, assess(data, fits, level))
+    return saved_model(
+        fits[0].model, estimator, data, legend, assess(data, fits, level, legend.named_age)
+    )
 
 
 def saved_model(

@@ -49,9 +49,13 @@ def accuracy(model: str, line: Mapping[str, Any], unit: str) -> str:
     """`line` is the model's in the headline table, or the accuracy on its card."""
     unseen = "papers or laboratories" if line["protocol"] == "new_sources" else "mixes"
     r2 = "" if pd.isna(line["r2"]) else f", R² {fixed(line['r2'], 2)}"
+    named = ""
+    if pd.notna(age := line.get("named_age")):
+        named = f" At {age:g} days alone, the RMSE is {amount(line['named_rmse'], unit)}."
     return (
         f"On {unseen} that it never saw, {label(model)} is off by {amount(line['mae'], unit)} on "
-        f"average (RMSE {amount(line['rmse'], unit)}{r2}). {validation.intervals(line, unit)}"
+        f"average (RMSE {amount(line['rmse'], unit)}{r2}).{named} "
+        + validation.intervals(line, unit)
     )
 
 

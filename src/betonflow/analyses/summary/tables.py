@@ -5,18 +5,26 @@ from collections.abc import Sequence
 import pandas as pd
 
 from betonflow.analyses.notes import note, noted
+from betonflow.config.study import Legend
 from betonflow.data.dataset import Dataset
 from betonflow.evaluation.fits import Fit
 from betonflow.evaluation.held_out import assess
 
 
-def headline(data: Dataset, fits: Sequence[Fit], level: float) -> pd.DataFrame:
+def headline(data: Dataset, fits: Sequence[Fit], level: float, legend: Legend) -> pd.DataFrame:
     """What each saved model's file says of it."""
     lines = []
     for model in dict.fromkeys(fit.model for fit in fits):
         own = [fit for fit in fits if fit.model == model]
         said = note(sentence for fit in own for sentence in fit.notes)
         lines.append(
-            {"model": model, **vars(assess(data, own, level)), "level": level, "note": said}
+            {
+                "model": model,
+                **vars(assess(data, own, level, legend.named_age)),
+                "level": level,
+                "note": said,
+            }
         )
-    return noted(lines).drop(columns="calibration")
+    return noted(lines).drop(
+        columns=["calibration", *["named_age", "named_rmse"] * (legend.named_age is None)]
+    )

@@ -1,0 +1,25 @@
+"""A study file of each released format still means what it meant."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from betonflow.config.study import load_study
+from betonflow.data.ingest import ingest
+
+STORED = Path(__file__).with_name("stored")
+
+
+@pytest.mark.parametrize(
+    ("version", "tests", "third_mix"),
+    [
+        (1, 24, [[320, 0, 184, np.nan, 22]]),
+        (2, 47, [[320, 0, 184, 3, 7, 22], [320, 0, 184, 3, 28, 32]]),
+    ],
+)
+def test_a_stored_study(version, tests, third_mix):
+    study = load_study(STORED / f"format_{version}.yaml")
+    data, _ = ingest(study, STORED / study.data.file)
+    assert (len(data), data.groups.max() + 1) == (tests, 24)
+    np.testing.assert_array_equal(data.frame()[data.rows == 4], third_mix)
