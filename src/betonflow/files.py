@@ -65,6 +65,11 @@ def inert(text: str) -> str:
     return f"'{text}" if _FORMULA.match(text.lstrip("'")) else text
 
 
+def unguarded(text: str) -> str:
+    """The reverse of `inert`."""
+    return text[1:] if inert(text[1:]) == text else text
+
+
 def write_csv(text: str, path: StrPath) -> None:
     """Excel needs the byte-order mark to see that letters beyond ASCII are UTF-8."""
     with atomic(path) as scratch:
@@ -83,7 +88,7 @@ def read_table(path: StrPath) -> pd.DataFrame:
     table = pd.read_csv(
         path, dtype=dict.fromkeys(TEXT_COLUMNS, str), keep_default_na=False, na_values=[""]
     )
-    table = _map_texts(table, lambda text: text[1:] if inert(text[1:]) == text else text)
+    table = _map_texts(table, unguarded)
     return table.fillna(dict.fromkeys(TEXT_COLUMNS, ""))
 
 

@@ -32,7 +32,7 @@ def test_distances_are_between_mixes_whatever_their_age():
 def test_rows_are_flagged_by_their_own_folds_training_rows():
     x = np.array([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 50.0])
     data = dataset(x[:, None], x)
-    rows = pd.DataFrame({"row": data.rows[10:], "measured": x[10:], "predicted": [1, 10]}).assign(
+    rows = pd.DataFrame({"id": data.ids[10:], "measured": x[10:], "predicted": [1, 10]}).assign(
         protocol="new_groups", model="linear", seed=0, fold=0, lower=0.0, upper=20.0
     )
     table = applicability(data, rows)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from betonflow.config.study import Input
+from betonflow.data.groups import number_rows
 from betonflow.data.ingest import MIN_GROUPS, group_recipes
 from betonflow.drafting.columns import Column
 from betonflow.drafting.roles import proposed
@@ -20,6 +21,7 @@ from betonflow.reading.units import TIMES
 
 # With more mixes than this share of the rows, something that varies within a mix was missed.
 _SUSPICIOUS = 0.7
+_MOST_TRIED = 50
 
 
 def settle_mixes(
@@ -136,7 +138,8 @@ def _varying_within_mixes(
     X: np.ndarray, inputs: list[Input], free: list[int], count: int
 ) -> list[int]:
     """The fewest inputs without which the rows fall into far fewer mixes."""
-    free = sorted((j for j in free if not inputs[j].levels), key=lambda j: -len(pd.unique(X[:, j])))
+    free = [j for j in free if not inputs[j].levels]
+    free = sorted(free, key=lambda j: -len(pd.unique(X[:1000, j])))[:_MOST_TRIED]
     mix = {j for j, item in enumerate(inputs) if item.role != "age" and not item.measured}
     # One random multiplier a column gives each recipe a number, and each trial is a subtraction.
     multipliers = np.random.default_rng(0).integers(2**62, size=(len(inputs),))
@@ -144,7 +147,8 @@ def _varying_within_mixes(
     def number(columns: Iterable[int]) -> Any:
         return sum(pd.factorize(X[:, j])[0] * multipliers[j] for j in columns)
 
-    whole = number(mix)
+    fixed = number_rows([np.zeros(len(X)), *(X[:, j] for j in sorted(mix - set(free)))])
+    whole = fixed + number(free)
     for trials in ([[j] for j in free], map(list, combinations(free[:10], 2)), [free]):
         counts = [(len(pd.unique(whole - number(t))), t) for t in trials]
         if fewer := [(n, t) for n, t in counts if MIN_GROUPS <= n <= 0.6 * count]:

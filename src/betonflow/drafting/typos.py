@@ -81,13 +81,14 @@ def _stragglers(values: np.ndarray) -> np.ndarray:
     ordered = np.sort(values[values > 0])
     if len(ordered) >= 15:
         few = max(2, len(ordered) // 200)
-        low, high = np.quantile(ordered, [0.1, 0.9])
+        low, high = ordered[len(ordered) // 10], ordered[-1 - len(ordered) // 10]
         gaps = np.flatnonzero(ordered[1:] / ordered[:-1] >= max(2, (high / low) ** 0.75))
         for gap in gaps[gaps < few]:
             odd |= (values > 0) & (values <= ordered[gap])
         for gap in gaps[gaps >= len(ordered) - 1 - few]:
             odd |= values > ordered[gap]
-    placed = np.isin(values, _PLACEHOLDERS)
+    if not (placed := np.isin(values, _PLACEHOLDERS)).any():
+        return odd
     return odd | (placed & (np.abs(values) > 1.5 * np.nanmax(np.abs(values[~placed]), initial=0)))
 
 

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -29,13 +29,14 @@ def text_grid(raw: bytes, name: str, encoding: str | None, limited: bool) -> Gri
     if stated := re.fullmatch(r'"?sep=(.)"?[,;\t]*', lines[0], re.I):
         del lines[0]
     separator = stated[1] if stated else max("\t;,|", key=lambda mark: _fit(lines[:200], mark))
-    rows: list[list[Any]] = []
+    rows: list[Sequence[Any]] = []
     filled, seen = 0, dict[str, str]()
     for row in _records(lines, separator):
         used = any(row)
         # Most cells of a large table repeat, and one copy of each is a tenth of the memory.
         share = seen.setdefault if len(seen) < _SHARED_CELLS else seen.get
-        rows.append(list(map(share, row, row)) if used else [])
+        # As tuples, the garbage collector does not walk through them again and again.
+        rows.append(tuple(map(share, row, row)) if used else ())
         filled += used
         if limited and (filled > MAX_ROWS or len(row) > MAX_COLUMNS):
             refuse_size(name, rows=filled - TOP_ROWS, columns=len(row) - row.count(""))

@@ -14,7 +14,7 @@ from betonflow.reading.headers import matches
 from betonflow.reading.text import BLANK, key_of, text_of
 from betonflow.reading.units import unit_of
 
-Rows = list[list[Any]]
+Rows = list[Sequence[Any]]
 
 _STARTS_AS_NUMBER = re.compile(r"[-+−]?[.,]?\d")
 _BARE_AGE = re.compile(r"\d+[ -]?(d|days?|h|天|tage)?", re.I)
@@ -95,12 +95,12 @@ def not_data(rows: Rows, header: int, body: list[int]) -> list[int]:
     return skipped[::-1]
 
 
-def has_content(row: list[Any]) -> bool:
+def has_content(row: Sequence[Any]) -> bool:
     """A row of dashes is a rule, or says that there are no units."""
     return any(not isinstance(cell, str) or cell.strip(" \t\xa0\x00\x1a-–—") for cell in row)
 
 
-def filled(row: list[Any]) -> int:
+def filled(row: Sequence[Any]) -> int:
     return sum(not isinstance(cell, str) or bool(cell.strip()) for cell in row)
 
 
@@ -133,5 +133,5 @@ def _is_word(cell: Any) -> bool:
     return key_of(cell) not in BLANK | {"na"}
 
 
-def _no_numbers(row: list[Any]) -> bool:
+def _no_numbers(row: Sequence[Any]) -> bool:
     return not any(_STARTS_AS_NUMBER.match(text_of(c)) and not _is_word(c) for c in row)

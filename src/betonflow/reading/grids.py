@@ -1,5 +1,6 @@
 """A file's cells, row by row as a spreadsheet shows them, before anything is understood."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +19,7 @@ class Grid:
     """
 
     origin: str
-    rows: list[list[Any]]
+    rows: list[Sequence[Any]]
     sheet: str | None = None
     separator: str | None = None
     notes: tuple[str, ...] = ()

@@ -20,6 +20,7 @@ from betonflow.reading.text import key_of, listed, quoted, rows_named, setting
 from betonflow.reading.units import split_header
 from betonflow.reading.workbooks import sheet_grids
 
+_BLOCK_ROWS = 128
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 
@@ -165,10 +166,13 @@ def _cut(
     width = len(headers)
     if limited:
         refuse_size(grid.origin, rows=len(body), columns=width)
-    cells = np.full((len(body), width), "", object)
-    for position, i in enumerate(body):
-        cells[position, : len(grid.rows[i])] = grid.rows[i][:width]
-        grid.rows[i] = []
+    # Stored by column, as they are read; filled in blocks, which stay in the cache.
+    cells = np.empty((len(body), width), object, order="F")
+    for start in range(0, len(body), _BLOCK_ROWS):
+        block = np.full((len(rows := body[start : start + _BLOCK_ROWS]), width), "", object)
+        for row, i in zip(block, rows, strict=True):
+            row[: len(grid.rows[i])], grid.rows[i] = grid.rows[i][:width], []
+        cells[start : start + len(rows)] = block
     return Table(
         grid.origin,
         tuple(headers),

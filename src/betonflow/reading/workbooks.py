@@ -73,4 +73,4 @@ def _sheet_grid(book: CalamineWorkbook, title: str, origin: str, workbook: bytes
         notes.append(f"Cells merged over several rows ({len(merged):,}) give their value to each.")
     if hidden := [i + 1 for i in shown.hidden_rows if i < len(rows) and any(rows[i])]:
         notes.append(f"Hidden or filtered out in the sheet, but read: {rows_named(hidden)}.")
-    return Grid(origin, rows, sheet=sheet.name, notes=tuple(notes))
+    return Grid(origin, [*rows], sheet=sheet.name, notes=tuple(notes))
