@@ -31,6 +31,6 @@ presets:
     validation_models: [de_lssvm, lssvm_forest, lssvm_forest_bagging, lssvm_three_learners, fusion,
                         mlp, random_forest, svr, linear, tree, extra_trees, catboost,
                         extra_trees_go, extra_trees_ng, catboost_go, catboost_ng,
-                        extra_trees_random, catboost_random, blend]
+                        extra_trees_random, catboost_random, abrams, blend]
     shap: {rows: 1000, background: 100}
     shap_blend: {rows: 1000, background: 100}

@@ -28,6 +28,7 @@ dependencies:
   - traitlets>=5.14
   - typer>=0.15
   - xlrd>=2.0
+  - xlsxwriter>=3.2
   - jupyterlab>=4.3
   - pip
   - pip:

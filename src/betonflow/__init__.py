@@ -9,7 +9,7 @@ _HOMES = {
     "DELSSVMRegressor": "betonflow.models.lssvm.self_tuning",
     "LSSVMRegressor": "betonflow.models.lssvm.estimator",
     "ResidualFusionRegressor": "betonflow.models.lssvm.fusion",
-    "load_model": "betonflow.predictor.model",
+    "load_model": "betonflow.predictor.format.file",
 }
 __all__ = list(_HOMES)
 

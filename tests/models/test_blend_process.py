@@ -2,10 +2,6 @@
 
 import numpy as np
 import pytest
-from scipy.optimize import approx_fprime
-from scipy.stats import multivariate_normal
-from sklearn.gaussian_process.kernels import Matern
-
 from betonflow.models.blend.process import (
     MIN_NOISE,
     TERMS,
@@ -15,6 +11,10 @@ from betonflow.models.blend.process import (
     prior,
     tune,
 )
+from scipy.optimize import approx_fprime
+from scipy.stats import multivariate_normal
+from sklearn.gaussian_process.kernels import Matern
+
 from betonflow.models.encoding import Encoding
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from betonflow.predictor.parts import PARTS
 from saved_models import fit, save, synthetic_data
 
 from betonflow import load_model
-from betonflow.predictor.parts import PARTS
 
 FOLDER = Path(__file__).with_name("version_1")
 NAMES = ("fusion", "extra_trees_ng", "catboost_ng", "blend")

@@ -8,8 +8,8 @@ from betonflow.pipeline.products import Product
 
 call, files = flow.call, flow.files
 draw = partial(call, also=["betonflow.plots.style"], legend=Plan.legend)
-fits, tunings, curves = (
-    partial(flow.each, path) for path in (paths.fit, paths.tuning, paths.curves)
+fits, tunings, curves, estimators = (
+    partial(flow.each, path) for path in (paths.fit, paths.tuning, paths.curves, paths.estimator)
 )
 
 MODEL, SPLIT, PAPER = lambda plan, model: model, lambda plan, split: split, lambda plan: plan.paper

@@ -48,7 +48,7 @@ use rule job as fit_model with:
         ),
 
 
-# On a validation fold, from the same inputs. The held-out mixes are followed as they age.
+# On a validation fold, from the same inputs. Held-out mixes get more age, water and cement.
 use rule fit_model as fit_fold with:
     output:
         fit=paths.fit("{model}", paths.ANY_SPLIT),
@@ -57,4 +57,16 @@ use rule fit_model as fit_fold with:
         paths.log_and_benchmark("fit_fold/{scheme}/{index}/{model}"),
     wildcard_constraints:
         scheme=FOLD,
+        model="|".join(name for name in MODELS if name != "blend"),
     priority: 10
+
+
+# The blend's posterior is kept too, to be given early results and a laboratory's own tests.
+use rule fit_fold as fit_blend_fold with:
+    output:
+        fit=paths.fit("{model}", paths.ANY_SPLIT),
+        curves=paths.curves("{model}", paths.ANY_SPLIT),
+        estimator=paths.estimator("{model}", paths.ANY_SPLIT),
+    wildcard_constraints:
+        scheme=FOLD,
+        model="blend",

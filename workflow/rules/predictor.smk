@@ -6,11 +6,11 @@ from betonflow.predictor.export import validated_model
 use rule job as save_model with:
     input:
         data=paths.DATA,
-        estimator=files(lambda plan, model: paths.estimator(model, plan.everything)),
+        estimator=estimators(Plan.savable, Plan.everything),
         fits=fits(Plan.savable, Plan.folds),
     output:
         paths.saved_model("{model}"),
     log:
         paths.log("save_model/{model}"),
     params:
-        call(validated_model, legend=Plan.legend, level=Plan.level),
+        call(validated_model, legend=Plan.legend, level=Plan.level, source=lambda plan: plan.study.source),

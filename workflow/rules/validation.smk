@@ -1,4 +1,4 @@
-from betonflow.analyses.validation import figures, plausibility, tables
+from betonflow.analyses.validation import figures, plausibility, tables, updating
 from betonflow.evaluation.held_out import held_out
 
 analysis = Analysis("validation")
@@ -90,6 +90,18 @@ use rule draw_figure as plot_intervals with:
         draw(figures.intervals),
 
 
+use rule draw_figure as plot_chances with:
+    input:
+        rows=paths.values("held_out"),
+    output:
+        analysis.figure(
+            "chances",
+            "The stated chance that a held-out test falls below a value, against how often it did.",
+        ),
+    params:
+        draw(figures.chances),
+
+
 use rule make_table as tabulate_applicability with:
     input:
         data=paths.DATA,
@@ -110,12 +122,40 @@ use rule make_table as tabulate_plausibility with:
     output:
         analysis.table(
             "plausibility",
-            "Mixes (a seeded sample, if there are thousands) predicted over the tested ages by "
-            "the fold that held them out: the share that lose more than the threshold as they "
-            "age, and the lowest prediction.",
+            "Mixes (a seeded sample, if there are thousands) predicted by the fold that held them "
+            "out: the share that lose more than the threshold as they age, that gain half as much "
+            "somewhere within 15% of their water, and that lose half as much with 15% more cement.",
         ),
     params:
         call(plausibility.plausibility),
+
+
+use rule make_table as tabulate_guarantees with:
+    input:
+        fits=fits(["blend"], Plan.everything),
+    output:
+        analysis.table(
+            "guarantees",
+            "What the saved blend's predictions do by construction, with all else held.",
+            when=lambda plan: "blend" in plan.saved and (plan.study.age or "abrams" in plan.validated),
+        ),
+    params:
+        call(plausibility.directions),
+
+
+use rule make_table as tabulate_efficiency with:
+    input:
+        fits=fits(["abrams"], Plan.everything),
+    output:
+        analysis.table(
+            "efficiency",
+            "The law's efficiency factors, fitted on all rows: the kilograms of cement that one "
+            "of each binder stands for, where cement is half of the binder. Priors draw them to "
+            "usual values where the tests say little.",
+            when=lambda plan: "abrams" in plan.validated and plan.has_additions,
+        ),
+    params:
+        call(plausibility.efficiency),
 
 
 use rule collect_values as collect_age_curves with:
@@ -141,3 +181,33 @@ use rule draw_figure as plot_age_curves with:
         ),
     params:
         draw(figures.age_curves),
+
+
+use rule make_table as tabulate_updating with:
+    input:
+        data=paths.DATA,
+        fits=fits(["blend"], Plan.strictest_folds),
+        blends=estimators(["blend"], Plan.strictest_folds),
+    output:
+        analysis.table(
+            "updating",
+            "The blend's error on held-out tests, once it is given one early result of the same "
+            "mix, or the first mixes of the same held-out source.",
+            when=lambda plan: "blend" in plan.validated and (plan.study.age or plan.study.source),
+        ),
+    params:
+        call(updating.updating, level=Plan.level),
+
+
+use rule make_table as tabulate_external with:
+    input:
+        models=files(lambda plan: list(map(paths.saved_model, plan.saved))),
+        file=files(Plan.external),
+    output:
+        analysis.table(
+            "external",
+            "The saved models on the further tests. Bias is predicted minus measured.",
+            when=lambda plan: plan.study.external,
+        ),
+    params:
+        call(tables.external, layout=lambda plan: plan.study.external),

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from betonflow.config.settings import validate
-from betonflow.config.study import Layout
+from betonflow.app import model_cli
+from betonflow.app.options import Decimal, Encoding, Folder, HeaderRow, Sheet, column, layout_of
 from betonflow.errors import UserError, plain_cause
 
 app = typer.Typer(
@@ -20,22 +20,6 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-
-
-def _column(text: str) -> typer.models.OptionInfo:
-    return Option(metavar="COLUMN", help=text)
-
-
-Folder = Annotated[Path, Option("--directory", "-d", metavar="DIR", help="The project folder.")]
-Sheet = Annotated[str | None, Option(help="The workbook's sheet, if several could be meant.")]
-HeaderRow = Annotated[int | None, Option(help="The row of the headers, if it is not found.")]
-Decimal = Annotated[str | None, Option(help="'.' or ',', if a cell such as 1,234 is ambiguous.")]
-Force = Annotated[bool, Option("--force", help="Let -o replace a file that is not betonflow's.")]
-Encoding = Annotated[str | None, Option(help="A text file's encoding, such as cp1252.")]
-
-
-def _layout(**options: str | int | None) -> Layout:
-    return validate(Layout, options, "The options")
 
 
 def _show_version(asked: bool) -> None:
@@ -57,14 +41,14 @@ def _root(
 def init(
     folder: Annotated[Path, Argument(metavar="DIR", help="The project folder to make or add to.")],
     data: Annotated[Path, Option(metavar="FILE", help="A CSV, TSV, xlsx, xls or ods file.")],
-    target: Annotated[list[str], _column("The measurement to predict. May be repeated.")],
+    target: Annotated[list[str], column("The measurement to predict. May be repeated.")],
     name: Annotated[str | None, Option(help="The study's name; by default the file's.")] = None,
     unit: Annotated[str | None, Option(help="The target's unit, if its header has none.")] = None,
-    age: Annotated[str | None, _column("The age at testing.")] = None,
-    group: Annotated[str | None, _column("The name of each row's mix.")] = None,
-    source: Annotated[str | None, _column("The paper or laboratory of each row.")] = None,
-    ignore: Annotated[list[str] | None, _column("Leave this out. May be repeated.")] = None,
-    keep: Annotated[list[str] | None, _column("Use this as an input. May be repeated.")] = None,
+    age: Annotated[str | None, column("The age at testing.")] = None,
+    group: Annotated[str | None, column("The name of each row's mix.")] = None,
+    source: Annotated[str | None, column("The paper or laboratory of each row.")] = None,
+    ignore: Annotated[list[str] | None, column("Leave this out. May be repeated.")] = None,
+    keep: Annotated[list[str] | None, column("Use this as an input. May be repeated.")] = None,
     role: Annotated[
         list[str] | None,
         Option(metavar="COLUMN=ROLE", help="Settle a column's role, or none. May be repeated."),
@@ -85,7 +69,9 @@ def init(
             data,
             target,
             name=name,
-            layout=_layout(sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding),
+            layout=layout_of(
+                sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding
+            ),
             progress=progress,
             unit=unit,
             age=age,
@@ -125,37 +111,7 @@ def run(
     raise typer.Exit(run_project(folder, preset, arguments or []))
 
 
-@app.command()
-def predict(
-    model: Annotated[Path, Argument(help="A saved model, such as models/blend.zip.")],
-    file: Annotated[
-        Path | None, Argument(help="A table of cases, with a column per input.")
-    ] = None,
-    output: Annotated[
-        Path | None, Option("--output", "-o", help="A CSV or xlsx file; by default CSV is printed.")
-    ] = None,
-    values: Annotated[
-        list[str] | None, Option("--set", metavar="INPUT=VALUE", help="One case, input by input.")
-    ] = None,
-    force: Force = False,
-    sheet: Sheet = None,
-    header_row: HeaderRow = None,
-    decimal: Decimal = None,
-    encoding: Encoding = None,
-) -> None:
-    """Predict cases, each with an interval and any warning."""
-    from betonflow.app.predict import predict_command
-
-    layout = _layout(sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding)
-    predict_command(model, file, values=values or (), output=output, layout=layout, force=force)
-
-
-@app.command()
-def gui(model: Annotated[Path | None, Argument(help="A saved model.")] = None) -> None:
-    """Open the desktop predictor."""
-    from betonflow.app.window import open_window
-
-    open_window(model)
+app.add_typer(model_cli.app)
 
 
 def main() -> None:

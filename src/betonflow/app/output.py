@@ -3,7 +3,8 @@
 import re
 import sys
 import zipfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -11,10 +12,13 @@ import pandas as pd
 from betonflow.app.spreadsheets import SIGNATURE, Dialect, csv_text, write_xlsx
 from betonflow.errors import UserError
 from betonflow.files import atomic, write_csv
+from betonflow.predictor.format.archive import MANIFEST
 from betonflow.reading.text import counted
 
 # A CSV has no room for a signature, but a user who adds to ours adds columns after these.
-_OUR_HEADER = re.compile(rb"\Wprediction\Wlower\Wupper\W(\w+\W)*warning(\Wdata)?\s*$")
+_OUR_HEADER = re.compile(
+    rb"(\Wprediction\Wlower\Wupper\W(\w+\W)*warning|^rows\Wtests\W.*\Wcoverage)(\Wdata)?\s*$"
+)
 
 
 def check_output(
@@ -45,7 +49,7 @@ def _is_ours(path: Path) -> bool:
     if zipfile.is_zipfile(path):
         # A spreadsheet drops the archive's comment when it saves.
         with zipfile.ZipFile(path) as archive:
-            return archive.comment == SIGNATURE
+            return archive.comment == SIGNATURE or MANIFEST in archive.namelist()
     with path.open("rb") as file:
         header = file.readline(10**6)
     return not header or bool(_OUR_HEADER.search(header))
@@ -64,15 +68,21 @@ def deliver(
         sys.stdout.buffer.write(text.encode())
         sys.stdout.flush()
         return notes
-    try:
+    notes = []
+    with writing(output):
         if output.suffix.lower() == ".xlsx":
             with atomic(output) as scratch:
                 write_xlsx(typed(table), scratch, places)
-            notes = []
         else:
             text, notes = csv_text(table, dialect)
             write_csv(text, output)
+    return [*notes, f"Wrote {counted(len(table), 'row')} to {output}."]
+
+
+@contextmanager
+def writing(output: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         held = " Is it open in another program?" if isinstance(error, PermissionError) else ""
         raise UserError(f"{output} cannot be written: {error.strerror}.{held}") from None
-    return [*notes, f"Wrote {counted(len(table), 'row')} to {output}."]

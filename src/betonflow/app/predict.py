@@ -1,5 +1,6 @@
 """`betonflow predict`: a saved model and some cases in, a table of predictions out."""
 
+import re
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -9,13 +10,16 @@ import pandas as pd
 
 from betonflow.app.output import check_output, deliver
 from betonflow.app.spreadsheets import Dialect, with_numbers
-from betonflow.config.study import Input, Layout
+from betonflow.config.study import Input, Layout, Variable
 from betonflow.errors import UserError
-from betonflow.predictor.card import SYNTHETIC, Card
-from betonflow.predictor.model import load_model
+from betonflow.predictor.answers import Questions, complete
+from betonflow.predictor.card import Card
+from betonflow.predictor.format.file import load_model
 from betonflow.reading.cases import Cases, read_cases
 from betonflow.reading.headers import matches
 from betonflow.reading.text import counted, key_of, listed, quoted
+
+_NUMBER = re.compile(r"-?\d*[.,]?\d+")
 
 
 def predict_command(
@@ -25,6 +29,7 @@ def predict_command(
     values: Sequence[str],
     output: Path | None,
     layout: Layout,
+    questions: Questions | None = None,
     force: bool = False,
 ) -> None:
     """Predict for the rows of `file`, or for one case of `input=value` strings."""
@@ -32,19 +37,46 @@ def predict_command(
         raise UserError("Give either a file of cases or --set, not both.")
     check_output(output, [model, file], force=force)
     saved = load_model(model)
-    card = saved.card
+    card, questions = saved.card, questions or Questions()
+    questions.check(saved)
     cases = read_cases(file or _one_case(values, card.inputs), card.inputs, layout)
-    table = saved.complete(cases)
-    dialect, notes = Dialect.of(cases, layout.decimal), _notes(card, cases, table)
+    table, read = complete(saved, cases, questions), [j for j in cases.positions if j is not None]
+    dialect, notes = (
+        Dialect.of(cases.table, layout.decimal, read),
+        _notes(card, cases, table, questions),
+    )
     typed = partial(with_numbers, cases=cases, inputs=card.inputs, decimal=dialect.decimal)
     more = deliver(table, output, dialect, card.places, typed)
     print(*notes, *more, sep="\n", file=sys.stderr)
+
+
+def parse_early(texts: Sequence[str], *, numbers: bool) -> dict[float, str | float]:
+    """AGE=COLUMN or, with `numbers`, AGE=VALUE."""
+    early: dict[float, str | float] = {}
+    for text in texts:
+        age, _, given = (part.strip() for part in text.partition("="))
+        if not (_NUMBER.fullmatch(age) and given):
+            raise UserError(f"--early {quoted(text)} needs the form AGE=COLUMN, such as 7=fc7.")
+        if _number(age) in early:
+            raise UserError(f"--early gives the age {age} twice.")
+        early[_number(age)] = _number(given) if numbers and _NUMBER.fullmatch(given) else given
+    return early
+
+
+def _number(text: str) -> float:
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        raise UserError(f"{text} can be read in two ways. Write it without a comma.")
+    return float(text.replace(",", "."))
 
 
 def _one_case(values: Sequence[str], inputs: Sequence[Input]) -> dict[str, str]:
     if not values:
         names = listed([quoted(item.column) for item in inputs], 30)
         raise UserError(f"Give a file of cases, or --set input=value for each of {names}.")
+    return parse_settings(values, inputs)
+
+
+def parse_settings(values: Sequence[str], inputs: Sequence[Input]) -> dict[str, str]:
     case: dict[str, str] = {}
     for text in values:
         # A header or a level may itself hold an equals sign.
@@ -59,17 +91,26 @@ def _one_case(values: Sequence[str], inputs: Sequence[Input]) -> dict[str, str]:
     return case
 
 
-def _notes(card: Card, cases: Cases, table: pd.DataFrame) -> list[str]:
-    notes = [SYNTHETIC] if card.synthetic else []
-    notes += [card.summary, card.error_statement, card.interval_statement, *cases.notes]
+def _notes(card: Card, cases: Cases, table: pd.DataFrame, questions: Questions) -> list[str]:
+    notes = [*card.introduction, card.error_statement, card.interval_statement, card.guarantees]
+    if questions.level not in (None, card.accuracy.level):
+        notes.append(f"`lower` and `upper` are scaled to {100 * (questions.level or 0):g}%.")
+    if questions.reach is not None:
+        notes.append("`age_to_reach` holds only for curing like that of the model's tests.")
+    notes += cases.notes
+    headers = cases.table.headers
+    named = [name for name in (card.source, *questions.early.values()) if isinstance(name, str)]
+    used = {*cases.positions, *(j for n in named for j in matches(Variable(column=n), headers))}
+    if unused := [quoted(header) for j, header in enumerate(headers) if header and j not in used]:
+        notes.append(f"Not used by the model: {listed(unused, 20)}.")
     notes += [
         f"Your column {quoted(given)} is kept as {quoted(kept)}."
         for given, kept in zip(cases.columns.columns, table.columns, strict=False)
         if given != kept
     ]
-    if doubtful := int((table["warning"] != "").sum()):
-        notes.append(
-            f"Read the `warning` column for {doubtful:,} of {counted(len(table), 'case')}: "
-            "there the error may be larger than the interval shows."
-        )
-    return notes
+    refused, of_all = table["prediction"].isna(), counted(len(table), "case")
+    if refused.any():
+        notes.append(f"No prediction for {refused.sum():,} of {of_all}: `warning` says why.")
+    if doubtful := int((table["warning"][~refused] != "").sum()):
+        notes.append(f"Read the `warning` column for {doubtful:,} of {of_all}.")
+    return list(filter(None, notes))

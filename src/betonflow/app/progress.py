@@ -10,7 +10,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from betonflow.analyses.summary.findings import accuracy
 from betonflow.config.study import Legend
 from betonflow.pipeline import paths
-from betonflow.predictor.card import read_card
+from betonflow.predictor.format.file import read_card
 from betonflow.reading.text import text_of
 
 # By the folder of a job's output.

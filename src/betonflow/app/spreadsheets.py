@@ -1,5 +1,6 @@
 """Predictions as CSV or xlsx, in the form that their owner's spreadsheet opens rightly."""
 
+import math
 import re
 import zipfile
 from collections.abc import Sequence
@@ -15,10 +16,14 @@ from betonflow.errors import UserError
 from betonflow.files import inert
 from betonflow.reading.cases import Cases
 from betonflow.reading.numbers import decimal_marks
+from betonflow.reading.table import Table
 from betonflow.reading.text import distinct, keys_of, text_of
 
 SIGNATURE = b"Written by betonflow"
-RESULTS = ("prediction", "lower", "upper")
+# What we compute, by whether it is in the target's unit.
+RESULTS = dict.fromkeys(("prediction", "lower", "upper", "rmse", "mae", "bias"), True)
+RESULTS |= dict.fromkeys(("chance_below", "r2", "coverage"), False)
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
 
 
@@ -28,17 +33,14 @@ class Dialect:
     decimal: str
 
     @classmethod
-    def of(cls, cases: Cases, stated: str | None) -> Self:
-        """That of the cases' own file. `stated` is the decimal mark that the user gave."""
-        if not cases.separator:
+    def of(cls, table: Table | None, stated: str | None, numeric: Sequence[int] = ()) -> Self:
+        """That of the user's own file, by its `numeric` columns first. She `stated` the mark."""
+        if not (table and table.in_file and table.separator):
             return cls(";", ",") if stated == "," else cls(",", ".")
-        cells = cases.columns.to_numpy()
-        marks = decimal_marks(
-            cells[:, [j for j in cases.positions if j is not None]]
-        ) or decimal_marks(cells)
+        marks = decimal_marks(table.cells[:, list(numeric)]) or decimal_marks(table.cells)
         shown = marks.pop() if len(marks) == 1 else None
         # Spreadsheets part cells by semicolons where the comma is taken.
-        return cls(cases.separator, stated or shown or ("," if cases.separator == ";" else "."))
+        return cls(table.separator, stated or shown or ("," if table.separator == ";" else "."))
 
 
 def csv_text(
@@ -49,7 +51,7 @@ def csv_text(
 
     def written(cell: Any, digits: int) -> str:
         if isinstance(cell, float):
-            return f"{cell:.{digits}g}".replace(".", dialect.decimal)
+            return "" if math.isnan(cell) else f"{cell:.{digits}g}".replace(".", dialect.decimal)
         text = text_of(cell) if terminal else str(cell)
         if isinstance(cell, str) and inert(text) != text:
             guarded.append(text)
@@ -91,43 +93,33 @@ def with_numbers(
 
 
 def write_xlsx(table: pd.DataFrame, path: Path, places: int) -> None:
-    """Every text stays text. The results keep all their digits and show `places` decimals."""
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
-    from openpyxl.styles import Font
-    from openpyxl.utils import get_column_letter
+    """Every text stays text. Results keep all their digits; the target's show `places` decimals."""
+    from xlsxwriter import Workbook
 
     longest = max((len(c) for c in table.to_numpy(object).flat if isinstance(c, str)), default=0)
     if len(table) >= _XLSX_ROWS or table.shape[1] > _XLSX_COLUMNS or longest > _XLSX_CHARACTERS:
         raise UserError("The table, or one of its cells, is too large for xlsx. Write a .csv file.")
-    with path.open("wb") as file:
-        book = Workbook(write_only=True)
-        sheet = book.create_sheet("Predictions")
-        sheet.freeze_panes = "A2"
-
-        def written(value: Any, result: bool = False) -> Any:
-            if isinstance(value, str):
-                cell = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub(" ", value))
-                cell.data_type = "s"
-                return cell if value else None
-            if result:
-                value = WriteOnlyCell(sheet, value)
-                value.number_format = f"{0:.{places}f}"
-            return value
-
-        header = [written(name) for name in table.columns]
+    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
+    with path.open("wb") as file, Workbook(file, options) as book:
+        sheet, bold = book.add_worksheet("Results"), book.add_format({"bold": True})
+        sheet.freeze_panes(1, 0)
         for j, (name, column) in enumerate(table.head(100).items()):
-            widest = max(len(text_of(cell)) for cell in [name, *column])
-            width = 12 if name in RESULTS else min(widest + 3, 60)
-            sheet.column_dimensions[get_column_letter(j + 1)].width = width
-        for cell in filter(None, header):
-            cell.font = Font(bold=True)
-        sheet.append(header)
-        results = [name in RESULTS for name in table.columns]
-        for row in table.itertuples(index=False, name=None):
-            sheet.append(list(map(written, row, results)))
-        book.save(file)
+            width = min(max(len(text_of(cell)) for cell in [name, *column]) + 3, 60)
+            if name in RESULTS:
+                shown = {"num_format": f"{0:.{places if RESULTS[name] else 3}f}"}
+                sheet.set_column(j, j, 13, book.add_format(shown))
+            else:
+                sheet.set_column(j, j, width)
+            sheet.write_string(0, j, text_of(name), bold)
+        for i, row in enumerate(table.itertuples(index=False, name=None), 1):
+            for j, cell in enumerate(row):
+                if isinstance(cell, float):
+                    if math.isfinite(cell):
+                        sheet.write_number(i, j, cell)
+                elif not isinstance(cell, str):
+                    sheet.write(i, j, cell)
+                elif cell:
+                    sheet.write_string(i, j, _UNPRINTABLE.sub(" ", cell))
     with zipfile.ZipFile(path, "a") as archive:
         archive.comment = SIGNATURE
 

@@ -58,7 +58,16 @@ class Preset(Settings):
     validation_swarm: Budget = Budget(population=6, iterations=5)
     """The grasshopper and goshawk searches inside each validation fold."""
     validation_models: tuple[str, ...] = Field(
-        ("de_lssvm", "fusion", "linear", "extra_trees", "catboost", "catboost_ng", "blend"),
+        (
+            "de_lssvm",
+            "fusion",
+            "linear",
+            "extra_trees",
+            "catboost",
+            "catboost_ng",
+            "abrams",
+            "blend",
+        ),
         min_length=1,
     )
     """The models that are validated, beside those that the study saves."""
@@ -67,7 +76,7 @@ class Preset(Settings):
     shap: ShapSize = ShapSize(rows=200, background=100)
     """SHAP for every model but `blend`."""
     shap_blend: ShapSize = ShapSize(rows=50, background=32)
-    """SHAP for `blend`, whose every prediction is a whole curve against age."""
+    """SHAP for `blend`, whose every prediction is a whole surface over water and age."""
 
     @field_validator("train_fractions", "seeds", "validation_models")
     @classmethod

@@ -162,6 +162,13 @@ class Data(Layout):
         return self
 
 
+class External(Layout):
+    """`external`: tests that no model is trained on."""
+
+    file: Text
+    """A table with the study's inputs and target, relative to the project folder."""
+
+
 class Columns(Settings):
     target: Target
     """The measurement to predict."""
@@ -171,6 +178,10 @@ class Columns(Settings):
     @property
     def age(self) -> Input | None:
         return next((item for item in self.inputs if item.role == "age"), None)
+
+    @property
+    def roles(self) -> list[Role | None]:
+        return [item.role for item in self.inputs]
 
     @property
     def named_age(self) -> float | None:
@@ -248,6 +259,8 @@ class Study(Reading):
     """The models that are saved as predictors, and whose intervals are validated."""
     interval: float = Field(0.9, ge=0.5, lt=1)
     """The share of new measurements that a prediction interval should hold."""
+    external: External | None = None
+    """Further tests, on which every saved model is scored: a file's name, or the keys below."""
     published: Text | None = None
     """The name of a file in `config/published/` with numbers to set ours beside."""
 
@@ -258,6 +271,11 @@ class Study(Reading):
         if isinstance(version, int) and version > FORMAT:
             raise ValueError(f"`format: {version}` was written by a newer betonflow; upgrade it")
         return content
+
+    @field_validator("external", mode="before")
+    @classmethod
+    def _accept_a_name(cls, external: Any) -> Any:
+        return {"file": external} if isinstance(external, str) else external
 
     @model_validator(mode="after")
     def _keep_synthetic_apart(self) -> Self:

@@ -12,7 +12,10 @@ from betonflow.files import StrPath, read_json, read_table, write_json, write_ta
 
 @dataclass(frozen=True)
 class Schema:
-    """What the columns of `X` are. Positions count from 0."""
+    """What the columns of `X` are. Positions count from 0.
+
+    `age_unit` is in days. `source_names` has the names that each source's number stands for.
+    """
 
     inputs: tuple[str, ...]
     target: str
@@ -21,6 +24,8 @@ class Schema:
     measured: tuple[int, ...] = ()
     strength: bool = True
     synthetic: bool = False
+    age_unit: float = 1.0
+    source_names: tuple[list[str], ...] = ()
 
     @property
     def age(self) -> int | None:

@@ -1,6 +1,7 @@
 """From a study's file to its clean table, with an account of all that was done on the way."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,9 +15,11 @@ from betonflow.errors import UserError
 from betonflow.files import digest_of
 from betonflow.reading.dates import add_day_counts
 from betonflow.reading.grids import refuse_size
+from betonflow.reading.headers import expected_unit
 from betonflow.reading.measurements import read_measurements, target_columns
 from betonflow.reading.table import Table, open_table
 from betonflow.reading.text import counted, keys_of, listed, quoted, rows_named
+from betonflow.reading.units import IN_DAYS
 
 MIN_ROWS, MIN_GROUPS = 20, 10
 
@@ -79,7 +82,12 @@ def clean_table(reading: Reading, table: Table) -> tuple[Dataset, tuple[str, ...
     if sources is not None:
         sources, source_notes = _link_sources(sources, groups)
         notes += source_notes
-    return Dataset(schema_of(reading), X, tests.y, rows, groups, sources), tuple(notes)
+    schema = schema_of(reading)
+    if sources is not None and reading.source:
+        names = _source_cells(table, at[reading.source]).iloc[tests.at].fillna("")
+        by_source = names.groupby(sources).unique()
+        schema = replace(schema, source_names=tuple(list(filter(None, own)) for own in by_source))
+    return Dataset(schema, X, tests.y, rows, groups, sources), tuple(notes)
 
 
 def refuse_few_tests(table: Table, target: str, y: np.ndarray) -> None:
@@ -96,9 +104,13 @@ def refuse_few_tests(table: Table, target: str, y: np.ndarray) -> None:
 
 def read_sources(table: Table, column: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's source as a number, and which rows took theirs from the row above."""
+    blank = np.isin(keys_of(table.cells[:, column]), ["", *_DITTO])
+    return pd.factorize(_source_cells(table, column), use_na_sentinel=False)[0], blank
+
+
+def _source_cells(table: Table, column: int) -> pd.Series:
     names = pd.Series(keys_of(table.cells[:, column]), dtype=object)
-    blank = names.isin(["", *_DITTO])
-    return pd.factorize(names.mask(blank).ffill(), use_na_sentinel=False)[0], blank.to_numpy()
+    return names.mask(names.isin(["", *_DITTO])).ffill()
 
 
 def group_recipes(X: np.ndarray, inputs: Sequence[Input]) -> np.ndarray:
@@ -159,6 +171,7 @@ def schema_of(reading: Reading) -> Schema:
         measured=tuple(j for j, item in enumerate(inputs) if item.measured),
         strength=reading.target.strength,
         synthetic=reading.data.synthetic,
+        age_unit=IN_DAYS.get(expected_unit(reading.age), 1) if reading.age else 1,
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -54,6 +54,20 @@ class Domain:
         reach = float(np.quantile(np.nan_to_num(gaps, posinf=0), FAR_QUANTILE))
         low, high = np.fmin.reduce(X), np.fmax.reduce(X)
         return cls(low, high, np.reshape(levels, (-1, 2)), mix, encoding, mixes, reach)
+
+    def widened(self, X: np.ndarray) -> Self:
+        """With these rows as tested too."""
+        owners = np.unique(self.tested_levels[:, 0]).astype(int)
+        levels = [(j, code) for j in owners for code in X[:, j] if not np.isnan(code)]
+        return replace(
+            self,
+            low=np.fmin.reduce([self.low, *X]),
+            high=np.fmax.reduce([self.high, *X]),
+            tested_levels=np.unique(np.vstack([self.tested_levels, *levels]), axis=0),
+            mixes=np.unique(
+                np.vstack([self.mixes, self.encoding.transform(X[:, self.mix])]), axis=0
+            ),
+        )
 
     def outside(self, X: np.ndarray) -> np.ndarray:
         """For each cell, whether it is beyond its input's range or a level never tested."""

@@ -13,7 +13,8 @@ from betonflow.tuning.record import Tuning
 
 @dataclass(frozen=True)
 class Fit:
-    """`predictions` has the columns row, part, fold, measured, predicted and id.
+    """`predictions` has the columns row, part, fold, measured, predicted and id, and for a
+    model that gives one, its uncalibrated spread.
 
     A part is "test", "train", or "cv": a training row predicted from the other folds of the
     training rows, of which `fold` names its own. `seconds` is the CPU time of the one final fit.

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,15 @@ def clusters(data: Dataset, protocol: str, ids: pd.Series | np.ndarray) -> np.nd
     return labels[np.searchsorted(data.ids, ids)]
 
 
+def spread_of(rows: pd.DataFrame) -> np.ndarray | None:
+    """That of a model which gives one."""
+    return (
+        rows["spread"].to_numpy(float)
+        if "spread" in rows and rows["spread"].notna().all()
+        else None
+    )
+
+
 def calibrate(data: Dataset, protocol: str, held_out: pd.DataFrame, level: float) -> Calibration:
     return Calibration.learn(
         held_out["measured"].to_numpy(),
@@ -26,6 +36,7 @@ def calibrate(data: Dataset, protocol: str, held_out: pd.DataFrame, level: float
         clusters(data, protocol, held_out["id"]),
         level,
         strength=data.schema.strength,
+        spread=spread_of(held_out),
     )
 
 
@@ -38,24 +49,25 @@ def inner_calibration(data: Dataset, fit: Fit, level: float) -> Calibration | No
 
 
 def held_out(data: Dataset, fits: Sequence[Fit], level: float) -> pd.DataFrame:
-    """Every test row of every fit, with `lower` and `upper` if all its folds can be calibrated."""
+    """Every test row of every fit, with `lower` and `upper` if all its folds can be calibrated.
+
+    `chance` is the one that was stated for a test below what was measured.
+    """
     tables = []
     for fit in fits:
         test, calibration = fit.part("test"), inner_calibration(data, fit, level)
-        predicted = test["predicted"].to_numpy()
-        lower, upper = calibration.interval(predicted) if calibration else (np.nan, np.nan)
+        rows = test.reindex(
+            columns=["row", "id", "measured", "predicted", "spread", "lower", "upper", "chance"]
+        )
+        if calibration:
+            forecast = calibration.forecast(test["predicted"].to_numpy(), spread_of(test))
+            rows["lower"], rows["upper"] = forecast.interval(level)
+            rows["chance"] = forecast.chance_below(test["measured"].to_numpy())
         identity = {"protocol": fit.split.kind, "model": fit.model, "seed": fit.split.seed}
-        columns = {
-            "fold": fit.split.index,
-            "row": test["row"],
-            "id": test["id"],
-            "measured": test["measured"],
-        }
-        limits = {"predicted": predicted, "lower": lower, "upper": upper}
-        tables.append(pd.DataFrame(identity | columns | limits))
+        tables.append(pd.DataFrame(identity | {"fold": fit.split.index} | dict(rows)))
     rows = pd.concat(tables, ignore_index=True)
     partial = rows["lower"].isna().groupby([rows["protocol"], rows["model"]]).transform("any")
-    rows.loc[partial, ["lower", "upper"]] = np.nan
+    rows.loc[partial, ["lower", "upper", "chance"]] = np.nan
     return rows
 
 
@@ -79,7 +91,8 @@ class Assessment:
 
     Those are calibrated under `interval_protocol`, the strictest with groups enough for the level,
     and `coverage` and `width` were measured under it; they are NaN if a fold had too few groups.
-    `named_rmse` is the RMSE at `named_age`, for a table with a column for each age.
+    `named_rmse` is the RMSE at `named_age`, for a table with a column for each age. The `known`
+    ones are for new mixes from a source that the model has seen, if it tells sources apart.
     """
 
     protocol: str
@@ -92,6 +105,9 @@ class Assessment:
     calibration: Calibration
     named_age: float = np.nan
     named_rmse: float = np.nan
+    known_calibration: Calibration | None = None
+    known_coverage: float = np.nan
+    known_width: float = np.nan
 
 
 def assess(
@@ -102,17 +118,16 @@ def assess(
     protocol = strictest(list(rows))
     sources = len(np.unique(clusters(data, protocol, data.ids)))
     calibrating = protocol if sources >= groups_needed(level) else "new_groups"
-    return Assessment(
-        protocol=protocol,
-        **scores(rows[protocol]["measured"], rows[protocol]["predicted"]),
-        interval_protocol=calibrating,
-        **interval_scores(rows[calibrating]),
-        calibration=calibrate(data, calibrating, rows[calibrating], level),
-        **_at_age(data, rows[protocol], age),
-    )
+    found: dict[str, Any] = scores(rows[protocol]["measured"], rows[protocol]["predicted"])
+    found |= interval_scores(rows[calibrating]) | _at_age(data, rows[protocol], age)
+    if protocol == "new_sources" and spread_of(mixes := rows["new_groups"]) is not None:
+        found |= {f"known_{name}": value for name, value in interval_scores(mixes).items()}
+        found["known_calibration"] = calibrate(data, "new_groups", mixes, level)
+    calibration = calibrate(data, calibrating, rows[calibrating], level)
+    return Assessment(protocol, interval_protocol=calibrating, calibration=calibration, **found)
 
 
-def _at_age(data: Dataset, rows: pd.DataFrame, age: float | None) -> dict[str, float]:
+def _at_age(data: Dataset, rows: pd.DataFrame, age: float | None) -> dict[str, Any]:
     if age is None:
         return {}
     rows = rows[rows["id"].isin(data.ids[data.X[:, data.schema.age] == age])]

@@ -6,11 +6,13 @@ three laboratories' hundred rows for a sample of a hundred.
 
 from dataclasses import dataclass
 from math import ceil
+from statistics import NormalDist
 from typing import Self
 
 import numpy as np
 
 from betonflow.errors import UserError
+from betonflow.evaluation.forecast import CHANCES, Forecast, standard_score
 
 
 def groups_needed(level: float) -> int:
@@ -29,12 +31,18 @@ def check_level(level: float, groups: int) -> None:
 
 @dataclass(frozen=True)
 class Calibration:
-    """The interval's half-width is `half_widths` at the predictions `knots`, linear in between."""
+    """The half-width at `level` is `half_widths` at the predictions `knots`, linear in between.
+
+    If `by_spread`, that is in units of the model's own spread, and a strength's is of its root.
+    `shape` is as a `Forecast`'s, and is 1 at the level.
+    """
 
     level: float
     knots: np.ndarray
     half_widths: np.ndarray
     strength: bool
+    by_spread: bool
+    shape: np.ndarray
 
     @classmethod
     def learn(
@@ -45,30 +53,74 @@ class Calibration:
         level: float,
         *,
         strength: bool = True,
+        spread: np.ndarray | None = None,
     ) -> Self:
         """Calibrate on predictions that were each made without the row's group."""
-        count = len(np.unique(groups))
-        check_level(level, count)
+        _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+        check_level(level, len(sizes))
         predicted = np.maximum(predicted, 0) if strength else predicted
-        errors = np.abs(measured - predicted)
         knots = np.quantile(predicted, [0.01, 0.99])
-        scale = _typical_errors(np.clip(predicted, *knots), errors, knots)
-        share = min(level * (count + 1) / count, 1)
-        factor = np.quantile(errors / np.interp(predicted, knots, scale), share, method="higher")
-        return cls(level, knots, factor * scale, strength)
+        share = min(level * (len(sizes) + 1) / len(sizes), 1)
+        if spread is None:
+            errors, weights = np.abs(measured - predicted), np.ones(len(group))
+        else:
+            root = 0.5 if strength else 1
+            errors = np.abs(measured**root - predicted**root) / np.maximum(spread, 1e-12)
+            weights = 1 / sizes[group]
+        scale = _typical_errors(np.clip(predicted, *knots), errors, knots, weights)
+        scores = errors / np.interp(predicted, knots, scale)
+        if spread is None:
+            factor = np.quantile(scores, share, method="higher")
+            return cls(level, knots, factor * scale, strength, False, normal_shape(level))
+        factor = np.quantile(scores, share, method="inverted_cdf", weights=weights)
+        shape = _likeliest_shape(scores / (factor or 1), weights, level)
+        return cls(level, knots, factor * scale, strength, True, shape)
 
-    def interval(self, predicted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The lower and upper limits. For a strength, neither is negative."""
-        floor = 0 if self.strength else -np.inf
-        predicted = np.maximum(predicted, floor)
-        half_width = np.interp(predicted, self.knots, self.half_widths)
-        return np.maximum(predicted - half_width, floor), predicted + half_width
+    def forecast(self, predicted: np.ndarray, spread: np.ndarray | None = None) -> Forecast:
+        predicted = np.maximum(predicted, 0) if self.strength else predicted
+        width = np.interp(predicted, self.knots, self.half_widths)
+        power = 2 if self.by_spread and self.strength else 1
+        scale = width * np.asarray(spread) if self.by_spread else width
+        return Forecast(predicted, scale, power, self.strength, self.shape)
+
+    @property
+    def unit(self) -> float:
+        """The SD of a normal distribution with this interval, for a spread of 1."""
+        return float(self.half_widths.mean()) / NormalDist().inv_cdf((1 + self.level) / 2) or 1.0
+
+    def interval(
+        self, predicted: np.ndarray, spread: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        return self.forecast(predicted, spread).interval(self.level)
 
 
-def _typical_errors(predicted: np.ndarray, errors: np.ndarray, knots: np.ndarray) -> np.ndarray:
+def normal_shape(level: float) -> np.ndarray:
+    return _scaled(np.array([NormalDist().inv_cdf(chance) for chance in CHANCES]), level)
+
+
+def _likeliest_shape(scores: np.ndarray, weights: np.ndarray, level: float) -> np.ndarray:
+    """Student's t, with tails as heavy as those of the scores, which are 1 at the level."""
+    from scipy.special import gammaln, stdtrit
+
+    def log_likelihood(freedom: int) -> float:
+        unit = stdtrit(freedom, (1 + level) / 2)
+        peak = gammaln((freedom + 1) / 2) - gammaln(freedom / 2) + np.log(unit / freedom**0.5)
+        return weights @ (peak - (freedom + 1) / 2 * np.log1p((unit * scores) ** 2 / freedom))
+
+    return _scaled(stdtrit(max((4, 6, 10, 30), key=log_likelihood), CHANCES), level)
+
+
+def _scaled(quantiles: np.ndarray, level: float) -> np.ndarray:
+    return quantiles / standard_score(quantiles, (1 + level) / 2)
+
+
+def _typical_errors(
+    predicted: np.ndarray, errors: np.ndarray, knots: np.ndarray, weights: np.ndarray
+) -> np.ndarray:
     """The least-squares line of absolute error on prediction, at the knots and clear of zero."""
     if not errors.any() or knots[0] == knots[1]:
         return np.ones(2)
-    centred = predicted - predicted.mean()
-    slope = centred @ errors / (centred @ centred)
-    return np.maximum(errors.mean() + slope * (knots - predicted.mean()), errors.mean() / 5)
+    middle, mean = (np.average(values, weights=weights) for values in (predicted, errors))
+    weighted = weights * (predicted - middle)
+    slope = weighted @ errors / (weighted @ (predicted - middle))
+    return np.maximum(mean + slope * (knots - middle), mean / 5)

@@ -1,6 +1,7 @@
 """Tune and fit one model on one split. Nothing is learned from the split's test rows."""
 
 import time
+from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
@@ -10,8 +11,8 @@ import pandas as pd
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import INNER_FOLDS, fold_pairs
 from betonflow.data.splits import PROTOCOLS, Split
-from betonflow.evaluation.age_curves import age_curves
 from betonflow.evaluation.fits import Fit, TunerRun
+from betonflow.evaluation.responses import responses
 from betonflow.files import marked
 from betonflow.models.recipe import Recipe
 
@@ -45,16 +46,17 @@ def fit_model(
     def fitted(rows: np.ndarray | slice) -> Any:
         model = build(train.schema, split.model_seed, **recipe.options, **tuned)
         labels = None if groups is None else groups[rows]
-        return fit_in_groups(model, train.X[rows], train.y[rows], labels)
+        sources = None if train.sources is None else train.sources[rows]
+        return fit_in_groups(model, train.X[rows], train.y[rows], labels, sources)
 
     start = time.process_time()
     estimator = fitted(slice(None))
     seconds = time.process_time() - start
-    parts = [_part("test", test, estimator.predict(test.X))] if len(test) else []
+    parts = [_part("test", test, **_predictions(estimator, test))] if len(test) else []
     if split.kind not in PROTOCOLS:
-        parts.append(_part("train", train, estimator.predict(train.X)))
+        parts.append(_part("train", train, **_predictions(estimator, train)))
     if cross_validate and hasattr(estimator, "oof_prediction_"):
-        parts.append(_part("cv", train, estimator.oof_prediction_))
+        parts.append(_part("cv", train, estimator.oof_prediction_, spread=estimator.oof_spread_))
     elif cross_validate:
         pairs = fold_pairs(len(train), groups, INNER_FOLDS, split.model_seed)
         for fold, (kept, held) in enumerate(pairs):
@@ -65,7 +67,17 @@ def fit_model(
     return Fit(recipe.name, split, predictions, seconds, settings, notes), estimator
 
 
-def _part(name: str, data: Dataset, predicted: np.ndarray, fold: int = 0) -> pd.DataFrame:
+def _predictions(estimator: Any, data: Dataset) -> dict[str, Any]:
+    if hasattr(estimator, "forecast"):
+        return dict(
+            zip(("predicted", "spread"), estimator.forecast(data.X, data.sources), strict=True)
+        )
+    return {"predicted": estimator.predict(data.X)}
+
+
+def _part(
+    name: str, data: Dataset, predicted: np.ndarray, fold: int = 0, **more: np.ndarray
+) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "row": data.rows,
@@ -74,6 +86,7 @@ def _part(name: str, data: Dataset, predicted: np.ndarray, fold: int = 0) -> pd.
             "measured": data.y,
             "predicted": predicted,
             "id": data.ids,
+            **more,
         }
     )
 
@@ -95,10 +108,10 @@ def fit_on_split(
     recipe: Recipe,
     cross_validate: bool,
     tuning: TunerRun | None = None,
-) -> tuple[Fit, Any]:
-    """The fit and its estimator or, for a validation fold, its held-out mixes as they age."""
+) -> tuple[Any, ...]:
+    """The fit; for a validation fold, how its held-out mixes respond; and the estimator."""
     train, test = split.divide(data, folds["fold"])
     fit, estimator = fit_model(recipe, split, train, test, tuning, cross_validate=cross_validate)
     if split.kind in PROTOCOLS:
-        return fit, age_curves(estimator.predict, data, test, split.seed)
+        return fit, responses(partial(_predictions, estimator), data, test, split.seed), estimator
     return fit, estimator

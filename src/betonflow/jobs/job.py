@@ -28,7 +28,8 @@ class Job:
     """`code` names the function first, and then whatever else it is known to load.
 
     The function's annotations say what its inputs and settings are read as. It returns one value
-    for each entry of `outputs`. A second entry of `logs` is for the job's time and memory.
+    for each entry of `outputs`, and any more are dropped.
+    A second entry of `logs` is for the job's time and memory.
     """
 
     code: list[str]
@@ -76,7 +77,7 @@ class Job:
                 save_figure(function(**arguments), self.outputs[0], synthetic=self.synthetic)
             return
         made = function(**arguments)
-        for value, files in zip(made if self.outputs[1:] else [made], self.outputs, strict=True):
+        for value, files in zip(made if self.outputs[1:] else [made], self.outputs, strict=False):
             _write(value, Path(_first(files)), self.synthetic)
 
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from betonflow.mix.roles import BINDERS
+from betonflow.mix.materials import INDICATIVE, PER_VOLUME
+from betonflow.mix.roles import AGGREGATES, BINDERS, INGREDIENTS, WATERS
 
 Roles = Sequence[str | None]
 # No concrete has more water for its binder; ordinary ones have 0.15 to 1.2.
@@ -36,3 +37,23 @@ def water_binder(X: np.ndarray, roles: Roles) -> np.ndarray:
     stated = total(X, roles, ["water_binder_ratio"]) if "water_binder_ratio" in roles else np.nan
     known = (binder > 0) & ~np.isnan(water) & ("water" in roles)
     return np.where(known, water / np.where(known, binder, 1), stated)
+
+
+def volume(X: np.ndarray, roles: Roles, unit: str) -> np.ndarray:
+    """Of the ingredients, without air, as a share of the unit volume that their amounts are for."""
+    solids = (role for role in INGREDIENTS if role != "water")
+    shares = sum(total(X, roles, [role]) / INDICATIVE[role].density for role in solids)
+    water = water_binder(X, roles) * total(X, roles, BINDERS)
+    water = np.where(np.isnan(water), total(X, roles, ["water"]), water)
+    return PER_VOLUME[unit] * (shares + water / INDICATIVE["water"].density)
+
+
+def unit_per_volume(roles: Roles, units: Sequence[str]) -> str | None:
+    """That of the amounts, if they are a whole mix per unit volume."""
+    own = {
+        unit.replace("L/", "kg/")
+        for role, unit in zip(roles, units, strict=True)
+        if role in INGREDIENTS
+    }
+    whole = all(set(roles) & set(kind) for kind in (BINDERS, AGGREGATES, WATERS))
+    return own.pop() if whole and len(own) == 1 and own <= set(PER_VOLUME) else None

@@ -21,3 +21,6 @@ ROLES: tuple[Role, ...] = get_args(Role)
 INGREDIENTS = ROLES[:-2]
 BINDERS = ROLES[:5]
 AGGREGATES: tuple[Role, ...] = ("coarse_aggregate", "fine_aggregate")
+
+
+WATERS: tuple[Role, ...] = ("water", "water_binder_ratio")

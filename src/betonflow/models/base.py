@@ -19,10 +19,11 @@ class Regressor(RegressorMixin, BaseEstimator):
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Predict the target, shape (n_samples,), from `X` of shape (n_samples, n_features)."""
+        return self._predict(self._cases(X))
+
+    def _cases(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
-        return self._predict(
-            validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
-        )
+        return validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
         raise NotImplementedError
@@ -46,8 +47,15 @@ def as_seed(random_state: RandomState) -> int:
     return int(check_random_state(random_state).randint(2**31 - 1))
 
 
-def fit_in_groups(estimator: Any, X: np.ndarray, y: np.ndarray, groups: ArrayLike | None) -> Any:
-    """Fit, handing `groups` to an estimator that makes folds of its own."""
-    if has_fit_parameter(estimator, "groups"):
-        return estimator.fit(X, y, groups=groups)
-    return estimator.fit(X, y)
+def fit_in_groups(
+    estimator: Any,
+    X: np.ndarray,
+    y: np.ndarray,
+    groups: ArrayLike | None,
+    sources: ArrayLike | None = None,
+) -> Any:
+    """Fit, handing `groups` and `sources` to an estimator that takes them."""
+    labels = {"groups": groups, "sources": sources}
+    return estimator.fit(
+        X, y, **{k: v for k, v in labels.items() if has_fit_parameter(estimator, k)}
+    )

@@ -7,6 +7,10 @@ fingerprint each model's code by itself.
 from dataclasses import dataclass, field
 from typing import Any
 
+from betonflow.config.presets import Preset
+from betonflow.config.study import Study
+from betonflow.mix.roles import WATERS
+
 
 @dataclass(frozen=True)
 class Tuner:
@@ -30,7 +34,8 @@ class Model:
 
     `settings` maps further arguments of `build` to the keys of the preset that supply them. One
     of the bond paper's ensembles names its untuned `learner`, and its `search` if it has one.
-    `makes_folds` says that fitting it yields held-out predictions anyway.
+    `makes_folds` says that fitting it yields held-out predictions anyway. One that `needs_roles`
+    is validated only for a strength whose study has a water or a water/binder ratio.
     """
 
     label: str
@@ -43,6 +48,7 @@ class Model:
     learner: str | None = None
     search: str | None = None
     makes_folds: bool = False
+    needs_roles: bool = False
     shap_key: str = "shap"
     caveat: str = ""
 
@@ -115,6 +121,13 @@ MODELS = {
     "tree": _baseline("Decision tree", "#DDCC77", "tree"),
     **_ensembles("extra_trees", "#44BB99", "#009E73", "#225522", "#BBCC33"),
     **_ensembles("catboost", "#E69F00", "#EE8866", "#D55E00", "#663333"),
+    "abrams": Model(
+        "Abrams's law",
+        "#555555",
+        "betonflow.models.law.estimator:build",
+        savable=False,
+        needs_roles=True,
+    ),
     "blend": Model(
         "Blend",
         "#AA3377",
@@ -122,8 +135,8 @@ MODELS = {
         settings={"effort": "blend_effort"},
         makes_folds=True,
         shap_key="shap_blend",
-        caveat="Blend is a weighted Gaussian process and CatBoost; its recipe was developed on the "
-        "UCI concrete table and on boxcrete.",
+        caveat="Blend is a strength law with a Gaussian process and CatBoost. It alone is told "
+        "each test's source. Its recipe was developed on six public tables, UCI's among them.",
     ),
 }
 
@@ -131,3 +144,9 @@ ABLATION = ("de_lssvm", "lssvm_forest", "lssvm_forest_bagging", "lssvm_three_lea
 COMPARISON = ("de_lssvm", "mlp", "random_forest", "svr", "linear", "tree", "fusion")
 HYBRIDS = tuple(name for name, model in MODELS.items() if model.learner)
 SAVABLE = tuple(name for name, model in MODELS.items() if model.savable)
+
+
+def validated_models(study: Study, preset: Preset) -> list[str]:
+    names = dict.fromkeys([*preset.validation_models, *study.save])
+    lawful = study.target.strength and any(item.role in WATERS for item in study.inputs)
+    return [name for name in names if lawful or not MODELS[name].needs_roles]

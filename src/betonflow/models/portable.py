@@ -89,7 +89,7 @@ class Forest:
 
 @dataclass(frozen=True)
 class Imputed:
-    """A `Forest` or a CatBoost model, on inputs whose blanks are filled."""
+    """A `Forest` or `ObliviousTrees`, on inputs whose blanks are filled."""
 
     imputer: Imputer
     ensemble: Predictor

@@ -12,7 +12,8 @@ from betonflow.config.study import Generator, Legend, Study
 from betonflow.data.splits import PROTOCOLS, Split
 from betonflow.errors import UserError
 from betonflow.evaluation.intervals import check_level
-from betonflow.models.catalog import MODELS, SAVABLE, TUNERS, Model, Tuner
+from betonflow.mix.roles import BINDERS
+from betonflow.models.catalog import MODELS, SAVABLE, TUNERS, Model, Tuner, validated_models
 from betonflow.models.recipe import Recipe
 from betonflow.pipeline.facts import Facts, read_facts
 
@@ -60,6 +61,11 @@ class Plan:
         return any(item.levels for item in self.study.inputs)
 
     @property
+    def has_additions(self) -> bool:
+        roles = {item.role for item in self.study.inputs}
+        return "cement" in roles and bool(roles & set(BINDERS[1:]))
+
+    @property
     def seed(self) -> int:
         return self.study.seed
 
@@ -77,13 +83,27 @@ class Plan:
 
     @property
     def validated(self) -> list[str]:
-        return list(dict.fromkeys([*self.preset.validation_models, *self.study.save]))
+        return validated_models(self.study, self.preset)
 
     @property
     def contrasted(self) -> list[str]:
         """The first saved model, and the papers' two where they are validated."""
         others = [name for name in ("fusion", "catboost") if name in self.validated]
         return list(dict.fromkeys([self.saved[0], *others]))
+
+    @property
+    def external(self) -> Path:
+        """The file of further tests."""
+        if self.study.external is None:
+            raise UserError(f"The study {self.name!r} has no key `external`.")
+        if not (file := Path(self.study.external.file)).is_file():
+            raise UserError(f"{file}, which `external` names, is not there.")
+        return file
+
+    @property
+    def strictest_folds(self) -> list[Split]:
+        """One draw of the folds that hold out sources or, without those, mixes."""
+        return [split for split in self.folds([*self.facts.units][-1]) if split.seed == self.seed]
 
     def savable(self, model: str) -> list[str]:
         if model not in SAVABLE:

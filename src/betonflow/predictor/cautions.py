@@ -9,7 +9,13 @@ from betonflow.evaluation.applicability import Domain
 from betonflow.predictor.card import with_unit
 from betonflow.reading.text import listed, quoted, text_of
 
-_MOST_NAMED = 8
+MOST_NAMED = 8
+OPENINGS = {
+    "beyond": "Outside the tested range:",
+    "untested": "Never tested:",
+    "far": "Far from every tested mix; the nearest differs most in",
+    "imputed": "Blank, so a typical value was imputed:",
+}
 
 
 def tested_range(item: Input, low: float, high: float) -> str:
@@ -42,11 +48,8 @@ def cautions(
     far = domain.far(distance)
     farthest = {(j, name): far & (culprit == j) for j, name in enumerate(names)}
     texts = np.full(len(X), "", object)
-    for opening, flags in (
-        ("Outside the tested range:", beyond),
-        ("Never tested:", untested),
-        ("Far from every tested mix; the nearest differs most in", farthest),
-        ("Blank, so a typical value was imputed:", imputed),
+    for opening, flags in zip(
+        OPENINGS.values(), (beyond, untested, farthest, imputed), strict=True
     ):
         _add_sentence(texts, opening, flags)
     texts[negative] += " The model gave a negative strength, which was replaced by 0."
@@ -62,4 +65,4 @@ def _add_sentence(
     phrases = np.array([phrase for _, phrase in flags], object)
     table = np.column_stack(list(flags.values()))
     for row in np.flatnonzero(table.any(axis=1)):
-        texts[row] += f" {opening} {listed(phrases[table[row]], _MOST_NAMED)}."
+        texts[row] += f" {opening} {listed(phrases[table[row]], MOST_NAMED)}."

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+from catboost import CatBoostRegressor
 from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor, RandomForestRegressor
 
 from betonflow.models.blend.estimator import BlendRegressor
 from betonflow.models.lssvm.estimator import LSSVMRegressor
 from betonflow.models.lssvm.fusion import ResidualFusionRegressor
 from betonflow.models.lssvm.self_tuning import DELSSVMRegressor
+from betonflow.models.oblivious import ObliviousTrees
 from betonflow.models.portable import Forest, Fusion, Imputed
 from betonflow.models.trees.on_codes import TreesOnCodes
 
@@ -33,4 +35,6 @@ def portable(fitted: Any) -> Any:
         case GradientBoostingRegressor():
             trees, start = list(fitted.estimators_.ravel()), fitted.init_.constant_.item()
             return Forest.gather(trees, weight=fitted.learning_rate, start=start)
+        case CatBoostRegressor():
+            return ObliviousTrees.of(fitted)
     return fitted

@@ -9,33 +9,48 @@ import numpy as np
 
 from betonflow.config.study import Legend
 from betonflow.data.dataset import Dataset
-from betonflow.data.folds import sample_rows
+from betonflow.data.folds import sample_groups, sample_rows
 from betonflow.evaluation.applicability import Domain
 from betonflow.evaluation.fits import Fit
 from betonflow.evaluation.held_out import Assessment, assess
+from betonflow.models.blend.fitted import Blend
 from betonflow.models.catalog import MODELS
 from betonflow.models.encoding import Encoding
 from betonflow.predictor.card import Accuracy, Card
+from betonflow.predictor.measured import Measured
 from betonflow.predictor.model import SavedModel
+from betonflow.predictor.refusals import Possible
 
-BACKGROUND_ROWS = 50
+BACKGROUND_ROWS, KEPT_TESTS = 50, 5000
 
 
 def validated_model(
-    data: Dataset, estimator: Any, fits: Sequence[Fit], legend: Legend, level: float
+    data: Dataset,
+    estimator: Any,
+    fits: Sequence[Fit],
+    legend: Legend,
+    level: float,
+    source: str | None,
 ) -> SavedModel:
     """`fits` are the model's validation folds."""
-    return saved_model(
-        fits[0].model, estimator, data, legend, assess(data, fits, level, legend.named_age)
-    )
+    assessment = assess(data, fits, level, legend.named_age)
+    return saved_model(fits[0].model, estimator, data, legend, assessment, source)
 
 
 def saved_model(
-    name: str, estimator: Any, data: Dataset, legend: Legend, assessment: Assessment
+    name: str,
+    estimator: Any,
+    data: Dataset,
+    legend: Legend,
+    assessment: Assessment,
+    source: str | None = None,
 ) -> SavedModel:
     """`estimator` was fitted on all of `data`."""
     from betonflow.predictor.estimators import portable
 
+    predictor = portable(estimator)
+    blend = predictor if isinstance(predictor, Blend) else None
+    by_source = blend is not None and data.sources is not None
     card = Card(
         **dict(legend) | {"synthetic": legend.synthetic or data.schema.synthetic},
         name=name,
@@ -44,21 +59,30 @@ def saved_model(
         rows=len(data),
         mixes=len(np.unique(data.groups)),
         accuracy=_accuracy(assessment),
+        source=source if by_source else None,
+        source_names=data.schema.source_names if by_source else (),
+        directions=blend.directions if blend else {},
     )
     background = _typical_first(data.X[sample_rows(len(data), BACKGROUND_ROWS, 0)], data)
+    tests = Measured(data.X, data.y)
+    kept = sample_groups(len(data), data.groups, KEPT_TESTS, 0)
     return SavedModel(
         card,
-        portable(estimator),
+        predictor,
         assessment.calibration,
         Domain.learn(data),
         background,
         estimator.predict(background),
+        assessment.known_calibration,
+        Possible.learn(data.X, legend.inputs),
+        tests.digests(),
+        tests.take(kept) if blend else None,
     )
 
 
 def _accuracy(assessment: Assessment) -> Accuracy:
     scores = {field.name: getattr(assessment, field.name) for field in fields(assessment)}
-    level = scores.pop("calibration").level
+    level, _ = scores.pop("calibration").level, scores.pop("known_calibration")
     known = {k: v if isinstance(v, str) or np.isfinite(v) else None for k, v in scores.items()}
     return Accuracy.model_validate(known | {"level": level})
 

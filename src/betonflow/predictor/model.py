@@ -1,29 +1,27 @@
-"""A saved model: reading it, writing it, and predicting with it."""
+"""A saved model, and the questions that can be put to it."""
 
-import json
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from betonflow.config.settings import validate
 from betonflow.config.study import Layout
 from betonflow.errors import UserError
 from betonflow.evaluation.applicability import Domain
+from betonflow.evaluation.forecast import Forecast
 from betonflow.evaluation.intervals import Calibration
 from betonflow.files import StrPath
+from betonflow.models.blend.features import NEW_SOURCE
+from betonflow.models.blend.fitted import Blend
 from betonflow.models.portable import Predictor
-from betonflow.predictor.archive import MANIFEST, foreign, read_members, write_members
 from betonflow.predictor.card import Card
-from betonflow.predictor.cautions import cautions
-from betonflow.predictor.parts import pack, unpack
-from betonflow.reading.cases import Cases, read_cases
-from betonflow.reading.text import rows_named, text_of
-
-FORMAT = "betonflow-model"
-VERSION = 1
+from betonflow.predictor.early import Early, Updated, update
+from betonflow.predictor.measured import Measured
+from betonflow.predictor.refusals import Possible
+from betonflow.reading.cases import Rows, read_cases
+from betonflow.reading.text import text_of
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -31,7 +29,9 @@ class SavedModel:
     """A fitted model, with its intervals and the data that it was tested on.
 
     `background` is a sample of training rows for SHAP, whose first is a typical one, and
-    `expected` is what the fitted estimator predicted for them.
+    `expected` is what the fitted estimator predicted for them. `known_calibration` is for a case
+    from a known source. `digests` recognise the training rows, and a blend keeps them as `tests`.
+    `own` are the tests that it was adapted to; `predictor` stays as it was trained.
     """
 
     card: Card
@@ -40,110 +40,115 @@ class SavedModel:
     domain: Domain
     background: np.ndarray
     expected: np.ndarray
+    known_calibration: Calibration | None = None
+    possible: Possible | None = None
+    digests: np.ndarray | None = None
+    tests: Measured | None = None
+    own: Measured | None = None
 
     def __repr__(self) -> str:
         return f"<{self.card.summary} {self.card.error_statement}>"
 
     def predict(
-        self, cases: pd.DataFrame | Mapping[str, Any] | StrPath, layout: Layout | None = None
+        self,
+        cases: Rows,
+        layout: Layout | None = None,
+        *,
+        level: float | None = None,
+        specified: float | None = None,
+        reach: float | None = None,
+        early: Mapping[float, str | float] | None = None,
     ) -> pd.DataFrame:
         """A copy of `cases` with `prediction`, `lower`, `upper` and `warning` added.
 
         `cases` is a frame, one case as a mapping, or a file. Inputs are matched by name, and a
-        category is given by its name or its code. A column that already has one of the added
-        names is kept as, say, `prediction_given`. A model of synthetic data also adds `data`.
+        category is given by its name or its code. `specified` adds `chance_below`, and `reach`
+        adds `age_to_reach`. `early` maps an age to the column of results at it, or to one result.
+        A column that already has an added name is kept as, say, `prediction_given`. A model of
+        synthetic data also adds `data`.
         """
-        return self.complete(read_cases(cases, self.card.inputs, layout))
+        from betonflow.predictor.answers import Questions, complete
 
-    def complete(self, cases: Cases) -> pd.DataFrame:
-        """As `predict`, for cases that are already read."""
-        added = self.assess(cases.X)
-        if (lost := ~np.isfinite(added["upper"].to_numpy())).any():
-            where = rows_named(cases.columns.index[lost])
-            raise UserError(f"An input in {where} is too large to compute with. Check its value.")
-        if self.card.synthetic:
-            added["data"] = "synthetic"
-        table = cases.columns.rename(columns=_make_room(list(cases.columns), list(added)))
-        return table.assign(**{name: added[name].array for name in added})
+        questions = Questions(level, specified, reach, early or {})
+        return complete(self, read_cases(cases, self.card.inputs, layout), questions)
 
-    def assess(self, X: np.ndarray) -> pd.DataFrame:
-        """The four added columns, for a matrix of inputs in the card's order."""
-        with np.errstate(all="ignore"):
-            raw = self.predictor.predict(X)
-            predicted = self._floored(raw)
-            lower, upper = self.calibration.interval(predicted)
-            warning = cautions(X, self.card.inputs, self.domain, raw < predicted)
-        columns = {"prediction": predicted, "lower": lower, "upper": upper, "warning": warning}
-        return pd.DataFrame(columns)
+    def score(self, tests: Rows, layout: Layout | None = None) -> pd.DataFrame:
+        """The errors on measured rows: on all, and on those with and without a warning."""
+        from betonflow.predictor.score import judge_on
+
+        return judge_on(self, tests, layout).scores
+
+    def adapt(self, tests: Rows, layout: Layout | None = None) -> "SavedModel":
+        """A new model for the laboratory that made these tests."""
+        from betonflow.predictor.adapt import adapt_to
+
+        return adapt_to(self, tests, layout)[0]
+
+    def save(self, path: StrPath) -> None:
+        from betonflow.predictor.format.file import save_model
+
+        save_model(self, path)
+
+    @property
+    def has_posterior(self) -> bool:
+        return isinstance(self.predictor, Blend) and self.predictor.process.noise is not None
+
+    def require_posterior(self, purpose: str) -> Blend:
+        """The blend as it was trained."""
+        if not isinstance(self.predictor, Blend):
+            raise UserError(
+                f"{purpose} needs a blend, and this model is {text_of(self.card.label)}. Use "
+                "models/blend.zip, which a run saves if `blend` is under `save` in the study file. "
+                "`betonflow predict` and the window, `betonflow gui`, take any model."
+            )
+        if not self.has_posterior:
+            raise UserError(
+                f"{purpose} needs the blend's tests, which this model of format 1 does not hold. "
+                "Run its study again, with `betonflow run models`, and use the new blend.zip."
+            )
+        return self.predictor
+
+    @property
+    def own_source(self) -> int:
+        """The number of the source that a case is from if it names none."""
+        return NEW_SOURCE if self.own is None else len(self.card.source_names)
+
+    @cached_property
+    def fitted(self) -> Predictor:
+        """The predictor, conditioned on `own`."""
+        if self.own is None:
+            return self.predictor
+        blend = self.require_posterior("Adapting").with_laboratory()
+        return blend.with_tests(self.own.X, self.own.y, np.full(len(self.own.y), self.own_source))
 
     def values(self, X: np.ndarray) -> np.ndarray:
         """The predictions alone, for a matrix of inputs in the card's order."""
         with np.errstate(all="ignore"):
-            return self._floored(self.predictor.predict(X))
-
-    def save(self, path: StrPath) -> None:
-        self.check()
-        members: dict[str, bytes] = {}
-        names = [field.name for field in fields(self) if field.name != "card"]
-        parts = {name: pack(getattr(self, name), name, members) for name in names}
-        card = self.card.model_dump(mode="json")
-        manifest = {"format": FORMAT, "version": VERSION, "card": card, "parts": parts}
-        text = json.dumps(manifest, ensure_ascii=False, indent=1, allow_nan=False)
-        write_members({MANIFEST: text.encode(), **members}, path)
-
-    def check(self) -> None:
-        """Raise unless the parts fit together and still predict what the estimator did."""
-        inputs, rows = len(self.card.inputs), len(self.expected)
-        shapes = (self.background.shape, self.domain.low.shape, self.domain.high.shape)
-        if not rows or shapes != ((rows, inputs), (inputs,), (inputs,)):
-            raise ValueError("its arrays do not match its inputs")
-        limits = self.assess(self.background[:1])[["lower", "prediction", "upper"]].iloc[0]
-        if not (limits.is_monotonic_increasing and (self.calibration.half_widths >= 0).all()):
-            raise ValueError("its intervals are not valid")
-        gaps = np.abs(self.predictor.predict(self.background) - self.expected)
-        # The margin is for another processor's rounding.
-        if not gaps.max() <= 1e-6 * np.abs(self.expected).max():
-            raise ValueError("it does not predict what it did when it was saved")
-
-    def _floored(self, raw: np.ndarray) -> np.ndarray:
+            if isinstance(self.fitted, Blend):
+                return self.fitted.predict(X, np.full(len(X), self.own_source))
+            raw = self.fitted.predict(X)
         return np.maximum(raw, 0) if self.card.target.strength else raw
 
+    def calibration_for(self, source: int) -> Calibration:
+        return (source != NEW_SOURCE and self.known_calibration) or self.calibration
 
-def load_model(path: StrPath) -> SavedModel:
-    """Open a model file. Nothing in it is run as code; a faulty one raises `UserError`."""
-    members = read_members(path)
-    try:
-        manifest = json.loads(members[MANIFEST])
-    except (ValueError, RecursionError):
-        raise foreign(path) from None
-    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise foreign(path)
-    if isinstance(version := manifest.get("version"), int) and version > VERSION:
-        raise UserError(
-            f"{path} was saved by a newer betonflow, in format {version}; this one reads format "
-            f"{VERSION}. Upgrade betonflow."
-        )
-    try:
-        if version != VERSION:
-            raise ValueError("it has no valid format version")
-        parts = {name: unpack(part, members) for name, part in manifest["parts"].items()}
-        model = SavedModel(validate(Card, manifest["card"], MANIFEST), **parts)
-        model.check()
-    except ImportError:
-        raise
-    # Parts that do not fit together can fail in any way, within NumPy or CatBoost.
-    except Exception as error:
-        cause = text_of(error)[:200].rstrip(".")
-        raise UserError(
-            f"{path} is damaged or was edited ({cause}). Copy it again, or rerun its study."
-        ) from error
-    return model
+    def forecast(self, X: np.ndarray, source: int | None = None) -> Forecast:
+        """For cases that are all from one source, by default the model's own or else a new one."""
+        source = self.own_source if source is None else source
+        calibration = self.calibration_for(source)
+        with np.errstate(all="ignore"):
+            if isinstance(self.fitted, Blend) and calibration.by_spread:
+                return calibration.forecast(*self.fitted.forecast(X, np.full(len(X), source)))
+            return calibration.forecast(self.values(X))
 
-
-def _make_room(given: list[Any], added: list[str]) -> dict[str, str]:
-    """New names for the given columns that the added ones would replace."""
-    renamed = {}
-    for name in set(added).intersection(given):
-        options = (f"{name}_given{n if n > 1 else ''}" for n in range(1, len(given) + 1))
-        renamed[name] = next(option for option in options if option not in given)
-    return renamed
+    def updated(
+        self, X: np.ndarray, early: Early, source: int | None = None
+    ) -> tuple[Forecast, Updated]:
+        """As `forecast`, for batches with early results."""
+        self.require_posterior("An early result")
+        assert isinstance(self.fitted, Blend)
+        source = self.own_source if source is None else source
+        calibration = self.calibration_for(source)
+        with np.errstate(all="ignore"):
+            found = update(self.fitted, X, np.full(len(X), source), early, calibration.unit)
+        return calibration.forecast(found.predicted, found.spread), found

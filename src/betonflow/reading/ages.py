@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from betonflow.reading.units import IN_DAYS, split_header, unit_of
 
-USUAL_DAYS = (1, 2, 3, 4, 5, 7, 14, 21, 28, 42, 56, 60, 90, 91, 112, 120, 180, 270, 360, 365)
+TESTING_DAYS = (1, 2, 3, 4, 5, 7, 14, 21, 28, 42, 56, 60, 90, 91, 112, 120, 180, 270, 360, 365)
 _TIME = r"(?:days?|d|tage?n?|jours?|j|d[ií]as?|сут\w*|天|日|h(?:ours?|rs?)?|weeks?|months?|years?)"
 _WITH_UNIT = re.compile(
     rf"(?<![\d.])(\d+(?:\.\d+)?)(?:st|nd|rd|th)?[-_ ]*({_TIME})(?![a-z])"
@@ -35,7 +35,7 @@ def age_in(header: str) -> Aged | None:
     name = name if split_header(name)[1] in IN_DAYS else split_header(name)[0]
     if found := _WITH_UNIT.search(name.lower()):
         days = float(found[1] or found[3]) * IN_DAYS.get(unit_of(found[2] or "d"), 1)
-    elif usual := [number for number in _BARE.finditer(name) if int(number[0]) in USUAL_DAYS]:
+    elif usual := [number for number in _BARE.finditer(name) if int(number[0]) in TESTING_DAYS]:
         found, days = usual[-1], float(usual[-1][0])
     else:
         return None

@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from betonflow.config.study import Input, Layout
+from betonflow.config.study import Input, Layout, Variable
 from betonflow.errors import UserError
 from betonflow.files import StrPath
 from betonflow.reading.dates import add_day_counts
@@ -17,13 +17,15 @@ from betonflow.reading.inputs import locate_inputs, read_inputs
 from betonflow.reading.table import Table, open_table
 from betonflow.reading.text import keys_of, quoted, rows_named, text_of
 
+Rows: TypeAlias = StrPath | pd.DataFrame | Mapping[str, Any]
+
 
 @dataclass(frozen=True)
 class Cases:
     """`X` has the inputs in the model's order; `columns` has every column as it was given.
 
     The index of `columns` is how errors name rows: a frame's own, or a file's row numbers as a
-    spreadsheet shows them. A text file's cells stay text, and `separator` is that file's.
+    spreadsheet shows them. A text file's cells stay text.
     `positions` has each input's place among the columns, or None if it took its default.
     """
 
@@ -31,32 +33,25 @@ class Cases:
     columns: pd.DataFrame
     notes: tuple[str, ...]
     positions: list[int | None]
-    separator: str | None = None
+    table: Table
 
 
 def read_cases(
-    cases: StrPath | pd.DataFrame | Mapping[str, Any],
+    cases: Rows,
     inputs: Sequence[Input],
     layout: Layout | None = None,
 ) -> Cases:
     """Read a file, a frame or one case. Inputs are matched by header, alias or label."""
-    layout = layout or Layout()
-    if isinstance(cases, str | os.PathLike):
-        table = open_table(Path(cases), layout, inputs, name=str(cases), limited=False)
-        frame = pd.DataFrame(table.cells, table.rows, list(table.headers), dtype=object)
-        separator = table.separator
-    else:
-        one = not isinstance(cases, pd.DataFrame)
-        frame = pd.DataFrame([dict(cases)], index=[1]) if one else pd.DataFrame(cases)
-        table = _frame_table(frame, "The case" if one else "The table", layout)
-        separator = None
-    if not len(frame):
-        raise UserError(f"{table.origin} has no rows.")
-    table = add_day_counts(table, inputs)
+    table = as_table(cases, inputs, layout)
+    frame = (
+        pd.DataFrame(table.cells, table.rows, list(table.headers), dtype=object)
+        if table.in_file
+        else _as_frame(cases)
+    )
     for j in range(frame.shape[1], len(table.headers)):
         frame = frame.assign(**{table.headers[j]: table.cells[:, j]})
     columns = locate_inputs(table, inputs)
-    X, notes = read_inputs(table, inputs, columns)
+    X, notes = read_inputs(table, inputs, columns, measured=False)
     for item, column in zip(inputs, columns, strict=True):
         if column is None:
             value = f"{item.default:g} {item.unit}".strip()
@@ -66,7 +61,23 @@ def read_cases(
         empty = empty[keys_of(table.cells[empty, column]) == ""]
     if len(empty):
         raise UserError(f"{table.origin}, {rows_named(table.rows[empty])}: every input is blank.")
-    return Cases(np.ascontiguousarray(X), frame, (*table.notes, *notes), columns, separator)
+    return Cases(np.ascontiguousarray(X), frame, (*table.notes, *notes), columns, table)
+
+
+def as_table(rows: Rows, wanted: Sequence[Variable], layout: Layout | None = None) -> Table:
+    layout = layout or Layout()
+    if isinstance(rows, str | os.PathLike):
+        table = open_table(Path(rows), layout, wanted, name=str(rows), limited=False)
+    else:
+        origin = "The table" if isinstance(rows, pd.DataFrame) else "The case"
+        table = replace(_frame_table(_as_frame(rows), origin, layout), in_file=False)
+    if not len(table.rows):
+        raise UserError(f"{table.origin} has no rows.")
+    return add_day_counts(table, wanted)
+
+
+def _as_frame(rows: Any) -> pd.DataFrame:
+    return pd.DataFrame(rows) if isinstance(rows, pd.DataFrame) else pd.DataFrame([dict(rows)], [1])
 
 
 def _frame_table(frame: pd.DataFrame, origin: str, layout: Layout) -> Table:

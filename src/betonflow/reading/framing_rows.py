@@ -14,7 +14,7 @@ from betonflow.reading.headers import matches
 from betonflow.reading.text import BLANK, key_of, text_of
 from betonflow.reading.units import unit_of
 
-Rows = list[Sequence[Any]]
+Lines = list[Sequence[Any]]
 
 _STARTS_AS_NUMBER = re.compile(r"[-+−]?[.,]?\d")
 _BARE_AGE = re.compile(r"\d+[ -]?(d|days?|h|天|tage)?", re.I)
@@ -25,7 +25,7 @@ _SUMMARY = re.compile(
 
 
 def find_header(
-    rows: Rows, stated: int | None, wanted: Sequence[Variable]
+    rows: Lines, stated: int | None, wanted: Sequence[Variable]
 ) -> tuple[int, int] | None:
     """The header's position, and how many of `wanted` it names. `stated` counts from 1."""
     candidates = islice(enumerate(rows), stated - 1, stated) if stated else enumerate(rows)
@@ -40,7 +40,7 @@ def find_header(
 
 
 def read_heading(
-    rows: Rows, header: int, body: list[int], wanted: Sequence[Variable]
+    rows: Lines, header: int, body: list[int], wanted: Sequence[Variable]
 ) -> tuple[list[str], list[str], list[int]]:
     """The headers, the units, and the numbers of the rows below the header that went into them."""
     # Formatting often stretches a sheet far beyond its last value.
@@ -74,7 +74,7 @@ def read_heading(
     return headers, units, used
 
 
-def not_data(rows: Rows, header: int, body: list[int]) -> list[int]:
+def not_data(rows: Lines, header: int, body: list[int]) -> list[int]:
     """The numbers of repeated headers, remarks below the table, and rows such as 'Average'."""
     usual = np.median([filled(rows[i]) for i in body[:50]] or 0)
     firsts = [next(cell for cell in rows[i] if cell != "") for i in body]

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from betonflow.config.study import Input
+from betonflow.config.study import Input, Variable
 from betonflow.errors import UserError
-from betonflow.mix.proportions import impossible_zeros
+from betonflow.mix.proportions import impossible_zeros, total
 from betonflow.mix.roles import INGREDIENTS
 from betonflow.reading.headers import expected_unit, matches
 from betonflow.reading.numbers import UNSAVED_PROBLEM, read_numbers
@@ -32,9 +32,12 @@ class BlankNote(str):
 
 
 def read_inputs(
-    table: Table, inputs: Sequence[Input], columns: Sequence[int | None]
+    table: Table, inputs: Sequence[Input], columns: Sequence[int | None], *, measured: bool = True
 ) -> tuple[np.ndarray, list[str]]:
-    """`X`, with categories as codes and NaN where a blank is to be imputed, and notes on it."""
+    """`X`, with categories as codes and NaN where a blank is to be imputed, and notes on it.
+
+    `measured` says that the rows are tests, of which each must have had a mix.
+    """
     X = np.empty((len(inputs), len(table.rows))).T
     zeroed = np.zeros(X.shape, bool, order="F")
     notes: list[str] = []
@@ -44,7 +47,7 @@ def read_inputs(
         elif item.levels:
             X[:, j] = _read_codes(table, column, item.levels)
         else:
-            _check_unit(table, column, item)
+            check_unit(table, column, item)
             numbers = read_numbers(table, column, expected_unit(item))
             if not item.signed and (negative := numbers.values < 0).any():
                 problem = "is negative, which only an input with `signed: true` can be"
@@ -52,8 +55,14 @@ def read_inputs(
             zeroed[:, j] = item.blank_is_zero and numbers.are("blank", "dash")
             X[:, j] = np.where(zeroed[:, j], 0, numbers.values)
             notes += numbers.notes
-    _refuse_empty_mixes(table, inputs, zeroed, X)
-    X[impossible_zeros(X, zeroed, [item.role for item in inputs])] = np.nan
+    roles = [item.role for item in inputs]
+    if measured:
+        _refuse_empty_mixes(table, inputs, zeroed, X)
+    if "water" in roles:
+        # Beside a ratio, a water of 0 was not reported.
+        water = roles.index("water")
+        zeroed[:, water] |= (X[:, water] == 0) & (total(X, roles, ["water_binder_ratio"]) > 0)
+    X[impossible_zeros(X, zeroed, roles)] = np.nan
     for item, values, zero in zip(inputs, X.T, zeroed.T, strict=True):
         unknown = np.isnan(values)
         fate = "imputed" if item.default is None else f"taken as {item.default:g}"
@@ -94,9 +103,10 @@ def _read_codes(table: Table, column: int, levels: dict[int, str]) -> np.ndarray
     return np.array([codes[key] for key in keys], float)[which]
 
 
-def _check_unit(table: Table, column: int, item: Input) -> None:
+def check_unit(table: Table, column: int, item: Variable) -> None:
     """A row of units can contradict the study where the header does not."""
     stated, expected = unit_of(table.units[column]), unit_of(expected_unit(item))
+    stated = stated if isinstance(item, Input) else unit_of(table.unit(column))
     if stated and expected and stated != expected:
         raise UserError(
             f"{table.origin}: {quoted(table.headers[column])} is in {stated}, but {expected} is "

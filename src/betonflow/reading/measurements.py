@@ -1,18 +1,24 @@
 """A table's tests: each measurement of the target, with the inputs of its row."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from betonflow.config.study import Columns, Target, Variable
+from betonflow.reading.ages import age_in
+from betonflow.reading.headers import expected_unit, matches
 from betonflow.reading.inputs import locate_inputs, read_inputs
 from betonflow.reading.numbers import read_numbers
 from betonflow.reading.table import Table
 from betonflow.reading.text import counted, listed, quoted, rows_named, text_of
+from betonflow.reading.units import IN_DAYS
 
 # The target's columns, each with its age if that is what tells them apart.
 TargetColumns = Mapping[int, float | None]
+# What is left of a header such as "fc7" or "28 d", where it can only mean the target.
+_USUAL_STEMS = ("", "f", "fc", "fcu", "fcm", "cs", "r", "strength", "compressivestrength")
 
 
 @dataclass(frozen=True)
@@ -73,3 +79,23 @@ def read_targets(
             notes.append(f"Left out of {header} as not `possible`: {listed(cells)}.")
         Y.append(np.where(beyond, np.nan, y))
     return np.column_stack(Y), notes
+
+
+def find_results(table: Table, study: Columns) -> TargetColumns:
+    """The target's columns in a table other than the study's own, with or without an age."""
+    target, age, headers = study.target, study.age, table.headers
+    plain = Variable(column=target.name, unit=target.unit) if target.ages else target
+    if not age or (matches(age, headers) and (matches(plain, headers) or not target.ages)):
+        return {table.locate([plain])[0]: None}
+    inputs = {j for item in study.inputs for j in matches(item, headers)}
+    families: dict[str, dict[int, float | None]] = {}
+    for j, aged in enumerate(map(age_in, headers)):
+        if aged and j not in inputs:
+            families.setdefault(aged.stem, {})[j] = aged.days / IN_DAYS.get(expected_unit(age), 1)
+    names = [re.sub(r"\W|_", "", name.casefold()) for name in (target.column, target.name)]
+    named = [found for stem, found in families.items() if stem and any(stem in n for n in names)]
+    chosen = named or [found for stem, found in families.items() if stem in _USUAL_STEMS]
+    if len(chosen) == 1:
+        return chosen[0]
+    # Whatever is missing is named.
+    return {table.locate([plain, age][: 1 + (age.default is None)])[0]: None}

@@ -42,6 +42,7 @@ class Table:
     sheet: str | None = None
     notes: tuple[str, ...] = ()
     guessed_letters: bool = False
+    in_file: bool = True
     memo: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def take(self, which: np.ndarray) -> Self:
@@ -74,6 +75,11 @@ class Table:
             others = {key_of(h): h for j, h in enumerate(self.headers) if h and j not in taken}
             close = get_close_matches(key_of(missing[0]), others, n=1)
             hint = f" Is {quoted(others[close[0]])} meant?" if close else ""
+            bare = Variable(column=split_header(missing[0])[0])
+            for j in [j for j in matches(bare, self.headers) if j not in taken and self.unit(j)][
+                :1
+            ]:
+                hint = f" {quoted(self.headers[j])} is in another unit, and nothing is converted."
             garbled = f" If letters look wrong, use {setting('encoding')}." * self.guessed_letters
             have = listed([quoted(header) for header in self.headers if header] or ["none"], 30)
             raise UserError(

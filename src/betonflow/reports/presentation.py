@@ -35,6 +35,13 @@ _HEADINGS = {name: metric.label for name, metric in METRICS.items()} | {
     "base": "Base value",
     "share_seen": "Test rows whose mix is in training",
     "share_losing_strength": "Mixes losing strength",
+    "share_gaining_with_water": "Gaining with water",
+    "share_losing_with_cement": "Losing with cement",
+    "named_age": "Named age",
+    "named_rmse": "RMSE at it",
+    "known_coverage": "Coverage, known source",
+    "known_width": "Width, known source",
+    **{f"k_{days}": f"At {days} days" for days in (7, 28, 90)},
     "min_prediction": "Lowest prediction",
     "interval_protocol": "Intervals calibrated on",
     "reproduced": "Ours",
@@ -42,12 +49,12 @@ _HEADINGS = {name: metric.label for name, metric in METRICS.items()} | {
 _IN_UNIT = {name for name, metric in METRICS.items() if metric.in_unit} | {
     *("cv_rmse", "random_cv_rmse", "rmse_low", "rmse_high", "width", "threshold", "base"),
     *("mean_abs_shap", "mean_shap", "min_prediction", "mean_target"),
-    *("predicted_from", "predicted_to"),
+    *("predicted_from", "predicted_to", "named_rmse", "known_width", "bias"),
 }
 _DIFFERENCE = {"difference", "spread", "low", "high"}
-_SHARES = {"train_fraction", "coverage", "level", "share", "share_seen", "share_losing_strength"}
+_SHARES = ("train_fraction", "coverage", "known_coverage", "level", "share")
 _PLACES = {name: metric.places for name, metric in METRICS.items()}
-_PLACES |= {"train_r2": _PLACES["r2"], "skewness": 2, "seconds": 1}
+_PLACES |= {"train_r2": _PLACES["r2"], "skewness": 2, "seconds": 1, "k_7": 2, "k_28": 2, "k_90": 2}
 _PARTS = {"train": "Training", "cv": f"{INNER_FOLDS}-fold", "test": "Test"}
 
 
@@ -75,7 +82,7 @@ def present(table: pd.DataFrame, legend: Legend) -> list[Column]:
             _heading(name) + unit * (name in in_unit),
             _cells(table, name, legend),
             places if name in in_unit else _PLACES.get(name),
-            name in _SHARES,
+            name.startswith(_SHARES),
         )
         for name in table
     ]

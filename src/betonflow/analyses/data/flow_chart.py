@@ -32,7 +32,7 @@ STEPS = {
     "tune": Step("Tuning, inside the training rows", (2, 1, 4), "tune_model",
                  "Differential evolution (DE) for the LSSVM; grasshopper (GO), northern goshawk "
                  "(NG) and random search for Extra Trees and CatBoost"),
-    "fit": Step("Fitting", (3, 0, 4), "fit_model fit_fold",
+    "fit": Step("Fitting", (3, 0, 4), "fit_model fit_fold fit_blend_fold",
                 "LSSVM and its residual fusion, Extra Trees, CatBoost, baselines and the blend"),
     "holdouts": Step("Test scores", (4, 0, 1), "split_sweep ablation seeds baselines hybrids",
                      "Training shares, ablation, seeds, baselines and tuned ensembles"),

@@ -25,6 +25,6 @@ def headline(data: Dataset, fits: Sequence[Fit], level: float, legend: Legend) -
                 "note": said,
             }
         )
-    return noted(lines).drop(
-        columns=["calibration", *["named_age", "named_rmse"] * (legend.named_age is None)]
-    )
+    table = noted(lines).drop(columns=["calibration", "known_calibration"])
+    optional = table.filter(regex="^(named|known)_")
+    return table.drop(columns=optional.columns[optional.isna().all()])

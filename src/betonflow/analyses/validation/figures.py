@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
+from scipy.special import expit
 
 from betonflow.config.study import Legend
 from betonflow.data.splits import PROTOCOL_NAMES
@@ -107,6 +108,37 @@ def intervals(rows: pd.DataFrame, legend: Legend) -> PrintedFigure:
     if rows["lower"].isna().any():
         entries.append((swatch(color=GREY, **dot | {"marker": "s"}), "No interval"))
     figure.key(entries)
+    return figure
+
+
+def chances(rows: pd.DataFrame, legend: Legend) -> PrintedFigure:
+    """A panel per model, on a scale that opens out the tails, where the decisions are."""
+    rows = rows.dropna(subset="chance")
+    if rows.empty:
+        return explain_absence("There are too few groups to state chances.")
+    models, ticks = list(rows["model"].unique()), [0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99]
+    figure = PrintedFigure(max(85, 70 * min(2, len(models))), 75 * -(-len(models) // 2))
+    panels, stated = (
+        grid(figure, len(models), min(2, len(models))),
+        expit(np.linspace(-4.6, 4.6, 47)),
+    )
+    entries = {"As stated": swatch(color=GREY, linewidth=0.8)}
+    for axes, model in zip(panels, models, strict=True):
+        axes.plot([0.005, 0.995], [0.005, 0.995], color=GREY, linewidth=0.8)
+        for protocol, dashes in zip(_protocols(rows)[::-1], DASHES, strict=False):
+            own = rows.loc[(rows["model"] == model) & (rows["protocol"] == protocol), "chance"]
+            if len(own):
+                observed = np.clip(np.searchsorted(np.sort(own), stated) / len(own), 0.005, 0.995)
+                axes.plot(stated, observed, color=MODELS[model].colour, linestyle=dashes)
+                entries[PROTOCOL_NAMES[protocol]] = swatch(color=INK, linestyle=dashes)
+        axes.set(xscale="logit", yscale="logit", xlim=(0.005, 0.995), ylim=(0.005, 0.995))
+        for axis, name in ((axes.xaxis, "Stated chance (%)"), (axes.yaxis, "Observed share (%)")):
+            axis.set_ticks(ticks, [f"{100 * tick:g}" for tick in ticks])
+            axis.set_ticks([], minor=True)
+            axis.set_label_text(name)
+        axes.grid()
+    letter(panels, [MODELS[model].label for model in models])
+    figure.key([(handle, label) for label, handle in entries.items()])
     return figure
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from betonflow.evaluation.applicability import FAR_QUANTILE
 from betonflow.evaluation.held_out import strictest
-from betonflow.models.catalog import MODELS
+from betonflow.models.catalog import MODELS, validated_models
 from betonflow.reading.text import counted
 from betonflow.reports.results import Results
 from betonflow.reports.wording import amount, label, labels, number, on, percent, series
@@ -68,10 +68,16 @@ def intervals(line: Mapping[str, Any], unit: str) -> str:
         return (
             f"{name} are calibrated {where}; there are too few to measure their coverage as well."
         )
-    return (
+    text = (
         f"{name} held {percent(line['coverage'])} of the measurements {where}, and are "
         f"{amount(line['width'], unit)} wide on average."
     )
+    if pd.notna(line.get("known_coverage")) and line["interval_protocol"] == "new_sources":
+        text += (
+            f" For a new mix from a known source they held {percent(line['known_coverage'])}, and "
+            f"are {amount(line['known_width'], unit)} wide."
+        )
+    return text
 
 
 def thirds(results: Results, model: str) -> str:
@@ -114,13 +120,18 @@ def flags(results: Results, model: str) -> str:
 
 def implausible(results: Results) -> list[str]:
     lines, sentences = results.read("plausibility"), []
-    if len(losing := lines[lines["share_losing_strength"] >= 0.01]):
-        pairs = zip(losing["model"], losing["share_losing_strength"], strict=True)
-        sentences.append(
-            f"Some models have mixes losing over {results.amount(lines['threshold'].iloc[0])} as "
-            "they age: "
-            f"{series(f'{percent(share)} of mixes for {label(model)}' for model, share in pairs)}."
-        )
+    full, half = (results.amount(lines["threshold"].iloc[0] / k) for k in (1, 2))
+    faults = {
+        "share_losing_strength": f"losing over {full} as they age",
+        "share_gaining_with_water": f"gaining over {half} as water is added",
+        "share_losing_with_cement": f"losing over {half} with 15% more cement",
+    }
+    for column, fault in faults.items():
+        pairs = zip(lines["model"], lines[column], strict=True)
+        if shares := [
+            f"{percent(k)} of mixes for {label(model)}" for model, k in pairs if k >= 0.01
+        ]:
+            sentences.append(f"Some models have mixes {fault}: {series(shares)}.")
     if results.study.target.strength and len(negative := lines[lines["min_prediction"] < 0]):
         sentences.append(
             f"Negative strengths are predicted by {labels(negative['model'])}, down to "
@@ -139,10 +150,24 @@ def plausible(results: Results) -> str:
     return f"No negative strength{ageing}: {labels(sound['model'])}."
 
 
+def updating(results: Results) -> list[str]:
+    others = {"Straight line": "a straight line", "Rescaled": "rescaling by the mean ratio"}
+    sentences = []
+    for given, lines in results.read("updating").groupby("given", sort=False):
+        rmse = dict(zip(lines["method"], map(results.amount, lines["rmse"]), strict=True))
+        beside = "".join(
+            f"; {name} gives {rmse[key]}" for key, name in others.items() if key in rmse
+        )
+        sentences.append(
+            f"{given}. The RMSE goes from {rmse['Mix alone']} to {rmse['Updated']}{beside}."
+        )
+    return sentences
+
+
 def methods(results: Results) -> str:
-    budget, names = results.preset.validation_swarm, list(results.study.save)
-    names += results.preset.validation_models if results.has("validation") else ()
-    models = [MODELS[name] for name in dict.fromkeys(names)]
+    budget, study = results.preset.validation_swarm, results.study
+    names = validated_models(study, results.preset) if results.has("validation") else study.save
+    models = [MODELS[name] for name in names]
     schemes = series(
         f"{folds} folds{f' drawn {repeats} times' * (repeats > 1)} {on(protocol)}"
         for protocol, (folds, repeats) in results.folds.items()
@@ -155,6 +180,7 @@ def methods(results: Results) -> str:
         f"Every model is cross-validated on the same folds: {schemes}. Scores pool the held-out "
         "predictions. Scaling, imputing, tuning and interval calibration use only each fold's "
         f"training rows, with inner folds grouped like the outer ones.{swarms} Intervals are "
-        "conformal, with a width that follows the prediction and a sample size that counts groups, "
-        "not rows. A saved model is refitted on all rows and calibrated on its held-out errors."
+        "conformal, with a sample size that counts groups, not rows. Their width follows the "
+        "prediction and, for Blend, its own uncertainty. A saved model is refitted on all rows and "
+        "calibrated on its held-out errors."
     ) + "".join(f" {model.caveat}" for model in models if model.caveat)

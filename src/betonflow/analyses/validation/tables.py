@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from betonflow.analyses.notes import note, noted
+from betonflow.config.study import External
 from betonflow.data.dataset import Dataset
 from betonflow.evaluation.applicability import MAX_MIXES, Domain
 from betonflow.evaluation.comparison import Resampled
 from betonflow.evaluation.fits import Fit
 from betonflow.evaluation.held_out import clusters, held_out, interval_scores
 from betonflow.evaluation.metrics import scores
+from betonflow.predictor.format.file import load_model
+from betonflow.predictor.score import judge_on
 
 THIRDS = ["lowest", "middle", "highest"]
 
@@ -105,3 +109,14 @@ def applicability(data: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
                 | {"coverage": interval_scores(own)["coverage"], "note": note}
             )
     return noted(lines)
+
+
+def external(models: Sequence[Path], file: Path, layout: External) -> pd.DataFrame:
+    """Each saved model on further tests. Its first line has the verdict."""
+    tables = []
+    for model in map(load_model, models):
+        found = judge_on(model, file, layout)
+        scored = found.scores.drop(columns="data", errors="ignore")
+        scored.insert(0, "model", model.card.name)
+        tables.append(scored.assign(remarks=pd.Series([" ".join(found.remarks)])))
+    return pd.concat(tables)

@@ -6,9 +6,12 @@ from threading import Event
 import numpy as np
 
 from betonflow.app.window.worker import interruptible
-from betonflow.explain.ice import vary
 from betonflow.explain.shap_values import Contributions, shap_values
+from betonflow.mix.proportions import water_binder
+from betonflow.predictor.answers import Questions, complete, forecast_with
+from betonflow.predictor.early import Early
 from betonflow.predictor.model import SavedModel
+from betonflow.predictor.refusals import amount_unit, volumes
 from betonflow.reading.cases import read_cases
 
 _STEPS = 60
@@ -16,9 +19,12 @@ _STEPS = 60
 
 @dataclass(frozen=True)
 class Answer:
+    """The numbers are NaN for a mix that cannot exist, and where they were not asked for."""
+
     prediction: float
     lower: float
     upper: float
+    chance_below: float
     warning: str
 
 
@@ -31,9 +37,11 @@ class Curve:
     lower: np.ndarray
     upper: np.ndarray
     far: np.ndarray
+    level: float
+    early: Early | None
 
 
-def answer(model: SavedModel, case: np.ndarray, _: Event) -> Answer:
+def answer_case(model: SavedModel, case: np.ndarray, questions: Questions, _: Event) -> Answer:
     """By the same road as `betonflow predict`, with the same refusals."""
     inputs = model.card.inputs
     given = {item.column: value for item, value in zip(inputs, case, strict=True)}
@@ -41,11 +49,23 @@ def answer(model: SavedModel, case: np.ndarray, _: Event) -> Answer:
     for item in inputs:
         if item.levels:
             given[item.column] = item.levels.get(given[item.column], "")
-    row = model.complete(read_cases(given, inputs)).iloc[0]
-    return Answer(row["prediction"], row["lower"], row["upper"], row["warning"])
+    row = complete(model, read_cases(given, inputs), questions).iloc[0]
+    chance = row.get("chance_below", np.nan)
+    return Answer(row["prediction"], row["lower"], row["upper"], chance, row["warning"])
 
 
-def what_if(model: SavedModel, case: np.ndarray, j: int, stale: Event) -> Curve:
+def proportions(model: SavedModel, case: np.ndarray) -> list[str]:
+    """Its w/b and volume, as far as the roles give them."""
+    inputs = model.card.inputs
+    ratio, volume = water_binder(case[None], model.card.roles)[0], volumes(case[None], inputs)[0]
+    said = [f"w/b {ratio:.2f}"] * bool(ratio > 0)
+    unit = (amount_unit(inputs) or "").partition("/")[2]
+    return said + [f"volume {volume:.3f} {unit}, without air"] * bool(volume > 0)
+
+
+def what_if(
+    model: SavedModel, case: np.ndarray, j: int, questions: Questions, stale: Event
+) -> Curve:
     """Over the tested range or levels of input `j`, and the case's own value."""
     domain = model.domain
     if model.card.inputs[j].levels:
@@ -55,11 +75,17 @@ def what_if(model: SavedModel, case: np.ndarray, j: int, stale: Event) -> Curve:
     else:
         values = np.linspace(domain.low[j], domain.high[j], _STEPS)
     values = np.unique(np.append(values, case[j]))
-    values = values[~np.isnan(values)]
-    predicted = vary(interruptible(model.values, stale), case[None], [j], values)[0]
+    values, early = values[~np.isnan(values)], None
+    X, level = np.tile(case, (len(values), 1)), questions.level or model.calibration.level
+    X[:, j] = values
+    # Early results speak for this batch, not for another mix.
+    if questions.early and model.card.roles[j] == "age":
+        results = np.tile(list(questions.early.values()), (len(X), 1))
+        early = Early(np.array(list(questions.early)), results)
+    forecast = forecast_with(model, X, None, early)[0]
     with np.errstate(all="ignore"):
-        distance = vary(lambda X: domain.nearest(X)[0], case[None], [j], values)[0]
-    return Curve(values, predicted, *model.calibration.interval(predicted), domain.far(distance))
+        far = domain.far(domain.nearest(X)[0])
+    return Curve(values, forecast.predicted, *forecast.interval(level), far, level, early)
 
 
 def spans_decades(model: SavedModel, j: int) -> bool:

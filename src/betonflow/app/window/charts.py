@@ -12,7 +12,7 @@ from matplotlib.backends.backend_tkagg import FigureCanvasTkAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-from betonflow.app.window.answers import Answer, Curve, spans_decades
+from betonflow.app.window.answers import Curve, spans_decades
 from betonflow.app.window.look import BLUE, INK, MUTED, ORANGE, RULE
 from betonflow.config.study import Input, Variable
 from betonflow.plots.style import styled
@@ -103,11 +103,9 @@ def draw_contributions(
     axes.set_xlabel(f"Change from the average, {average}", loc="right")
 
 
-def draw_curve(
-    axes: Axes, model: SavedModel, j: int, own: float, answer: Answer, curve: Curve
-) -> None:
+def draw_curve(axes: Axes, model: SavedModel, j: int, own: float, curve: Curve) -> None:
     """`own` is the case's value of input `j`."""
-    item, band = model.card.inputs[j], f"{100 * model.calibration.level:g}% interval"
+    item, band = model.card.inputs[j], f"{100 * curve.level:g}% interval"
     target, (width, height) = model.card.target, _room(axes)
     mark: Any = {"color": ORANGE, "markeredgecolor": "white", "markersize": 9, "zorder": 4}
     if item.levels:
@@ -135,14 +133,18 @@ def draw_curve(
             )
         axes.plot(curve.values, np.where(doubtful, np.nan, curve.predicted), color=BLUE, lw=2)
         if not np.isnan(own):
-            axes.plot(own, answer.prediction, "o", label="This case", **mark)
+            axes.plot(own, curve.predicted[curve.values == own][0], "o", label="This case", **mark)
+        if early := curve.early:
+            axes.plot(early.ages, early.values[0], "s", color=INK, ms=5, label="Early result")
         if spans_decades(model, j) and curve.values[0] > 0:
             axes.set_xscale("log")
             axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
             axes.xaxis.set_minor_formatter(NullFormatter())
         axes.set(xlabel=_title(item, 0.75 * width), ylabel=_title(target, 0.7 * height))
         axes.grid()
-    axes.figure.legend(loc="outside upper right", ncols=3, columnspacing=1, handlelength=1.4)
+    axes.figure.legend(
+        loc="outside upper right", ncols=2 if curve.early else 3, columnspacing=1, handlelength=1.4
+    )
 
 
 def _room(axes: Axes) -> tuple[float, float]:

@@ -10,11 +10,15 @@ from betonflow.app.window import answers
 from betonflow.app.window.charts import Chart, draw_contributions, draw_curve
 from betonflow.app.window.form import Form
 from betonflow.app.window.look import em, paragraph, shortened
+from betonflow.app.window.questions import QuestionBar
 from betonflow.app.window.worker import Worker
+from betonflow.errors import UserError
 from betonflow.explain.shap_values import Contributions
+from betonflow.predictor.answers import Questions
 from betonflow.predictor.card import with_unit
 from betonflow.predictor.model import SavedModel
 from betonflow.reading.text import listed, text_of
+from betonflow.reports.wording import percent
 
 # Long enough that typing 350 does not ask for 3 and 35 first.
 _PAUSE_MS = 150
@@ -36,7 +40,7 @@ class Page(ttk.Frame):
         self._predicting = Worker(self, lambda error: self._clear(text_of(error), fault=True))
         self._varying = Worker(self, partial(self._chart_failed, self.curve))
         self._explaining = Worker(self, partial(self._chart_failed, self.shap))
-        self._answered: tuple[np.ndarray, answers.Answer] | None = None
+        self._answered: tuple[np.ndarray, Questions] | None = None
         self._pause = ""
         self.reset()
 
@@ -59,6 +63,10 @@ class Page(ttk.Frame):
         self.interval = ttk.Label(line, style="Interval.TLabel")
         self.number.pack(side="left")
         self.interval.pack(side="left", anchor="s", padx=em(self, 1.5), pady=em(self, 0.45))
+        self.details = paragraph(parent, "", "TLabel")
+        self.details.pack(fill="x")
+        self.questions = QuestionBar(parent, self.model, self._changed)
+        self.questions.pack(fill="x", pady=em(self, 0.4))
         self.warning = paragraph(parent, "", "Calm.TLabel")
         self.warning.pack(fill="x", pady=(em(self, 0.4), em(self)))
 
@@ -92,6 +100,7 @@ class Page(ttk.Frame):
             worker.drop()
         self.number.configure(text=NO_NUMBER)
         self.interval.configure(text="")
+        self.details.configure(text="")
         self.warning.configure(text=message, style="Fault.Calm.TLabel" if fault else "Calm.TLabel")
         for chart in (self.shap, self.curve):
             chart.hide("" if fault else WORKING)
@@ -101,25 +110,41 @@ class Page(ttk.Frame):
             names = listed([text_of(item.name) for item in self.form.faulty()], 3)
             self._clear(f"Correct {names} to get a prediction.", fault=True)
             return
+        try:
+            questions = self.questions.read()
+        except UserError as fault:
+            self._clear(str(fault), fault=True)
+            return
         self._clear(WORKING, fault=False)
-        job, show = partial(answers.answer, self.model, case), partial(self._show_answer, case)
+        job = partial(answers.answer_case, self.model, case, questions)
+        show = partial(self._show_answer, case, questions)
         self._pause = self.after(_PAUSE_MS, self._predicting.start, job, show)
 
-    def _show_answer(self, case: np.ndarray, answer: answers.Answer) -> None:
-        card = self.model.card
+    def _show_answer(self, case: np.ndarray, questions: Questions, answer: answers.Answer) -> None:
+        if np.isnan(answer.prediction):
+            self._clear(answer.warning, fault=True)
+            return
+        card, details = self.model.card, answers.proportions(self.model, case)
+        if questions.specified is not None:
+            chance = percent(float(np.clip(answer.chance_below, 0.001, 0.999)))
+            details.insert(
+                0, f"Chance of a test below {card.amount(questions.specified)}: {chance}"
+            )
+        self.details.configure(text="  ·  ".join(details))
         value, lower, upper = (
             f"{number:z.{card.places}f}"
             for number in (answer.prediction, answer.lower, answer.upper)
         )
         span = with_unit(f"{lower} to {upper}", card.target.unit)
         self.number.configure(text=with_unit(value, card.target.unit))
-        self.interval.configure(text=f"{100 * card.accuracy.level:g}% interval: {span}")
+        self.interval.configure(
+            text=f"{100 * (questions.level or card.accuracy.level):g}% interval: {span}"
+        )
         if answer.warning:
-            text = f"{answer.warning} The error may be larger than the interval shows."
-            self.warning.configure(text=shortened(text, 500), style="Caution.Calm.TLabel")
+            self.warning.configure(text=shortened(answer.warning, 500), style="Caution.Calm.TLabel")
         else:
             self.warning.configure(text="Inside the tested ranges, and near a tested mix.")
-        self._answered = case, answer
+        self._answered = case, questions
         self._vary()
         job = partial(answers.contributions, self.model, case)
         self._explaining.start(job, partial(self._show_contributions, case))
@@ -127,16 +152,16 @@ class Page(ttk.Frame):
     def _vary(self) -> None:
         if self._answered is None:
             return
-        (case, answer), j = self._answered, self.chosen.current()
+        (case, questions), j = self._answered, self.chosen.current()
 
         def show(curve: answers.Curve) -> None:
             if len(curve.values) < 2:
                 self.curve.hide("This input did not vary in the tests.")
                 return
-            self.curve.show(lambda axes: draw_curve(axes, self.model, j, case[j], answer, curve))
+            self.curve.show(lambda axes: draw_curve(axes, self.model, j, case[j], curve))
 
         self.curve.hide(WORKING)
-        self._varying.start(partial(answers.what_if, self.model, case, j), show)
+        self._varying.start(partial(answers.what_if, self.model, case, j, questions), show)
 
     def _show_contributions(self, case: np.ndarray, found: Contributions) -> None:
         kind = "SHAP, sampled" if found.permutations else "SHAP"

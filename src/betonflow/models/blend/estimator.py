@@ -1,29 +1,32 @@
-"""The recommended model: a Gaussian process and CatBoost, weighted by inner folds."""
+"""The recommended model: a law, a Gaussian process and CatBoost, weighted by inner folds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Self, get_args
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.optimize import nnls
 
 from betonflow.data.dataset import Schema
 from betonflow.data.folds import fold_pairs
 from betonflow.mix.roles import Role
 from betonflow.models.base import RandomState, Regressor, as_seed
-from betonflow.models.blend.features import AgeAxis, distinct_rows
-from betonflow.models.blend.fitted import Blend, TargetScale, weighted_mean
-from betonflow.models.blend.members import EFFORTS, Members
+from betonflow.models.blend.features import NEW_SOURCE, NO_SOURCE
+from betonflow.models.blend.members import EFFORTS, PRIOR_WEIGHTS, Fitter
 
-# The prior SD of the process's weight, about one half.
-_WEIGHT_WIDTH = 0.25
+# The prior SD of a member's weight.
+_WEIGHT_WIDTH = 0.2
+# A group's errors go together, so that it tells about as much as this many separate tests.
+_TESTS_PER_GROUP = 3
 
 
 class BlendRegressor(Regressor):
-    """A weighted mean of a Gaussian process and CatBoost, on a mix's inputs and ratios.
+    """A strength law, with a Gaussian process and CatBoost for what it leaves.
 
-    By construction a strength is never negative, and no prediction falls as the age rises.
-    docs/blend.md has the recipe and its limits.
+    By construction a strength is never negative, never falls with age and never rises with water,
+    unless the training rows clearly do. docs/blend.md has the recipe and its limits.
 
     Parameters
     ----------
@@ -33,10 +36,14 @@ class BlendRegressor(Regressor):
     strength : whether the target cannot be negative; by default, whether no training value is.
     effort : "full", or "quick" for fewer trees, inner folds and likelihood steps.
     random_state : seeds the inner folds, the trees and any sampling.
+    age_unit : the days in one unit of the age column; 1 / 24 for hours.
 
     Attributes
     ----------
-    model_ : the fitted `Blend`; its `process_weight` is the process's share.
+    model_ : the fitted `Blend`.
+    weights_ : of the process and the trees over the law, the trees and the process without it, and
+        the law alone.
+    best_params_ : the guaranteed direction along "water" and "age": 1, -1, or 0 for none.
     oof_prediction_ : shape (n_samples,). Each training row as predicted by the whole recipe fitted
         without its inner fold. With a single group there are no folds, and it is all NaN.
     notes_ : sentences on whatever was sampled or left out.
@@ -58,31 +65,71 @@ class BlendRegressor(Regressor):
         strength: bool | None = None,
         effort: str = "full",
         random_state: RandomState = None,
+        age_unit: float = 1.0,
     ) -> None:
         self.roles = roles
         self.categorical = categorical
         self.strength = strength
         self.effort = effort
         self.random_state = random_state
+        self.age_unit = age_unit
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Fit to `X`, shape (n_samples, n_features), and `y`. Inner folds keep `groups` whole."""
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        sources: ArrayLike | None = None,
+    ) -> Self:
+        """Fit to `X`, shape (n_samples, n_features), and `y`.
+
+        `sources` names each row's laboratory or paper. Inner folds keep `groups` whole, which by
+        default are the sources, if there are three or more.
+        """
         X, y = self._training_data(X, y)
-        members = self._members(X.shape[1], y)
-        labels = np.arange(len(y)) if groups is None else np.asarray(groups)
-        if labels.shape != y.shape:
-            raise ValueError(f"There are {len(y)} rows but `groups` has shape {labels.shape}.")
-        labels = np.unique(labels, return_inverse=True)[1]
-        self.notes_ = members.effort.notes(len(y))
-        if labels.max() > 0:
-            weight, self.oof_prediction_ = _cross_validate(members, X, y, labels)
+        fitter = self._fitter(X.shape[1], y)
+        for name, labels in (("groups", groups), ("sources", sources)):
+            if labels is not None and np.shape(labels) != y.shape:
+                raise ValueError(
+                    f"There are {len(y)} rows but `{name}` has shape {np.shape(labels)}."
+                )
+        self.sources_ = np.unique([] if sources is None else sources)
+        numbers = (
+            self._numbers(sources, len(y)) if len(self.sources_) > 1 else np.full(len(y), NO_SOURCE)
+        )
+        by_default = numbers if len(self.sources_) > 2 else np.arange(len(y))
+        groups = np.unique(by_default if groups is None else groups, return_inverse=True)[1]
+        self.notes_ = fitter.effort.notes(len(y))
+        if groups.max() > 0:
+            found = _cross_validate(fitter, X, y, groups, numbers)
         else:
-            weight, self.oof_prediction_ = 0.5, np.full(len(y), np.nan)
-            self.notes_.append("The rows are all one group, so the blend's members count equally.")
-        self.model_ = replace(members.fit(X, y, labels), process_weight=weight)
+            found = PRIOR_WEIGHTS, np.full(len(y), np.nan), np.full(len(y), np.nan)
+            self.notes_.append(
+                "The rows are all one group, so the members keep their usual weights."
+            )
+        self.weights_, self.oof_prediction_, self.oof_spread_ = found
+        self.model_ = fitter.fit(X, y, numbers).weighted(self.weights_)
+        self.best_params_ = self.model_.directions
         return self
 
-    def _members(self, columns: int, y: np.ndarray) -> Members:
+    def predict(self, X: ArrayLike, sources: ArrayLike | None = None) -> np.ndarray:
+        """A row from one of the training `sources` gets that source's offset."""
+        X = self._cases(X)
+        return self.model_.predict(X, self._numbers(sources, len(X)))
+
+    def forecast(
+        self, X: ArrayLike, sources: ArrayLike | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The predictions, and the uncalibrated SD of each: of its square root, for a strength."""
+        X = self._cases(X)
+        return self.model_.forecast(X, self._numbers(sources, len(X)))
+
+    def _numbers(self, sources: ArrayLike | None, rows: int) -> np.ndarray:
+        if sources is None or len(self.sources_) < 2:
+            return np.full(rows, NEW_SOURCE)
+        return pd.Index(self.sources_).get_indexer(np.asarray(sources))
+
+    def _fitter(self, columns: int, y: np.ndarray) -> Fitter:
         roles = (None,) * columns if self.roles is None else tuple(self.roles)
         if len(roles) != columns:
             raise ValueError(f"There are {columns} columns but {len(roles)} roles.")
@@ -98,69 +145,45 @@ class BlendRegressor(Regressor):
             raise ValueError(f"A strength cannot be negative, but the target holds {y.min():g}.")
         strength = bool(y.min() >= 0 if self.strength is None else self.strength)
         effort = EFFORTS[self.effort].for_rows(len(y))
-        return Members(roles, self.categorical, strength, effort, as_seed(self.random_state))
-
-    def _predict(self, X: np.ndarray) -> np.ndarray:
-        return self.model_.predict(X)
-
-
-@dataclass(frozen=True)
-class _HeldOut:
-    """Both members' curves for an inner fold's rows, so that any weight can be tried."""
-
-    age: AgeAxis
-    target: TargetScale
-    process: np.ndarray
-    trees: np.ndarray
-    mix_of_row: np.ndarray
-    ages: np.ndarray
-
-    @classmethod
-    def of(cls, blend: Blend, X: np.ndarray) -> Self:
-        rows, ages = blend.features.transform(X)
-        mixes, mix_of_row = distinct_rows(rows)
-        curves = blend.process.curves(mixes), blend.trees.curves(mixes)
-        return cls(blend.features.age, blend.target, *curves, mix_of_row, ages)
-
-    def predict(self, process_weight: float) -> np.ndarray:
-        curves = weighted_mean(self.process, self.trees, process_weight)
-        return self.target.restore(self.age.read(curves, self.mix_of_row, self.ages))
+        return Fitter(
+            roles, self.categorical, strength, self.age_unit, effort, as_seed(self.random_state)
+        )
 
 
 def _cross_validate(
-    members: Members, X: np.ndarray, y: np.ndarray, groups: np.ndarray
-) -> tuple[float, np.ndarray]:
-    """The process's weight, and each row's prediction from the other inner folds."""
-    pairs = fold_pairs(len(y), groups, members.effort.folds, members.seed)
-    folds = [
-        _HeldOut.of(members.fit(X[train], y[train], groups[train]), X[test])
-        for train, test in pairs
-    ]
-    process, trees, predicted = np.empty((3, len(y)))
-    for fold, (_, test) in zip(folds, pairs, strict=True):
-        process[test], trees[test] = fold.predict(1), fold.predict(0)
-    for fold, (train, test) in zip(folds, pairs, strict=True):
-        weight = process_weight(process[train], trees[train], y[train], groups[train])
-        predicted[test] = fold.predict(weight)
-    return process_weight(process, trees, y, groups), predicted
+    fitter: Fitter, X: np.ndarray, y: np.ndarray, groups: np.ndarray, sources: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The members' weights, and each row's prediction and spread from the other inner folds."""
+    pairs = fold_pairs(len(y), groups, fitter.effort.folds, fitter.seed)
+    inner = replace(fitter, effort=fitter.effort.for_inner_folds())
+    folds = [inner.fit(X[train], y[train], sources[train]) for train, _ in pairs]
+    alone, (predicted, spread) = np.empty((len(y), len(PRIOR_WEIGHTS))), np.empty((2, len(y)))
+    for members, (_, test) in zip(folds, pairs, strict=True):
+        for k, only in enumerate(np.eye(len(PRIOR_WEIGHTS))):
+            alone[test, k] = members.weighted(only).predict(X[test], sources[test])
+    for members, (train, test) in zip(folds, pairs, strict=True):
+        blend = members.weighted(member_weights(alone[train], y[train], groups[train]))
+        predicted[test], spread[test] = blend.forecast(X[test], sources[test])
+    return member_weights(alone, y, groups), predicted, spread
 
 
-def process_weight(
-    process: np.ndarray, trees: np.ndarray, y: np.ndarray, groups: np.ndarray
-) -> float:
-    """The least-squares weight on held-out predictions, drawn to ½ as far as it is uncertain.
+def member_weights(
+    alone: np.ndarray, y: np.ndarray, groups: np.ndarray, prior: np.ndarray = PRIOR_WEIGHTS
+) -> np.ndarray:
+    """Least squares on held-out predictions, among weights that are positive and add up to 1.
 
-    Its variance is the sandwich estimate over groups, plus 1/groups, since a few groups can agree
-    by chance.
+    They are drawn to `prior` as far as they are uncertain, which depends on the number of groups.
     """
-    gap, error = process - trees, y - (process + trees) / 2
-    if (size := gap @ gap) == 0:
-        return 0.5
-    shift = gap @ error / size
-    by_group = np.bincount(np.unique(groups, return_inverse=True)[1], gap * (error - shift * gap))
-    variance = np.sum((by_group / size) ** 2) + 1 / len(by_group)
-    return float(np.clip(0.5 + shift * _WEIGHT_WIDTH**2 / (_WEIGHT_WIDTH**2 + variance), 0, 1))
+    errors = alone - y[:, None]
+    if not (size := np.linalg.norm(errors @ prior)):
+        return prior
+    evidence = errors * min(len(y), _TESTS_PER_GROUP * len(np.unique(groups))) ** 0.5 / size
+    rows = np.vstack([evidence, np.eye(len(prior)) / _WEIGHT_WIDTH, np.full(len(prior), 1e4)])
+    weights = nnls(rows, np.concatenate([np.zeros(len(y)), prior / _WEIGHT_WIDTH, [1e4]]))[0]
+    return weights / weights.sum()
 
 
 def build(schema: Schema, seed: int, effort: str) -> BlendRegressor:
-    return BlendRegressor(schema.roles, schema.categorical, schema.strength, effort, seed)
+    return BlendRegressor(
+        schema.roles, schema.categorical, schema.strength, effort, seed, schema.age_unit
+    )

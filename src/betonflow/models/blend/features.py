@@ -1,21 +1,18 @@
-"""What the blend sees of a row: its mix, with the ratios that govern strength, and its age."""
+"""What the blend sees of a row: its dry mix, its water and its age."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from betonflow.mix.roles import AGGREGATES, BINDERS
-from betonflow.models.encoding import Imputer
-
-MAX_KNOTS = 12
+from betonflow.models.law.formula import Amounts
 
 # The roles above the line, those below it (none for a plain sum), and whether to take the log.
 _RATIOS = (
-    (("water",), BINDERS, True),
-    (("water",), ("cement",), True),
     (BINDERS, (), False),
+    (("cement",), BINDERS, True),
     (("slag",), BINDERS, False),
     (("fly_ash",), BINDERS, False),
     (("silica_fume",), BINDERS, False),
@@ -26,6 +23,9 @@ _RATIOS = (
 )
 # Added to both sides of a ratio, as a share of their means, so that zero cement stays finite.
 _PADDING = 0.05
+# A source that no test is from; and the tests of a table that names none.
+NEW_SOURCE, NO_SOURCE = -1, -2
+_AXES = ("age", "water", "water_binder_ratio")
 
 
 @dataclass(frozen=True)
@@ -47,24 +47,22 @@ class MixFeatures:
 
     @classmethod
     def learn(cls, X: np.ndarray, roles: Sequence[str | None], categorical: Sequence[int]) -> Self:
-        """Choose the inputs that vary, apart from age, and the ratios that the roles allow."""
+        """Choose the inputs that vary, but for age and water, and the ratios of the roles."""
         varies, amounts = np.ptp(X, axis=0) > 0, np.maximum(X, 0).mean(axis=0)
-        sides: dict[bytes, tuple[np.ndarray, np.ndarray, bool]] = {}
+        sides: list[tuple[np.ndarray, np.ndarray, bool]] = []
         for top, bottom, log in _RATIOS:
             up, down = ((amounts > 0) & [r in side for r in roles] for side in (top, bottom))
             complete = up.any() and (down.any() or not bottom)
             if complete and (up | down).sum() > 1 and varies[up | down].any():
-                # Where cement is the only binder, two of the ratios are the same.
-                sides.setdefault(up.tobytes() + down.tobytes(), (up, down, log))
-        columns = np.flatnonzero(varies & [role != "age" for role in roles])
+                sides.append((up, down, log))
+        columns = np.flatnonzero(varies & [role not in _AXES for role in roles])
         if len(columns) == 0:
             # One empty sum gives every row the same mix.
-            sides[b""] = (np.zeros(len(roles), bool), np.zeros(len(roles), bool), False)
+            sides.append((np.zeros(len(roles), bool), np.zeros(len(roles), bool), False))
         above, below = (
-            np.array([side[k] for side in sides.values()], float).reshape(-1, len(roles)).T
-            for k in (0, 1)
+            np.array([side[k] for side in sides], float).reshape(-1, len(roles)).T for k in (0, 1)
         )
-        logged = np.array([side[2] for side in sides.values()], bool)
+        logged = np.array([side[2] for side in sides], bool)
         plain = {*categorical, *(j for j, role in enumerate(roles) if role)}
         return cls(
             columns,
@@ -90,88 +88,63 @@ class MixFeatures:
         return np.column_stack([inputs, ratios])
 
 
-@dataclass(frozen=True)
-class AgeAxis:
-    """Log age, and the knots on it at which a mix's curve is predicted.
+class Points(NamedTuple):
+    """Rows as the blend sees them. `sources` has a number for each, or `NEW_SOURCE`.
 
-    `counts` is the number of training rows nearest to each knot. Without an age that varies,
-    `column` is −1 and there is one knot.
+    `binders` are the amounts by role, `ratio` is log(water/binder), and `days` the age. `water`
+    and `age` are positions on the two axes. Only `ratio` and `water` change with a row's water.
     """
 
-    column: int
-    youngest: float
-    offset: float
-    knots: np.ndarray
-    counts: np.ndarray
+    mixes: np.ndarray
+    binders: np.ndarray
+    ratio: np.ndarray
+    days: np.ndarray
+    water: np.ndarray
+    age: np.ndarray
+    sources: np.ndarray
 
-    @classmethod
-    def learn(cls, X: np.ndarray, roles: Sequence[str | None]) -> Self:
-        """Put knots at the youngest, the oldest and the most often tested ages."""
-        column = list(roles).index("age") if "age" in roles else -1
-        if column < 0 or np.ptp(X[:, column]) == 0:
-            return cls(-1, 0.0, 1.0, np.zeros(1), np.ones(1))
-        ages, counts = np.unique(X[:, column], return_counts=True)
-        offset = ages[0] if ages[0] > 0 else (ages[1] - ages[0]) / 2
-        positions = np.log1p((ages - ages[0]) / offset)
-        chosen = [0, len(ages) - 1]
-        # Each next knot is far from the others and well tested, so 90 days makes 91 needless.
-        while len(chosen) < min(MAX_KNOTS, len(ages)):
-            gaps = np.abs(positions[:, None] - positions[chosen]).min(axis=1)
-            chosen.append(int(np.argmax(gaps * np.sqrt(counts))))
-        knots = np.unique(positions[chosen])
-        nearest = np.abs(positions[:, None] - knots).argmin(axis=1)
-        return cls(column, float(ages[0]), float(offset), knots, np.bincount(nearest, counts))
-
-    def position(self, X: np.ndarray) -> np.ndarray:
-        """Each row's log age, 0 at the youngest tested age and held within the tested range."""
-        if self.column < 0:
-            return np.zeros(len(X))
-        beyond = np.maximum(X[:, self.column] - self.youngest, 0)
-        return np.minimum(np.log1p(beyond / self.offset), self.knots[-1])
-
-    def read(self, curves: np.ndarray, curve_of_row: np.ndarray, at: np.ndarray) -> np.ndarray:
-        """Make each curve, given at the knots, non-decreasing, and interpolate it for its rows."""
-        if len(self.knots) == 1:
-            return curves[curve_of_row, 0]
-        rising = isotonic(curves, self.counts)
-        left = np.searchsorted(self.knots[1:-1], at, side="right")
-        share = (at - self.knots[left]) / np.diff(self.knots)[left]
-        low, high = rising[curve_of_row, left], rising[curve_of_row, left + 1]
-        return np.minimum(low + share * (high - low), high)
+    def take(self, which: np.ndarray | slice) -> "Points":
+        return Points(*(part[which] for part in self))
 
 
 @dataclass(frozen=True)
 class Features:
-    """Fills blanks, and splits each row into its mix's features and its log age."""
+    """`lean` gives the log(water/binder) that is usual for a mix, from 1 and its log binder."""
 
-    imputer: Imputer
+    amounts: Amounts
     mix: MixFeatures
-    age: AgeAxis
+    lean: np.ndarray
+    youngest: float
+    offset: float
 
     @classmethod
-    def learn(cls, X: np.ndarray, roles: Sequence[str | None], categorical: Sequence[int]) -> Self:
-        imputer = Imputer.learn(X, categorical)
-        filled = imputer.transform(X)
-        return cls(
-            imputer, MixFeatures.learn(filled, roles, categorical), AgeAxis.learn(filled, roles)
-        )
+    def learn(cls, X: np.ndarray, amounts: Amounts, categorical: Sequence[int]) -> Self:
+        filled = amounts.fill(X)
+        binders, ratio, days = amounts.read(filled)
+        ages, lean = np.unique(days), np.zeros(2)
+        if "water" in amounts.roles and np.ptp(ratio) and np.ptp(binders.sum(axis=1)):
+            lean = np.polyfit(np.log(binders.sum(axis=1)), ratio, 1)[::-1]
+        offset = ages[0] if ages[0] > 0 else ages[1] / 2 if len(ages) > 1 else 1
+        mix = MixFeatures.learn(filled, amounts.roles, categorical)
+        return cls(amounts, mix, lean, float(ages[0]), float(offset))
 
-    def transform(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        filled = self.imputer.transform(X)
-        return self.mix.transform(filled), self.age.position(filled)
+    def transform(self, X: np.ndarray, sources: np.ndarray | None = None) -> Points:
+        filled = self.amounts.fill(X)
+        binders, ratio, days = self.amounts.read(filled)
+        water = ratio - self.usual_ratio(binders)
+        sources = np.full(len(X), NEW_SOURCE) if sources is None else sources
+        mixes = self.mix.transform(filled)
+        return Points(mixes, binders, ratio, days, water, self.position(days), sources)
 
+    def usual_ratio(self, binders: np.ndarray) -> np.ndarray:
+        return self.lean[0] + self.lean[1] * np.log(binders.sum(axis=1))
 
-def isotonic(curves: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Each row's weighted least-squares non-decreasing fit, for all rows at once.
+    def position(self, days: np.ndarray) -> np.ndarray:
+        """Log age, 0 at the youngest tested."""
+        return np.log1p(np.maximum((days - self.youngest) / self.offset, -0.99))
 
-    The fit at k is the largest, over i ≤ k, of the smallest mean of a stretch from i to j ≥ k.
-    """
-    fitted = np.full_like(curves, -np.inf)
-    for i in range(len(weights)):
-        means = np.cumsum(curves[:, i:] * weights[i:], axis=1) / np.cumsum(weights[i:])
-        smallest = np.minimum.accumulate(means[:, ::-1], axis=1)[:, ::-1]
-        np.maximum(fitted[:, i:], smallest, out=fitted[:, i:])
-    return fitted
+    def days(self, position: np.ndarray) -> np.ndarray:
+        return self.youngest + self.offset * np.expm1(position)
 
 
 def distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

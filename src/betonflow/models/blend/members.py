@@ -1,4 +1,4 @@
-"""Fitting the blend's two members to one set of rows, within a budget."""
+"""Fitting the blend's members to one set of rows, within a budget."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,10 +7,25 @@ from typing import Self
 import numpy as np
 
 from betonflow.data.folds import sample_groups
-from betonflow.models.blend.features import Features
-from betonflow.models.blend.fitted import Blend, TargetScale, Trees
-from betonflow.models.blend.process import Sample, condition, tune
+from betonflow.models.blend.axes import Axis
+from betonflow.models.blend.batches import batch_share
+from betonflow.models.blend.features import NO_SOURCE, Features, Points, distinct_rows
+from betonflow.models.blend.fitted import Beyond, Blend, TargetScale
+from betonflow.models.blend.guarantees import with_guarantees
+from betonflow.models.blend.likelihood import (
+    MIX_TERMS,
+    SOURCE_TERMS,
+    Likelihood,
+    noise_of,
+    terms_of,
+    tune,
+)
+from betonflow.models.blend.posterior import Process, Sites
+from betonflow.models.blend.trend import fit_trend
 from betonflow.models.encoding import Encoding, spread
+from betonflow.models.kernel import row_blocks
+from betonflow.models.law.formula import Amounts
+from betonflow.models.oblivious import ObliviousTrees
 from betonflow.models.trees.catboost import ensemble
 
 # CatBoost considers about this many features at each split, which bounds a wide table's cost.
@@ -34,6 +49,16 @@ class Effort:
         """A large table supports deeper, finer trees, and fewer folds are enough for it."""
         return self if rows <= 2000 else replace(self, folds=3, depth=6, borders=128)
 
+    def for_inner_folds(self) -> Self:
+        """They only weigh the members and measure their errors, for which half the work serves."""
+        return replace(
+            self,
+            trees=self.trees // 2,
+            learning_rate=1.7 * self.learning_rate,
+            likelihood_steps=self.likelihood_steps // 2,
+            tuning_rows=2 * self.tuning_rows // 3,
+        )
+
     def notes(self, rows: int) -> list[str]:
         """What is sampled, for a table of this many rows."""
         limits = {"was tuned on": self.tuning_rows, "predicts from": self.process_rows}
@@ -46,39 +71,96 @@ class Effort:
 
 
 EFFORTS = {
-    "quick": Effort(3, 400, 0.15, likelihood_steps=15, tuning_rows=600, process_rows=2000),
-    "full": Effort(5, 1000, 0.08, likelihood_steps=40, tuning_rows=1200, process_rows=4000),
+    "quick": Effort(3, 250, 0.15, likelihood_steps=12, tuning_rows=500, process_rows=1500),
+    "full": Effort(5, 700, 0.09, likelihood_steps=35, tuning_rows=1000, process_rows=2500),
 }
+# The weights before any evidence: the process and the trees over the law, the trees and the
+# process without it, and the law alone.
+PRIOR_WEIGHTS = np.array([0.4, 0.2, 0.2, 0.1, 0.1])
 
 
 @dataclass(frozen=True)
 class Members:
-    """How to fit both members. Everything is learned from the rows that `fit` is given."""
+    """What one set of rows gives. `alphas` and `trees` are each over the law, and then plain."""
+
+    blend: Blend
+    alphas: np.ndarray
+    trees: list[ObliviousTrees]
+
+    def weighted(self, weights: np.ndarray) -> Blend:
+        process_law, trees_law, trees, process, law = weights
+        shared = process_law * self.alphas[0] + process * self.alphas[1]
+        # A source's own offset is added to every member.
+        own = self.alphas[0] + (trees + process) * (self.alphas[1] - self.alphas[0])
+        rows = [own if term.local else shared for term in self.blend.process.terms]
+        return replace(
+            self.blend,
+            law_share=float(process_law + trees_law + law),
+            process=self.blend.process.changed(weights=np.array(rows)),
+            trees=ObliviousTrees.weighted(self.trees, [trees_law, trees]),
+        )
+
+
+@dataclass(frozen=True)
+class Fitter:
+    """Everything is learned from the rows that `fit` is given. `age_unit` is in days."""
 
     roles: Sequence[str | None]
     categorical: Sequence[int]
     strength: bool
+    age_unit: float
     effort: Effort
     seed: int
 
-    def fit(self, X: np.ndarray, y: np.ndarray, groups: np.ndarray) -> Blend:
-        """The two members, equally weighted."""
-        effort = self.effort
-        features, target = Features.learn(X, self.roles, self.categorical), self._target_scale(y)
-        (mixes, ages), scaled = features.transform(X), target.transform(y)
-
-        held = sample_groups(len(y), groups, effort.process_rows, self.seed)
-        tuned = held[sample_groups(len(held), groups[held], effort.tuning_rows, self.seed)]
+    def fit(self, X: np.ndarray, y: np.ndarray, sources: np.ndarray) -> Members:
+        """`sources` are numbers, or all `NO_SOURCE`."""
+        amounts = Amounts.learn(X, self.roles, self.categorical, self.age_unit)
+        features, target = Features.learn(X, amounts, self.categorical), self._target_scale(y)
+        points, roots = features.transform(X, sources), y ** (1 / target.power)
+        recipes = distinct_rows(np.column_stack([points.mixes, points.water]))[1]
+        held = sample_groups(len(y), recipes, self.effort.process_rows, self.seed)
         categories = [k for k, j in enumerate(features.mix.columns) if j in self.categorical]
-        encoding = Encoding.learn(mixes[held], categories)
-        few, many = (
-            Sample.of(encoding.transform(mixes[rows]), ages[rows], scaled[rows])
-            for rows in (tuned, held)
+        encoding = Encoding.learn(points.mixes[held], categories)
+        trend, targets = None, np.tile(target.standard(roots), (2, 1))
+        if self.strength and (amounts.has_water or "age" in self.roles):
+            encoded = encoding.transform(points.mixes)
+            trend = fit_trend(points, encoded, y, recipes)
+            targets[0] -= target.standard(
+                trend.roots(encoded, points.binders, points.ratio, points.days)
+            )
+        process = self._process(points, targets, recipes, held, encoding)
+        alphas = np.array([process.solve(values[held]) for values in targets])
+        cases = np.column_stack([points.mixes, points.age, points.water]).astype(np.float32)
+        residuals = (targets - _source_offsets(process, alphas, points))[: 2 if trend else 1]
+        trees = [self._trees(cases, values) for values in residuals]
+        axes = Axis.learn(points.water), Axis.learn(points.age)
+        scatter = _scatter(process, points, roots, target)
+        blend = Blend(features, target, trend, 0, process, trees[0], *axes, Beyond(), *scatter)
+        members = Members(blend, alphas, [trees[0], trees[-1]])
+        mixes = points.take(np.unique(recipes, return_index=True)[1])
+        return replace(members, blend=with_guarantees(members.weighted(PRIOR_WEIGHTS), mixes))
+
+    def _process(
+        self,
+        points: Points,
+        targets: np.ndarray,
+        recipes: np.ndarray,
+        held: np.ndarray,
+        encoding: Encoding,
+    ) -> Process:
+        few = held[sample_groups(len(held), recipes[held], self.effort.tuning_rows, self.seed)]
+        priors = MIX_TERMS + SOURCE_TERMS * bool((points.sources != NO_SOURCE).any())
+        # One kernel serves with the law and without, in about the shares of their weights.
+        values = [0.75, 0.25] @ targets[:, few]
+        likelihood = Likelihood(
+            Sites.of(points.take(few), encoding), values, encoding.origin, priors
         )
-        logs = tune(few, encoding.origin, effort.likelihood_steps)
-        process = condition(many, logs, encoding, features.age.knots)
-        trees = self._trees(np.column_stack([mixes, ages]), scaled, features.age.knots)
-        return Blend(features, target, process, trees, process_weight=0.5)
+        logs = tune(likelihood, self.effort.likelihood_steps)
+        terms, tests = (
+            terms_of(logs, encoding.origin, priors),
+            Sites.of(points.take(held), encoding),
+        )
+        return Process(encoding, terms, noise_of(logs), tests, np.empty(0))
 
     def _target_scale(self, y: np.ndarray) -> TargetScale:
         # A strength's scatter grows with its size; its square root's hardly does, and allows zero.
@@ -87,11 +169,11 @@ class Members:
         power = 2 if self.strength else 1
         return TargetScale(power, float(roots.mean()), spread(roots), float(floor))
 
-    def _trees(self, cases: np.ndarray, y: np.ndarray, knots: np.ndarray) -> Trees:
-        cases = cases.astype(np.float32)
+    def _trees(self, cases: np.ndarray, y: np.ndarray) -> ObliviousTrees:
         if np.ptp(y) == 0 or not np.ptp(cases, axis=0).any():
-            # CatBoost refuses a table with nothing to learn. Two stand-in rows teach it the mean.
-            cases, y = np.repeat([[0.0], [1.0]], cases.shape[1], axis=1), np.full(2, y.mean())
+            # CatBoost refuses a table with nothing to learn.
+            nothing = np.zeros((1, 1), np.int32), np.zeros((1, 1), np.float32), np.zeros((1, 2))
+            return ObliviousTrees(*nothing, float(y.mean()))
         booster = ensemble(
             self.seed,
             iterations=self.effort.trees,
@@ -100,4 +182,29 @@ class Members:
             border_count=self.effort.borders,
             rsm=min(1, _FEATURES_PER_SPLIT / cases.shape[1]),
         )
-        return Trees(booster.fit(cases, y), knots)
+        return ObliviousTrees.of(booster.fit(cases, y))
+
+
+def _source_offsets(process: Process, alphas: np.ndarray, points: Points) -> np.ndarray:
+    """What the process puts down to each row's source, which the trees must not learn."""
+    offsets, local = np.zeros((len(alphas), len(points.age))), [t for t in process.terms if t.local]
+    for block in row_blocks(len(points.age), alphas.shape[1]) if local else ():
+        sites = Sites.of(points.take(block), process.encoding)
+        offsets[:, block] = alphas @ process.covariance(process.tests, sites, local)
+    return offsets
+
+
+def _scatter(
+    process: Process, points: Points, roots: np.ndarray, target: TargetScale
+) -> tuple[float, float]:
+    """The SDs of a batch and of a specimen.
+
+    Where recipes were cast only once, half of a recipe's own offset is put down to its batch.
+    """
+    assert process.noise is not None
+    share, trust = batch_share(points, roots)
+    batch = trust * share * process.noise**2 + (1 - trust) * process.terms[2].variance / 2
+    level = (target.centre or 1) if target.power == 2 else 1
+    return target.scale * batch**0.5 / level, target.scale * process.noise * (
+        1 - trust * share
+    ) ** 0.5

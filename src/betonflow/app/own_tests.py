@@ -1,0 +1,35 @@
+"""`betonflow score` and `betonflow adapt`: a saved model meets a laboratory's own tests."""
+
+import sys
+from pathlib import Path
+
+from betonflow.app.output import check_output, deliver, writing
+from betonflow.app.spreadsheets import Dialect
+from betonflow.config.study import Layout
+from betonflow.predictor.adapt import adapt_to
+from betonflow.predictor.format.file import load_model
+from betonflow.predictor.score import judge_on
+
+
+def score_command(
+    model: Path, tests: Path, output: Path | None, layout: Layout, *, force: bool = False
+) -> None:
+    check_output(output, [model, tests], force=force)
+    saved = load_model(model)
+    found = judge_on(saved, tests, layout)
+    notes = deliver(
+        found.scores, output, Dialect.of(found.table, layout.decimal), saved.card.places
+    )
+    print(*saved.card.introduction, *found.remarks, *notes, sep="\n", file=sys.stderr)
+
+
+def adapt_command(
+    model: Path, tests: Path, output: Path, layout: Layout, *, force: bool = False
+) -> None:
+    check_output(output, [model, tests], force=force, suffixes=[".zip"])
+    adapted, notes = adapt_to(load_model(model), tests, layout)
+    with writing(output):
+        adapted.save(output)
+    card = adapted.card
+    said = [*notes, *card.introduction, card.error_statement, card.interval_statement]
+    print(*said, f"Wrote {output}, which holds these tests.", sep="\n", file=sys.stderr)

@@ -1,0 +1,32 @@
+"""Indicative properties of the materials, by role."""
+
+from typing import NamedTuple
+
+CREDIT = (
+    "CO₂ factors and prices are indicative, from BOxCrete (Baten, Iqbal, Ament, Kusuma and Garg; "
+    "facebookresearch/SustainableConcrete, MIT licence). They are not product declarations."
+)
+# What one of each unit of amounts is in kg/m³.
+PER_VOLUME = {"kg/m³": 1.0, "lb/yd³": 0.593276}
+
+
+class Material(NamedTuple):
+    """`density` is in kg/m³, `co2` in kg CO₂e per kg, and `price` in US dollars per kg."""
+
+    density: float
+    co2: float | None = None
+    price: float | None = None
+
+
+INDICATIVE = {
+    "cement": Material(3150, 0.762, 0.12),
+    "slag": Material(2900, 0.085, 0.09),
+    "fly_ash": Material(2300, 0.029, 0.04),
+    "silica_fume": Material(2200),
+    "other_binder": Material(2600),
+    "water": Material(1000, 0, 0.002),
+    "superplasticizer": Material(1100, 3.2, 3.0),
+    "coarse_aggregate": Material(2650, 0.004, 0.015),
+    "fine_aggregate": Material(2650, 0.003, 0.02),
+    "other_ingredient": Material(2650),
+}

@@ -1,0 +1,87 @@
+"""Writing a saved model, and opening one of any version."""
+
+import json
+import zipfile
+from dataclasses import fields
+
+import numpy as np
+
+from betonflow.config.settings import validate
+from betonflow.errors import UserError
+from betonflow.files import StrPath
+from betonflow.predictor.answers import Questions, answer
+from betonflow.predictor.card import Card
+from betonflow.predictor.format import version_1
+from betonflow.predictor.format.archive import MANIFEST, foreign, read_members, write_members
+from betonflow.predictor.format.layout import MODEL_KEYS, assemble, describe, fetch, store
+from betonflow.predictor.model import SavedModel
+from betonflow.reading.text import text_of
+
+FORMAT, VERSION = "betonflow-model", 2
+
+
+def save_model(model: SavedModel, path: StrPath) -> None:
+    _check(model)
+    members: dict[str, bytes] = {}
+    values = [describe(getattr(model, field.name)) for field in fields(model)[1:]]
+    parts = store(dict(zip(MODEL_KEYS.split(), values, strict=True)), "", members)
+    card = model.card.model_dump(mode="json")
+    manifest = {"format": FORMAT, "version": VERSION, "card": card, "parts": parts}
+    text = json.dumps(manifest, ensure_ascii=False, indent=1, allow_nan=False)
+    write_members({MANIFEST: text.encode(), **members}, path)
+
+
+def load_model(path: StrPath) -> SavedModel:
+    """Open a model file. Nothing in it is run as code; a faulty one raises `UserError`."""
+    members = read_members(path)
+    try:
+        manifest = json.loads(members[MANIFEST])
+    except (ValueError, RecursionError):
+        raise foreign(path) from None
+    if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
+        raise foreign(path)
+    if isinstance(version := manifest.get("version"), int) and version > VERSION:
+        raise UserError(
+            f"{path} was saved by a newer betonflow, in format {version}; this one reads up to "
+            f"format {VERSION}. Upgrade betonflow."
+        )
+    try:
+        if version not in (1, VERSION):
+            raise ValueError("it has no valid format version")
+        parts = fetch(manifest["parts"], members)
+        parts = version_1.migrate(parts) if version == 1 else parts
+        card = validate(Card, manifest["card"], MANIFEST)
+        model = SavedModel(card, *(assemble(parts[key]) for key in MODEL_KEYS.split()))
+        _check(model)
+    except ImportError:
+        raise
+    # Parts that do not fit together can fail in any way, within NumPy or CatBoost.
+    except Exception as error:
+        cause = text_of(error)[:200].rstrip(".")
+        raise UserError(
+            f"{path} is damaged or was edited ({cause}). Copy it again, or rerun its study."
+        ) from error
+    return model
+
+
+def read_card(path: StrPath) -> Card:
+    """Of a file that a run has just saved, without loading the model."""
+    return Card(**json.loads(zipfile.Path(path, MANIFEST).read_bytes())["card"])
+
+
+def _check(model: SavedModel) -> None:
+    """Raise unless the parts fit together and still predict what the estimator did."""
+    inputs, rows, domain = len(model.card.inputs), len(model.expected), model.domain
+    shapes = [model.background.shape, domain.low.shape, domain.high.shape]
+    kept = [tests.X.shape == (len(tests.y), inputs) for tests in (model.tests, model.own) if tests]
+    if not rows or shapes != [(rows, inputs), (inputs,), (inputs,)] or not all(kept):
+        raise ValueError("its arrays do not match its inputs")
+    gaps = np.abs(model.predictor.predict(model.background) - model.expected)
+    # The margin is for another processor's rounding.
+    if not gaps.max() <= 1e-6 * np.abs(model.expected).max():
+        raise ValueError("it does not predict what it did when it was saved")
+    first = answer(model, model.background[:1], Questions(specified=1)).iloc[0]
+    calibrations = filter(None, [model.calibration, model.known_calibration])
+    positive = all((calibration.half_widths >= 0).all() for calibration in calibrations)
+    if not (positive and first["lower"] <= first["upper"]):
+        raise ValueError("its intervals are not valid")

@@ -1,0 +1,121 @@
+"""The layout of format 2: each kind of part, and its keys.
+
+A file names each part by a tag from this closed table, so it can never choose what is imported or
+called. The keys are given to the part's class in order, so the code's own names are free to change.
+"""
+
+import io
+from dataclasses import fields, is_dataclass
+from typing import Any
+
+import numpy as np
+
+from betonflow.evaluation.applicability import Domain
+from betonflow.evaluation.intervals import Calibration
+from betonflow.models.blend.axes import Axis
+from betonflow.models.blend.features import Features, MixFeatures
+from betonflow.models.blend.fitted import Beyond, Blend, TargetScale, Trend
+from betonflow.models.blend.posterior import Process, Sites, Term
+from betonflow.models.encoding import Encoding, Imputer
+from betonflow.models.kernel import KernelMachine
+from betonflow.models.law.formula import Amounts, Law
+from betonflow.models.oblivious import ObliviousTrees
+from betonflow.models.portable import Forest, Fusion, Imputed
+from betonflow.predictor.measured import Measured
+from betonflow.predictor.refusals import Possible
+
+MODEL_KEYS = (
+    "predictor calibration domain background expected known_calibration possible digests tests own"
+)
+PARTS: dict[str, tuple[type, str]] = {
+    "calibration": (Calibration, "level knots half_widths strength by_spread shape"),
+    "domain": (Domain, "low high tested_levels mix encoding mixes reach"),
+    "possible": (Possible, "lacks volumes"),
+    "tests": (Measured, "inputs results"),
+    "imputer": (Imputer, "fill"),
+    "encoding": (Encoding, "imputer origin level centre scale"),
+    "kernel_machine": (KernelMachine, "encoding support alpha bias sigma2"),
+    "forest": (Forest, "roots feature threshold left right value start divisor"),
+    "oblivious_trees": (ObliviousTrees, "features borders leaves start"),
+    "imputed": (Imputed, "imputer ensemble"),
+    "fusion": (Fusion, "base imputer learners combiner"),
+    "blend": (
+        Blend,
+        "features target trend law_share process trees water age beyond batch specimen",
+    ),
+    "blend_features": (Features, "amounts mix lean youngest offset"),
+    "blend_amounts": (Amounts, "roles imputer water_pad binder_pad age_unit"),
+    "blend_mix": (MixFeatures, "columns bend above below pad_above pad_below logged"),
+    "blend_target": (TargetScale, "power centre scale floor"),
+    "blend_trend": (Trend, "law slopes low high"),
+    "blend_law": (Law, "a b s s_wet g m k h"),
+    "blend_beyond": (Beyond, "young_s young_g old_s old_g b"),
+    "blend_axis": (Axis, "knots counts direction"),
+    "blend_process": (Process, "encoding terms noise tests weights"),
+    "blend_term": (Term, "lengths water_length age_length variance local"),
+    "blend_sites": (Sites, "mixes water sources mix_of_row ages age_of_row"),
+}
+_TAGS = {kind: tag for tag, (kind, _) in PARTS.items()}
+
+
+def describe(value: Any) -> Any:
+    """A part as dictionaries, lists, numbers and arrays."""
+    if type(value) in _TAGS:
+        tag = _TAGS[type(value)]
+        values = [getattr(value, f.name) for f in fields(value)] if is_dataclass(value) else value
+        return {"type": tag} | dict(zip(PARTS[tag][1].split(), map(describe, values), strict=True))
+    if isinstance(value, tuple):
+        return list(map(describe, value))
+    if value is None or isinstance(value, int | float | str | np.ndarray | np.generic):
+        return value.item() if isinstance(value, np.generic) else value
+    raise TypeError(f"A {type(value).__name__} has no entry in the table of parts.")
+
+
+def assemble(described: Any) -> Any:
+    """The reverse of `describe`."""
+    if isinstance(described, list):
+        return tuple(map(assemble, described))
+    if not isinstance(described, dict):
+        return described
+    if described.get("type") not in PARTS:
+        raise ValueError("it has a part of an unknown kind")
+    kind, keys = PARTS[described["type"]]
+    return kind(*(assemble(described[key]) for key in keys.split()))
+
+
+def store(described: Any, place: str, members: dict[str, bytes]) -> Any:
+    """As JSON. Its arrays are added to `members`, under `place`."""
+    if isinstance(described, np.ndarray):
+        np.save(buffer := io.BytesIO(), described, allow_pickle=False)
+        members[f"{place}.npy"] = buffer.getvalue()
+        return {"type": "array", "member": f"{place}.npy"}
+    if isinstance(described, list):
+        return [store(item, f"{place}/{i}", members) for i, item in enumerate(described)]
+    if isinstance(described, dict):
+        return {
+            key: store(item, f"{place}/{key}".lstrip("/"), members)
+            for key, item in described.items()
+        }
+    return described
+
+
+def fetch(stored: Any, members: dict[str, bytes]) -> Any:
+    """The reverse of `store`. Each member is taken out of `members`, so none can be multiplied."""
+    match stored:
+        case list():
+            return [fetch(item, members) for item in stored]
+        case {"type": str(kind), "member": str(name)}:
+            if name not in members:
+                raise ValueError(f"the member {name!r} is missing")
+            content = members.pop(name)
+            return _read_array(content) if kind == "array" else {"type": kind, "content": content}
+        case dict():
+            return {key: fetch(item, members) for key, item in stored.items()}
+    return stored
+
+
+def _read_array(content: bytes) -> np.ndarray:
+    array = np.lib.format.read_array(io.BytesIO(content), allow_pickle=False)
+    if array.dtype.kind not in "biuf":
+        raise ValueError("an array does not hold numbers")
+    return array

@@ -1,0 +1,89 @@
+"""The migration of format 1, whose models go on predicting what they did."""
+
+from typing import Any
+
+import numpy as np
+
+from betonflow.evaluation.intervals import normal_shape
+from betonflow.models.law.formula import USUAL_DAYS, USUAL_RATIO
+from betonflow.models.oblivious import ObliviousTrees
+from betonflow.predictor.format.layout import MODEL_KEYS, describe
+
+Part = dict[str, Any]
+
+
+def migrate(parts: Part) -> Part:
+    """From the parts of format 1, with their arrays fetched, to those of format 2."""
+    return dict.fromkeys(MODEL_KEYS.split()[5:]) | _migrated(parts)
+
+
+def _migrated(part: Any) -> Any:
+    if isinstance(part, list):
+        return list(map(_migrated, part))
+    if not isinstance(part, dict):
+        return part
+    part = {key: _migrated(value) for key, value in part.items()}
+    match part.get("type"):
+        case "catboost":
+            from catboost import CatBoostRegressor
+
+            return describe(ObliviousTrees.of(CatBoostRegressor().load_model(blob=part["content"])))
+        case "calibration":
+            return part | {"by_spread": False, "shape": normal_shape(part["level"])}
+        case "blend":
+            return _blend(part)
+    return part
+
+
+def _blend(old: Part) -> Part:
+    """It had no law, saw water as any other feature, and was level beyond the tested ages."""
+    features, share, trees = old["features"], old["process_weight"], old["trees"]["booster"]
+    age, inputs = features["age"], len(features["imputer"]["fill"])
+    roles = ["age" if j == age["column"] else None for j in range(inputs)]
+    amounts = {"type": "blend_amounts", "roles": roles, "imputer": features["imputer"]}
+    amounts |= {"water_pad": 1, "binder_pad": 1, "age_unit": 1}
+    axis = {"type": "blend_axis", "knots": age["knots"], "counts": age["counts"], "direction": 1}
+    return {
+        "type": "blend",
+        "features": features
+        | {"amounts": amounts, "lean": np.array([np.log(USUAL_RATIO), 0])}
+        | {"youngest": age["youngest"] if any(roles) else USUAL_DAYS, "offset": age["offset"]},
+        "target": old["target"],
+        "trend": None,
+        "law_share": 0,
+        "process": _process(old["process"], age["knots"], share),
+        "trees": trees | {key: (1 - share) * trees[key] for key in ("leaves", "start")},
+        "water": axis | {"knots": np.zeros(1), "counts": np.ones(1), "direction": 0},
+        "age": axis,
+        "beyond": {
+            "type": "blend_beyond",
+            "young_s": 0,
+            "young_g": 0,
+            "old_s": 0,
+            "old_g": 0,
+            "b": 0,
+        },
+        "batch": 0,
+        "specimen": 0,
+    }
+
+
+def _process(old: Part, knots: np.ndarray, share: float) -> Part:
+    """It held a weight for each mix and knot, as would tests at ages that are uncorrelated."""
+    terms, mixes, _ = old["weights"].shape
+    mix_of_row, age_of_row = np.indices((mixes, len(knots))).reshape(2, -1)
+    term = {
+        "type": "blend_term",
+        "water_length": 1,
+        "age_length": 1e-12,
+        "variance": 1,
+        "local": False,
+    }
+    tests = {"type": "blend_sites", "mixes": old["support"], "ages": knots}
+    tests |= {"water": np.zeros(mixes), "sources": np.zeros(mixes, int)}
+    return old | {
+        "terms": [term | {"lengths": lengths} for lengths in old["lengths"]],
+        "noise": None,
+        "tests": tests | {"mix_of_row": mix_of_row, "age_of_row": age_of_row},
+        "weights": share * old["weights"].reshape(terms, -1),
+    }

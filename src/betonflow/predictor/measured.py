@@ -1,0 +1,33 @@
+"""Measured rows that a saved model keeps, recognises or is given."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Measured:
+    X: np.ndarray
+    y: np.ndarray
+
+    def take(self, which: np.ndarray) -> Self:
+        return type(self)(self.X[which], self.y[which])
+
+    def digests(self) -> np.ndarray:
+        """A number for each, which is the same for a copy of it to six digits."""
+        values = np.nan_to_num(np.column_stack([self.X, self.y]), nan=-np.pi)
+        scale = 10.0 ** np.floor(np.log10(np.abs(values) + (values == 0)))
+        words = (np.round(values / scale, 5) * scale + 0.0).astype(np.float32).view(np.uint32)
+        digests = np.zeros(len(words), np.uint64)
+        for column in words.T:
+            digests = (digests ^ column) * np.uint64(0x9E3779B97F4A7C15)
+            digests ^= digests >> np.uint64(29)
+        return digests
+
+    def beyond(self, digests: np.ndarray) -> np.ndarray:
+        """Which are not among `digests`. Equal replicates count as often as they stand."""
+        own = pd.Series(self.digests())
+        held = own.map(pd.Series(digests).value_counts()).fillna(0)
+        return (own.groupby(own).cumcount() >= held).to_numpy()

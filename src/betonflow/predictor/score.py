@@ -1,0 +1,143 @@
+"""How a saved model does on tests that were measured."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from betonflow.config.study import Layout
+from betonflow.errors import UserError
+from betonflow.evaluation.held_out import covered
+from betonflow.evaluation.metrics import scores
+from betonflow.files import marked
+from betonflow.predictor.answers import Questions, answer, sources_of
+from betonflow.predictor.measured import Measured
+from betonflow.predictor.model import SavedModel
+from betonflow.reading.cases import Rows, as_table
+from betonflow.reading.inputs import check_unit
+from betonflow.reading.measurements import find_results, read_measurements
+from betonflow.reading.table import Table
+from betonflow.reading.text import counted, listed, quoted, rows_named, text_of
+
+_WORST = 5
+# No laboratory is this many times stronger or weaker than another; psi are 145 times MPa.
+_OTHER_UNIT = 5
+
+
+@dataclass(frozen=True)
+class Tested:
+    """`answers` has each test's `row` in the file, and `measured`, with what `predict` adds."""
+
+    table: Table
+    tests: Measured
+    answers: pd.DataFrame
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    table: Table
+    scores: pd.DataFrame
+    remarks: list[str]
+
+
+def read_tests(model: SavedModel, rows: Rows, layout: Layout | None) -> Tested:
+    """As training data is read. Results that cannot be in the model's unit are refused."""
+    card = model.card.model_copy(
+        update={"target": model.card.target.model_copy(update={"possible": None})}
+    )
+    table = as_table(rows, card.variables, layout)
+    columns = find_results(table, card)
+    for column in columns:
+        check_unit(table, column, card.target)
+    found = read_measurements(table, card, columns)
+    if not len(found.y):
+        raise UserError(f"{table.origin} has no value of {quoted(card.target.column)}.")
+    answers = answer(model, found.X, Questions(), sources_of(model, table)[found.at])
+    answers = answers.assign(row=table.rows[found.at], measured=found.y)
+    if answers["prediction"].isna().all():
+        raise UserError(f"{table.origin}, row {answers['row'][0]}: {answers['warning'][0]}")
+    ratio = answers["measured"].median() / answers["prediction"].median()
+    if card.target.strength and not 1 / _OTHER_UNIT < ratio < _OTHER_UNIT:
+        raise UserError(
+            f"{table.origin}: its results are about {ratio:.3g} times what the model expects. Are "
+            f"they in {text_of(card.target.unit) or 'the same unit'}? Nothing is converted."
+        )
+    return Tested(table, Measured(found.X, found.y), answers, [*table.notes, *found.notes])
+
+
+def judge_on(model: SavedModel, rows: Rows, layout: Layout | None = None) -> Judgement:
+    tested = read_tests(model, rows, layout)
+    known = [model.digests, model.own.digests() if model.own else None]
+    digests = np.concatenate([np.empty(0, np.uint64), *(d for d in known if d is not None)])
+    answers = tested.answers.assign(seen=np.isin(tested.tests.digests(), digests))
+    refused, answers = answers[answers["prediction"].isna()], answers.dropna(subset="prediction")
+    flagged = answers["warning"] != ""
+    parts = {"all": answers, "not flagged": answers[~flagged], "flagged": answers[flagged]}
+    if answers["seen"].any():
+        parts |= {
+            "trained on": answers[answers["seen"]],
+            "not trained on": answers[~answers["seen"]],
+        }
+    table = pd.DataFrame(
+        {"rows": name} | _scores(part) for name, part in parts.items() if len(part)
+    )
+    remarks = [*tested.notes, *_seen(model, answers)]
+    if len(refused):
+        remarks.append(
+            f"Not scored, {rows_named(refused['row'].unique())}. {refused['warning'].iloc[0]}"
+        )
+    if len(new := answers[~answers["seen"]]):
+        remarks += [verdict(model, new), _worst(model, new)]
+    return Judgement(tested.table, marked(table, synthetic=model.card.synthetic), remarks)
+
+
+def _scores(rows: pd.DataFrame) -> dict[str, float]:
+    found = scores(rows["measured"], rows["prediction"], ["rmse", "mae", "r2"])
+    bias = (rows["prediction"] - rows["measured"]).mean()
+    return {"tests": len(rows), **found, "bias": bias, "coverage": covered(rows).mean()}
+
+
+def _seen(model: SavedModel, answers: pd.DataFrame) -> list[str]:
+    if model.digests is None:
+        return ["A model of format 1 cannot tell whether it was trained on these tests."]
+    if answers["seen"].all():
+        return [
+            "The model was trained on all of these tests, so these scores say nothing of new ones."
+        ]
+    seen = answers["seen"].sum()
+    return [
+        f"The model was trained on {seen:,} of these tests; the verdict is on the others."
+    ] * bool(seen)
+
+
+def verdict(model: SavedModel, rows: pd.DataFrame) -> str:
+    card, found, count = model.card, _scores(rows), len(rows)
+    level = card.accuracy.level
+    side = "high" if found["bias"] > 0 else "low"
+    text = (
+        f"On {counted(count, 'test')} the RMSE is {card.amount(found['rmse'])}, against "
+        f"{card.amount(card.accuracy.rmse)} in validation. Predictions are "
+        f"{card.amount(abs(found['bias']))} too {side} on average, and the {100 * level:g}% "
+        f"intervals held {found['coverage']:.0%}."
+    )
+    # Two standard errors, for tests that come about three to a mix.
+    if found["coverage"] < level - 2 * (level * (1 - level) / max(count / 3, 3)) ** 0.5:
+        return (
+            f"{text} The model does not hold for these tests. `betonflow adapt` can fit it to them."
+        )
+    if count < 10:
+        return f"{text} That is too few tests for a verdict."
+    if abs(found["bias"]) > 0.6 * found["rmse"]:
+        return f"{text} The intervals hold, but `betonflow adapt` would remove much of the error."
+    return f"{text} The model holds for these tests."
+
+
+def _worst(model: SavedModel, rows: pd.DataFrame) -> str:
+    order = np.argsort(-np.abs(rows["prediction"] - rows["measured"]).to_numpy(), kind="stable")
+    worst = [
+        f"row {row.row} ({model.card.amount(row.measured)}, predicted "
+        f"{model.card.amount(row.prediction)})"
+        for row in rows.iloc[order[:_WORST]].itertuples()
+    ]
+    return f"The worst: {listed(worst)}."
