@@ -1,16 +1,21 @@
 """What the benchmarks share: the data, a stopwatch, and a line about the machine."""
 
+import argparse
 import os
 import platform
 import re
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from betonflow.config.project import Project
 from betonflow.data.dataset import Dataset
 from betonflow.data.ingest import ingest
+from betonflow.data.splits import Split
+from betonflow.evaluation.fits import Fit
+from betonflow.evaluation.training import fit_model, tune_model
+from betonflow.models.catalog import MODELS
 from betonflow.pipeline.plan import Plan
 
 T = TypeVar("T")
@@ -21,6 +26,23 @@ def open_study(folder: Path = Path(), name: str = "concrete") -> tuple[Plan, Dat
     plan = Plan.make(Project.open(folder), name, "standard")
     assert plan.file
     return plan, ingest(plan.study, plan.file)[0]
+
+
+def fit(plan: Plan, data: Dataset, model: str, split: Split) -> tuple[Fit, Any]:
+    """As the workflow's jobs do it."""
+    train, test = split.divide(data, split.draw(data, plan.folds_in(split)))
+    tuner = MODELS[model].tuner
+    run = tune_model(plan.tuner_recipe(tuner, split), split, train) if tuner else None
+    recipe = plan.model_recipe(model)
+    return fit_model(recipe, split, train, test, run, cross_validate=model == "blend")
+
+
+def study_options(description: str | None, seeds: list[int]) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("-d", "--directory", type=Path, default=Path())
+    parser.add_argument("--study", default="concrete")
+    parser.add_argument("--seeds", type=int, nargs="+", default=seeds)
+    return parser
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from betonflow.data.groups import number_rows
 from betonflow.drafting.columns import Column, Verdict
-from betonflow.reading.ages import USUAL_DAYS
+from betonflow.reading.ages import TESTING_DAYS
 from betonflow.reading.text import quoted
 from betonflow.reading.units import IN_DAYS
 
@@ -56,7 +56,7 @@ def rises(time: np.ndarray, mixes: np.ndarray, target: Column) -> float | None:
 
 def in_days(column: Column) -> bool:
     ages = column.filled
-    return 28 in ages and column.distinct > 1 and bool(np.isin(ages, USUAL_DAYS).mean() >= 0.9)
+    return 28 in ages and column.distinct > 1 and bool(np.isin(ages, TESTING_DAYS).mean() >= 0.9)
 
 
 def casting_and_testing(columns: Sequence[Column]) -> tuple[Column, Column] | None:

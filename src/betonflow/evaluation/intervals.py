@@ -4,7 +4,7 @@ MAPIE and crepes count rows. The tests of one mix or laboratory err together, so
 three laboratories' hundred rows for a sample of a hundred.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from statistics import NormalDist
 from typing import Self
@@ -13,6 +13,8 @@ import numpy as np
 
 from betonflow.errors import UserError
 from betonflow.evaluation.forecast import CHANCES, Forecast, standard_score
+
+_SETTLING_MIXES = 3
 
 
 def groups_needed(level: float) -> int:
@@ -87,6 +89,13 @@ class Calibration:
     def unit(self) -> float:
         """The SD of a normal distribution with this interval, for a spread of 1."""
         return float(self.half_widths.mean()) / NormalDist().inv_cdf((1 + self.level) / 2) or 1.0
+
+    def after(self, mixes: int, known: Self | None) -> Self:
+        """This one is for a new source. As it gives more mixes, it comes to be a `known` one."""
+        if known is None:
+            return self
+        factor = max(self.unit / known.unit, 1) ** (_SETTLING_MIXES / (_SETTLING_MIXES + mixes))
+        return replace(known, half_widths=factor * known.half_widths)
 
     def interval(
         self, predicted: np.ndarray, spread: np.ndarray | None = None

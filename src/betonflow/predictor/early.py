@@ -6,8 +6,8 @@ import numpy as np
 
 from betonflow.models.blend.fitted import Blend
 
-# Beyond this many SDs a result is flagged. Beyond `DOUBTED`, the batch itself is doubted.
-FLAGGED, DOUBTED = 3.5, 2.5
+# Beyond this many SDs a result is flagged, and the batch is taken to have gone wrong.
+FLAGGED = 3.5
 # How much of what went wrong with such a batch is the same at every age.
 LASTING = 0.95
 # A forecast widens with the surprise, as Student's t with this many degrees of freedom does.
@@ -49,7 +49,7 @@ def update(
 
     # A wrong dose or bad curing scales the whole curve, by as much as it takes to explain the gap.
     sizes = np.maximum(centres, 1e-6) if power == 2 else np.ones_like(centres)
-    unexplained = np.maximum(gaps**2 - (DOUBTED * unit) ** 2 * variances, 0)
+    unexplained = np.maximum(gaps**2 - (FLAGGED * unit) ** 2 * variances, 0)
     fault = (unexplained / sizes[:, :count] ** 2).max(axis=1) / unit**2
     correlation = LASTING + (1 - LASTING) * np.diag(np.arange(count + 1) == count)
     covariances += fault[:, None, None] * sizes[:, :, None] * sizes[:, None] * correlation

@@ -130,6 +130,8 @@ class SavedModel:
         return np.maximum(raw, 0) if self.card.target.strength else raw
 
     def calibration_for(self, source: int) -> Calibration:
+        if self.card.adaptation and source == self.own_source:
+            return self.calibration.after(self.card.adaptation.mixes, self.known_calibration)
         return (source != NEW_SOURCE and self.known_calibration) or self.calibration
 
     def forecast(self, X: np.ndarray, source: int | None = None) -> Forecast:

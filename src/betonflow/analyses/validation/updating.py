@@ -105,7 +105,7 @@ def laboratory_trials(
     held_out: np.ndarray,
     blend: Blend,
     seed: int,
-    known: Calibration | None = None,
+    calibration: Calibration | None = None,
     counts: Sequence[int] = OWN_MIXES,
 ) -> Iterator[pd.DataFrame]:
     """A source gives its first mixes, in random order, and is scored on those it never gives."""
@@ -129,7 +129,9 @@ def laboratory_trials(
             methods = {
                 "Mix alone": {"predicted": before},
                 "Rescaled": {"predicted": before * np.mean(first.y / blend.predict(first.X))},
-                "Updated": _forecast(*adapted.forecast(rest.X, np.full(len(rest), number)), known),
+                "Updated": _forecast(
+                    *adapted.forecast(rest.X, np.full(len(rest), number)), calibration
+                ),
             }
             for method, columns in methods.items():
                 given = {"given": f"Own mixes: {count}", "method": method, "measured": rest.y}
