@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from plants import COLUMNS, plant_model
 from saved_models import LEGEND, fitted, save, synthetic_data
 
 from betonflow import load_model
@@ -161,8 +162,25 @@ def test_a_faulty_entry_takes_every_result_away(start):
         assert (user.page.number["text"], user.page.interval["text"]) == ("–", "")
         assert user.page.curve.cover.winfo_ismapped() and user.page.shap.cover.winfo_ismapped()
     user.type("")
-    assert user.answer() == predicted([0, *user.page.model.background[0, 1:]])
-    assert "taken as 0" in user.texts()
+    user.wait(lambda: "No prediction: the mix has no binder" in user.page.warning["text"])
+    assert "taken as 0" in user.texts() and user.page.number["text"] == "–"
+
+
+def test_a_level_a_specified_value_and_an_early_result(start):
+    user = start(model := plant_model())
+    bar, case = user.page.questions, dict(zip(COLUMNS, model.background[0], strict=True))
+    for box, text in ((bar.level, "95"), (bar.specified, "30"), (bar.early[1][1], "15,5")):
+        box.focus_force()
+        user.wait(lambda box=box: user.root.focus_get() is box)
+        user.type(text)
+    row = model.predict(case, level=0.95, specified=30, early={7: 15.5}).iloc[0]
+    assert user.answer() == pytest.approx(row["prediction"], abs=0.051)
+    assert f"95% interval: {row['lower']:.1f} to" in user.page.interval["text"]
+    ratio = case["water"] / (case["cement"] + case["slag"] + case["fly_ash"])
+    for said in ("Chance of a test below 30.0 MPa", f"w/b {ratio:.2f}", "volume 0.980 m³"):
+        assert said in user.page.details["text"]
+    ages, curve = user.axes(user.page.curve).lines[0].get_data()
+    assert np.interp(7, ages, curve) == pytest.approx(15.5, rel=0.15)
 
 
 def test_the_form_answers_while_the_model_is_busy_and_a_late_result_is_dropped(start, path):

@@ -48,3 +48,30 @@ def test_only_a_strength_stops_at_zero(strength, lowest):
     predicted = np.arange(20.0)
     calibration = Calibration.learn(predicted + 5, predicted, predicted, 0.9, strength=strength)
     assert calibration.interval(np.array([-3.0]))[0] == pytest.approx([lowest])
+
+
+def test_one_large_source_does_not_set_the_intervals_for_all():
+    rng, shares = np.random.default_rng(0), []
+
+    def sources(sizes):
+        labels = np.arange(len(sizes)).repeat(sizes)
+        roots = 6 + rng.normal(0, 0.6, len(sizes))[labels] + rng.normal(0, 0.3, len(labels))
+        return roots**2, np.full(len(labels), 36.0), labels
+
+    for _ in range(100):
+        measured, predicted, labels = sources([1000] + [8] * 19)
+        calibration = Calibration.learn(measured, predicted, labels, 0.9, spread=0 * predicted + 1)
+        measured, predicted, _ = sources([1] * 200)
+        lower, upper = calibration.interval(predicted, np.ones(200))
+        shares.append(np.mean((lower <= measured) & (measured <= upper)))
+    assert 0.88 <= np.mean(shares) <= 0.96
+
+
+@pytest.mark.parametrize("spread", [None, np.ones(3000)])
+def test_chances_and_intervals_are_one_distribution(spread):
+    measured, predicted, groups = grouped_errors(np.random.default_rng(0), 3000, 1)
+    calibration = Calibration.learn(measured, predicted, groups, 0.9, spread=spread)
+    forecast = calibration.forecast(predicted, spread)
+    for chance in (0.01, 0.05, 0.3, 0.8):
+        assert forecast.chance_below(forecast.quantile(chance)) == pytest.approx(chance)
+        assert np.mean(measured < forecast.quantile(chance)) == pytest.approx(chance, abs=0.02)

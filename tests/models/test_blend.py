@@ -2,19 +2,22 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from plants import COLUMNS, Plant, plant_model
 from sklearn.metrics import r2_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from betonflow.data.dataset import Schema
 from betonflow.data.folds import fold_pairs
 from betonflow.models.blend import fitted as blend_model
-from betonflow.models.blend.estimator import BlendRegressor, build, process_weight
-from betonflow.models.blend.members import EFFORTS, Effort, Members
+from betonflow.models.blend.estimator import BlendRegressor, build, member_weights
+from betonflow.models.blend.members import EFFORTS, PRIOR_WEIGHTS, Effort
+from betonflow.models.law.estimator import AbramsRegressor
 
 ROLES = ("cement", "slag", "water", None, None, "age")
 CEMENT, SLAG, WATER, CURING, HEAT, AGE = range(6)
@@ -38,9 +41,9 @@ def table(mixes=30, seed=0):
     return X, y * np.where(X[:, CURING] == 2, 1.2, 1) * rng.lognormal(0, 0.03, len(y)), groups
 
 
-def fit(X, y, groups=None, **options):
+def fit(X, y, groups=None, sources=None, **options):
     options = {"roles": ROLES, "categorical": (CURING,), "effort": "tiny"} | options
-    return BlendRegressor(random_state=0, **options).fit(X, y, groups)
+    return BlendRegressor(random_state=0, **options).fit(X, y, groups, sources)
 
 
 def curves(model, mixes, ages):
@@ -89,15 +92,19 @@ def test_guarantees_hold_on_awkward_tables(case, monkeypatch):
     mixes = np.vstack([X[::4], wild])
     ages = np.sort([0, 1e-9, 3, 7, 28, 90, 1e9, *rng.lognormal(3, 2, 40)])
     predicted = curves(model, mixes, ages)
-    assert predicted.min() > 0 if y.any() else predicted.min() >= 0
-    assert (np.diff(predicted) >= 0).all()
-    blank = curves(model, mixes, [0, np.nan, 1e9])
-    assert (np.diff(blank) >= 0).all()
+    assert predicted.min() >= 0
+    slack, directions = 1e-9 * predicted.max(), model.best_params_
+    assert (directions["age"] * np.diff(predicted) >= -slack).all()
+    waters = np.sort([0, 1e6, *rng.uniform(50, 400, 30)])
+    wetter = put(mixes.repeat(len(waters), axis=0), ALL, WATER, np.tile(waters, len(mixes)))
+    by_water = model.predict(wetter).reshape(len(mixes), -1)
+    assert (directions["water"] * np.diff(by_water) >= -1e-9 * by_water[:, 1:]).all()
+    assert np.isfinite(model.forecast(mixes)).all()
 
     together = model.predict(mixes)
     alone = [model.predict(row[None])[0] for row in mixes[::5]]
     np.testing.assert_allclose(alone, together[::5], rtol=1e-8)
-    monkeypatch.setattr(blend_model, "_CELLS_AT_ONCE", 300)
+    monkeypatch.setattr(blend_model, "_MIXES_AT_ONCE", 7)
     np.testing.assert_allclose(model.predict(mixes[::-1])[::-1], together, rtol=1e-8)
 
 
@@ -109,7 +116,70 @@ def test_no_concrete_mix_loses_strength_or_reaches_zero():
     predicted = curves(model, X, np.arange(1, 366))
     assert predicted.min() > 0
     assert (np.diff(predicted) >= 0).all()
+    richer = model.predict(put(X, ALL, CEMENT, 1.15 * X[:, CEMENT]))
+    assert np.mean(richer < model.predict(X) - 1) <= 0.05
+    assert (model.predict(put(X, ALL, 3, X[:, 3] + 20)) <= model.predict(X) + 1e-9).all()
     assert r2_score(y, model.oof_prediction_) > 0.9
+
+
+amounts = st.floats(0, 2000) | st.just(np.nan)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(st.tuples(amounts, amounts), *[st.lists(st.floats(0, 2000), min_size=2, max_size=2)] * 2)
+def test_any_mix_gains_with_age_and_loses_with_water_whatever_is_beside_it(binders, waters, ages):
+    blend, row = plant_model().predictor, plant_model().background[0]
+    X = np.array(
+        [[*binders, row[2], w, *row[4:7], t] for w in sorted(waters) for t in sorted(ages)]
+    )
+    together = blend.forecast(X)
+    predicted = together[0].reshape(2, 2)
+    assert (predicted[:, 0] <= predicted[:, 1] * (1 + 1e-9)).all()
+    assert (predicted[1] <= predicted[0] * (1 + 1e-9)).all()
+    np.testing.assert_allclose(
+        np.ravel(blend.forecast(X[2:3])), np.array(together)[:, 2], 1e-7, 1e-9
+    )
+
+
+def test_a_guarantee_runs_the_way_that_the_tests_do():
+    X, y, groups = table()
+    assert fit(X, y, groups).best_params_ == {"age": 1, "water": -1}
+    falling = fit(X, 4000 / y, groups)
+    assert falling.best_params_ == {"age": -1, "water": 1}
+    assert r2_score(4000 / y, falling.oof_prediction_) > 0.8
+    peaked = y * np.where(X[:, AGE] == 90, 0.4, 1)
+    assert fit(X, peaked, groups).best_params_["age"] == 0
+
+
+def test_before_the_first_test_strength_falls_to_nothing_and_doubt_grows_away_from_the_data():
+    X, y, groups = table()
+    model = fit(X, y, groups)
+    nothing, hours, days, year, oldest = curves(model, X[::4], [0, 0.5, 3, 365, 90]).T
+    assert (nothing < 0.01).all() and (hours < 0.6 * days).all() and (year > oldest).all()
+    far = put(X, ALL, SLAG, 400)
+    assert (model.forecast(far)[1] > 1.5 * model.forecast(X)[1]).all()
+
+
+def test_a_difference_between_laboratories_is_not_learned_as_an_effect_of_the_mix():
+    X, y, groups = table(60)
+    labs, rng = groups % 10, np.random.default_rng(0)
+    levels = rng.lognormal(0, 0.25, 10)
+    model = fit(X, y * levels[labs], groups, labs, effort="quick")
+    new, truth, _ = table(40, seed=1)
+    best = np.full(len(new), levels.argmax())
+    assert np.std(np.log(model.predict(new) / truth)) < 0.1
+    assert np.median(model.predict(new, best) / truth) == pytest.approx(levels.max(), rel=0.08)
+    assert (model.forecast(new, best)[1] < model.forecast(new)[1]).all()
+
+
+def test_the_law_finds_planted_efficiency_factors():
+    X = Plant().tests(150, ages=(28,)).to_numpy()[:, :-1]
+    share = X[:, 0] / X[:, :3].sum(axis=1)
+    y = 18 * ((X[:, 0] + (1.1 * X[:, 1] + 0.25 * X[:, 2]) * (2 * share) ** 0.2) / X[:, 3]) ** 1.5
+    found = AbramsRegressor(COLUMNS).fit(X, y).best_params_
+    assert [found["exponent"], found["slag"][0], found["fly_ash"][0]] == pytest.approx(
+        [1.5, 1.1, 0.25], abs=0.05
+    )
 
 
 def test_recovers_a_planted_law_on_new_mixes():
@@ -120,7 +190,7 @@ def test_recovers_a_planted_law_on_new_mixes():
 def test_psi_and_hours_give_the_same_model():
     X, y, groups = table()
     hours = put(X, ALL, AGE, X[:, AGE] * 24)
-    converted = fit(hours, y * 145.04, groups).predict(hours) / 145.04
+    converted = fit(hours, y * 145.04, groups, age_unit=1 / 24).predict(hours) / 145.04
     np.testing.assert_allclose(converted, fit(X, y, groups).predict(X), rtol=1e-4)
 
 
@@ -133,16 +203,16 @@ def test_without_arguments_it_learns_a_negative_target():
 def test_a_target_that_is_no_strength_may_be_predicted_below_its_least_value():
     X, y, _ = table()
     model = fit(X, y - y.min(), strength=False)
-    assert model.model_.target.restore(np.array([-10.0])) < 0
+    assert model.model_.target.roots(np.array([-10.0])) < 0
 
 
-def test_a_held_out_prediction_comes_from_a_fit_without_its_fold():
+def test_a_held_out_prediction_hardly_depends_on_its_own_fold():
+    """Only through the other folds' weights."""
     X, y, groups = table()
-    model = fit(X, y, groups)
-    for train, test in fold_pairs(len(y), groups, TINY.folds, 0):
-        blend = Members(ROLES, (CURING,), True, TINY, 0).fit(X[train], y[train], groups[train])
-        tried = [replace(blend, process_weight=w).predict(X[test]) for w in np.linspace(0, 1, 101)]
-        assert np.abs(np.array(tried) / model.oof_prediction_[test] - 1).max(axis=1).min() < 0.01
+    _, test = fold_pairs(len(y), groups, TINY.folds, 0)[0]
+    tripled = put(y[:, None], test, 0, 3 * y[test])[:, 0]
+    before, after = (fit(X, values, groups).oof_prediction_[test] for values in (y, tripled))
+    assert np.median(np.abs(after / before - 1)) < 0.05
 
 
 def test_inner_folds_keep_groups_whole():
@@ -157,7 +227,7 @@ def test_a_few_named_sources_are_enough(count):
     X, y, groups = table()
     model = fit(X, y, np.array(["a", "b", "c"])[groups % count])
     assert r2_score(y, model.oof_prediction_) > 0.6
-    assert 0.2 < model.model_.process_weight < 0.8
+    assert np.abs(model.weights_ - PRIOR_WEIGHTS).max() < 0.35
 
 
 def test_one_group_has_no_held_out_predictions():
@@ -172,15 +242,15 @@ def test_the_weight_follows_the_evidence():
     y, small, large = np.random.default_rng(0).normal(0, [[5], [1], [2]], (3, 6000))
     rows = np.arange(6000)
     # Independent errors are best weighted by their inverse variances: 1 and 1/4.
-    assert process_weight(y + small, y + large, y, rows) == pytest.approx(0.8, abs=0.02)
-    assert process_weight(y + large, y + small, y, rows) == pytest.approx(0.2, abs=0.02)
-    assert 0.5 < process_weight(y + small, y + large, y, rows % 2) < 0.6
+    alone, even = np.column_stack([y + small, y + large]), np.full(2, 0.5)
+    assert member_weights(alone, y, rows, even) == pytest.approx([0.8, 0.2], abs=0.02)
+    assert 0.5 < member_weights(alone, y, rows % 2, even)[0] < 0.6
 
 
 def test_a_large_table_is_sampled_and_says_so():
     X, y, groups = table(2500)
     model = fit(X, y, groups)
-    assert len(model.model_.process.support) == TINY.process_rows / 4
+    assert len(model.model_.process.tests.mixes) == TINY.process_rows / 4
     assert ["10,000 training rows" in note for note in model.notes_] == [True, True]
     assert r2_score(y, model.oof_prediction_) > 0.97
     assert fit(*table()).notes_ == []
@@ -213,6 +283,7 @@ def test_build_follows_the_schema():
         "strength": False,
         "effort": "quick",
         "random_state": 7,
+        "age_unit": 1.0,
     }
 
 

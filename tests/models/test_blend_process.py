@@ -2,91 +2,93 @@
 
 import numpy as np
 import pytest
-from betonflow.models.blend.process import (
-    MIN_NOISE,
-    TERMS,
-    Likelihood,
-    Sample,
-    condition,
-    prior,
-    tune,
-)
 from scipy.optimize import approx_fprime
 from scipy.stats import multivariate_normal
 from sklearn.gaussian_process.kernels import Matern
 
+from betonflow.models.blend.features import Points
+from betonflow.models.blend.likelihood import (
+    MIX_TERMS,
+    SOURCE_TERMS,
+    Likelihood,
+    noise_of,
+    prior,
+    terms_of,
+    tune,
+)
+from betonflow.models.blend.posterior import Process, ProcessSurfaces, Sites
 from betonflow.models.encoding import Encoding
 
-
-@pytest.fixture
-def problem():
-    """Synthetic rows with repeated mixes and ages, a category, and arbitrary hyperparameters."""
-    rng = np.random.default_rng(0)
-    mixes = np.column_stack([rng.normal(size=(15, 2)), rng.integers(1, 4, 15)])
-    mixes, ages = mixes[rng.integers(0, 15, 50)], rng.choice([0.0, 1.0, 2.5, 4.0], 50)
-    encoding, y = Encoding.learn(mixes, [2]), rng.normal(size=50)
-    logs = rng.normal(0, 0.7, len(prior(3)[0]))
-    return mixes, ages, encoding, Sample.of(encoding.transform(mixes), ages, y), logs
+PRIORS = MIX_TERMS + SOURCE_TERMS
+RNG = np.random.default_rng(0)
 
 
-def literal_covariance(logs, encoding, mixes, ages, other_mixes, other_ages):
-    A, B = encoding.transform(mixes), encoding.transform(other_mixes)
-    return sum(
+def points(mixes, water, age, sources):
+    return Points(mixes, water, water, age, water, age, sources)
+
+
+# Synthetic rows with repeated mixes and ages, a category, and arbitrary hyperparameters.
+RECIPES = np.column_stack([RNG.normal(size=(15, 2)), RNG.integers(1, 4, 15), RNG.normal(size=15)])
+RECIPES = RECIPES[RNG.integers(0, 15, 50)]
+ROWS = points(RECIPES[:, :3], RECIPES[:, 3], RNG.choice([0, 1, 2.5, 4], 50), RNG.integers(0, 3, 50))
+Y, ENCODING = RNG.normal(size=50), Encoding.learn(ROWS.mixes, [2])
+LOGS = RNG.normal(0, 0.7, len(prior(3, PRIORS)[0]))
+
+
+def literal(a, b=None):
+    """The covariance, with the noise if there is no `b`."""
+    noise, b = (noise_of(LOGS) ** 2 * np.eye(len(a.age)), a) if b is None else (0, b)
+    return noise + sum(
         term[-1] ** 2
-        * Matern(term[encoding.origin], nu=1.5)(A, B)
-        * Matern(term[-2], nu=1.5)(ages[:, None], other_ages[:, None])
-        for term in np.exp(logs[:-1]).reshape(len(TERMS), -1)
+        * Matern(term[ENCODING.origin], nu=1.5)(*map(ENCODING.transform, (a.mixes, b.mixes)))
+        * Matern(term[-3], nu=1.5)(a.water[:, None], b.water[:, None])
+        * Matern(term[-2], nu=1.5)(a.age[:, None], b.age[:, None])
+        * (a.sources[:, None] == b.sources if about.local else 1)
+        for term, about in zip(np.exp(LOGS[:-1]).reshape(len(PRIORS), -1), PRIORS, strict=True)
     )
 
 
-def noisy_covariance(logs, encoding, mixes, ages):
-    noise = np.exp(2 * logs[-1]) + MIN_NOISE**2
-    return literal_covariance(logs, encoding, mixes, ages, mixes, ages) + noise * np.eye(len(ages))
+def conditioned(rows, y):
+    terms, sites = terms_of(LOGS, ENCODING.origin, PRIORS), Sites.of(rows, ENCODING)
+    process = Process(ENCODING, terms, noise_of(LOGS), sites, np.empty(0))
+    return process.changed(weights=np.tile(process.solve(y), (len(terms), 1)))
 
 
-def test_likelihood_is_the_normal_density(problem):
-    mixes, ages, encoding, sample, logs = problem
-    density = multivariate_normal(cov=noisy_covariance(logs, encoding, mixes, ages))
-    expected = -density.logpdf(sample.y) - len(ages) / 2 * np.log(2 * np.pi)
-    assert Likelihood(sample, encoding.origin)(logs)[0] == pytest.approx(expected, rel=1e-10)
+def test_likelihood_is_the_normal_density_and_its_gradient_matches_finite_differences():
+    likelihood = Likelihood(Sites.of(ROWS, ENCODING), Y, ENCODING.origin, PRIORS)
+    expected = -multivariate_normal(cov=literal(ROWS)).logpdf(Y) - 25 * np.log(2 * np.pi)
+    assert likelihood(LOGS)[0] == pytest.approx(expected, rel=1e-10)
+    slopes = approx_fprime(LOGS, lambda at: likelihood(at)[0], 1e-6)
+    np.testing.assert_allclose(likelihood(LOGS)[1], slopes, rtol=1e-4, atol=1e-4)
 
 
-def test_gradient_matches_finite_differences(problem):
-    _, _, encoding, sample, logs = problem
-    likelihood = Likelihood(sample, encoding.origin)
-    expected = approx_fprime(logs, lambda at: likelihood(at)[0], 1e-6)
-    np.testing.assert_allclose(likelihood(logs)[1], expected, rtol=1e-4, atol=1e-4)
-
-
-def test_curves_match_a_literal_solve(problem):
-    mixes, ages, encoding, sample, logs = problem
-    knots = np.array([0.0, 1.7, 4.0])
-    new = np.array([[0.3, -1.0, 2], [2.0, 0.1, 9], mixes[0]])
-    cross = literal_covariance(logs, encoding, new.repeat(3, 0), np.tile(knots, 3), mixes, ages)
-    expected = cross @ np.linalg.solve(noisy_covariance(logs, encoding, mixes, ages), sample.y)
-    curves = condition(sample, logs, encoding, knots).curves(new)
-    np.testing.assert_allclose(curves.ravel(), expected, atol=1e-9)
-
-
-def test_renumbering_levels_changes_nothing(problem):
-    mixes, ages, _, sample, _ = problem
-    renumbered = mixes.copy()
-    renumbered[:, 2] = np.array([0, 50, 7, 20])[mixes[:, 2].astype(int)]
-    curves = []
-    for table in (mixes, renumbered):
-        encoding = Encoding.learn(table, [2])
-        rows = Sample.of(encoding.transform(table), ages, sample.y)
-        logs = tune(rows, encoding.origin, 10)
-        curves.append(condition(rows, logs, encoding, np.array([0.0, 4.0])).curves(table))
-    np.testing.assert_allclose(*curves, atol=1e-6)
+@pytest.mark.parametrize("first", [50, 41])
+def test_conditioning_at_once_or_in_two_steps_is_a_literal_joint_solve(first):
+    old, more = ROWS.take(slice(first)), ROWS.take(slice(first, None))
+    process = conditioned(old, Y[:first])
+    if first < 50:
+        before = literal(more, old) @ np.linalg.solve(literal(old), Y[:first])
+        process = process.with_tests(more, Y[first:] - before)
+    mixes, sources = np.array([[0.3, -1, 2], [2, 0.1, 9], ROWS.mixes[0]]), np.array([1, -1, 2])
+    waters, ages = np.array([-0.5, 1]), np.array([0, 1.7, 4])
+    w, t, m = np.indices((2, 3, 3)).reshape(3, -1)
+    new = points(mixes[m], waters[w], ages[t], sources[m])
+    gains = np.linalg.solve(literal(ROWS), literal(ROWS, new)).T
+    surfaces = ProcessSurfaces(process, waters, ages)(ENCODING.transform(mixes), sources)
+    np.testing.assert_allclose(surfaces.ravel(), gains @ Y, atol=1e-8)
+    expected = literal(new, new) - gains @ literal(ROWS, new)
+    np.testing.assert_allclose(process.jointly(new), expected, atol=1e-8)
+    curve = process.across_ages(new.take(slice(0, 9, 3)), 3)[0]
+    np.testing.assert_allclose(curve, expected[:9:3, :9:3], atol=1e-8)
 
 
 def test_tuning_finds_the_planted_input_and_noise():
-    rng = np.random.default_rng(1)
-    points = rng.normal(size=(150, 3))
-    y = np.sin(2 * points[:, 0]) + rng.normal(0, 0.3, 150)
-    values = np.exp(tune(Sample.of(points, np.zeros(150), y), np.arange(3), 60))
-    terms = values[:-1].reshape(len(TERMS), -1)
+    rng, zeros = np.random.default_rng(1), np.zeros(150)
+    X = rng.normal(size=(150, 3))
+    y = np.sin(2 * X[:, 0]) + rng.normal(0, 0.3, 150)
+    sites = Sites.of(points(X, zeros, zeros, zeros), Encoding.learn(X))
+    values = np.exp(tune(Likelihood(sites, y, np.arange(3), MIX_TERMS), 60))
+    terms = values[:-1].reshape(len(MIX_TERMS), -1)
     strongest = terms[terms[:, -1].argmax()]
     assert strongest[0] < strongest[1:3].min() / 4
     # No mix repeats, so the short-range terms cannot be told from noise.

@@ -231,6 +231,7 @@ class Case:
             hybrids.swarms: {"curves": self.curves(tuned, self.seeds[:5])},
             validation.protocols: {"table": self.scores(protocol=PROTOCOL_NAMES, model=validated)},
             validation.intervals: {"rows": self.bounded(held_out, "predicted")},
+            validation.chances: {"rows": held_out.assign(chance=self.rng.random(len(held_out)))},
             validation.age_curves: {"curves": self.ages()},
             shap.bars: explained,
             shap.beeswarm: explained,

@@ -9,7 +9,7 @@ from saved_models import CASE, save
 
 from betonflow import load_model
 from betonflow.errors import UserError
-from betonflow.predictor import archive
+from betonflow.predictor.format import archive
 
 
 @pytest.fixture(scope="module")
@@ -40,11 +40,11 @@ def with_manifest(members, change):
     return members | {"model.json": json.dumps(manifest)}
 
 
-def test_a_file_holds_json_arrays_and_boosters_and_says_it_is_synthetic(files):
+def test_a_file_holds_json_and_arrays_and_says_it_is_synthetic(files):
     members = members_of(files["catboost"])
-    assert {name.rpartition(".")[2] for name in members} == {"json", "npy", "cbm"}
+    assert {name.rpartition(".")[2] for name in members} == {"json", "npy"}
     manifest = json.loads(members["model.json"], parse_constant=pytest.fail)
-    assert (manifest["version"], manifest["card"]["synthetic"]) == (1, True)
+    assert (manifest["version"], manifest["card"]["synthetic"]) == (2, True)
     assert b"betonflow." not in members["model.json"]
 
 
@@ -99,7 +99,7 @@ def test_a_missing_file_or_a_folder(tmp_path):
 
 
 def test_a_newer_file(files, tmp_path):
-    members = with_manifest(members_of(files["fusion"]), lambda m: m.update(version=2, parts=0))
+    members = with_manifest(members_of(files["fusion"]), lambda m: m.update(version=3, parts=0))
     with pytest.raises(UserError, match=r"newer betonflow.*Upgrade"):
         load_model(zipped(members, tmp_path))
 
@@ -129,7 +129,7 @@ def test_any_member_that_is_missing_cut_or_of_another_shape(files, tmp_path, mod
     for name in set(members) - {"model.json"}:
         faulty = [{k: v for k, v in members.items() if k != name}]
         faulty.append(members | {name: members[name][:-9]})
-        if name.endswith(".npy"):
+        if np.load(io.BytesIO(members[name])).size:
             faulty.append(with_array(members, name, lambda a: a[..., :-1]))
         for edited in faulty:
             with pytest.raises(UserError, match="damaged or was edited"):

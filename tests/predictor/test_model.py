@@ -152,10 +152,8 @@ def loaded():
     return {{name for name in sys.modules if name.split(".")[0] in heavy}}
 betonflow.load_model({fusion!r}).predict({CASE!r})
 print(sorted(loaded()))
-import catboost
-before = loaded()
 betonflow.load_model({blend!r}).predict({CASE!r})
-print(sorted(loaded() - before))
+print(sorted(loaded()))
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert run.stdout.split() == ["[]", "[]"], run.stderr

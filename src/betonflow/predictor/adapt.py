@@ -17,7 +17,7 @@ from betonflow.predictor.score import read_tests
 from betonflow.reading.cases import Rows
 from betonflow.reading.text import counted
 
-MAX_TESTS, FEWEST_MIXES = 500, 3
+MAX_TESTS, FEWEST_MIXES = 2000, 3
 
 
 def adapt_to(
@@ -37,8 +37,8 @@ def adapt_to(
         raise UserError(f"{tested.table.origin}: the model was trained on all of these tests.")
     if len(own.y) > MAX_TESTS:
         raise UserError(
-            f"That makes {len(own.y):,} tests, and `adapt` takes {MAX_TESTS}. With so many, train "
-            "a study of your own: see `betonflow init`."
+            f"That makes {len(own.y):,} tests, and `adapt` takes {MAX_TESTS:,}. With so many, "
+            "train a study of your own: see `betonflow init`."
         )
     names = [Path(rows).name] if isinstance(rows, str | os.PathLike) and len(new.y) else []
     files = (*(model.card.adaptation.files if model.card.adaptation else ()), *names)

@@ -11,7 +11,7 @@ FLAGGED = 3.5
 # How much of what went wrong with such a batch is the same at every age.
 LASTING = 0.95
 # A forecast widens with the surprise, as Student's t with this many degrees of freedom does.
-FREEDOM = 10
+FREEDOM = 20
 SURPRISE = (
     "The result at age {age}, {found}, is far from the {expected} that was expected. It is "
     "believed: check the specimen and the batch."

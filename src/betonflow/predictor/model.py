@@ -119,6 +119,9 @@ class SavedModel:
         if self.own is None:
             return self.predictor
         blend = self.require_posterior("Adapting").with_laboratory()
+        blend = blend.with_scatter_of(
+            self.own.X, self.own.y, self.calibration_for(self.own_source).unit
+        )
         return blend.with_tests(self.own.X, self.own.y, np.full(len(self.own.y), self.own_source))
 
     def values(self, X: np.ndarray) -> np.ndarray:

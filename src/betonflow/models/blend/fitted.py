@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from betonflow.models.blend.axes import Axis, interpolate
+from betonflow.models.blend.batches import Scatter, scatter_of
 from betonflow.models.blend.features import Features, Points, distinct_rows
 from betonflow.models.blend.posterior import Process, ProcessSurfaces, Term
 from betonflow.models.blend.trees import TreeSurfaces
@@ -163,6 +164,14 @@ class Blend:
 
     def with_tests(self, X: np.ndarray, y: np.ndarray, sources: np.ndarray) -> Self:
         return self._with(self.process.with_tests(*self.surprises(X, y, sources)))
+
+    def with_scatter_of(self, X: np.ndarray, y: np.ndarray, unit: float) -> Self:
+        """A plant's batches differ as its own tests show. `unit` is the SD of a spread of 1."""
+        roots = y ** (1 / self.target.power)
+        level = (roots.mean() or 1) if self.target.power == 2 else 1
+        assumed = Scatter((self.batch * level) ** 2, self.specimen**2)
+        batch, specimen = np.sqrt(scatter_of(self.features.transform(X), roots / unit, assumed))
+        return replace(self, batch=float(batch / level), specimen=float(specimen))
 
     def _with(self, process: Process) -> Self:
         changed = replace(self, process=process)

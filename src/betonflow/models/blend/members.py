@@ -8,7 +8,7 @@ import numpy as np
 
 from betonflow.data.folds import sample_groups
 from betonflow.models.blend.axes import Axis
-from betonflow.models.blend.batches import batch_share
+from betonflow.models.blend.batches import Scatter, scatter_of
 from betonflow.models.blend.features import NO_SOURCE, Features, Points, distinct_rows
 from betonflow.models.blend.fitted import Beyond, Blend, TargetScale
 from betonflow.models.blend.guarantees import with_guarantees
@@ -197,14 +197,15 @@ def _source_offsets(process: Process, alphas: np.ndarray, points: Points) -> np.
 def _scatter(
     process: Process, points: Points, roots: np.ndarray, target: TargetScale
 ) -> tuple[float, float]:
-    """The SDs of a batch and of a specimen.
+    """The SDs of a batch and of a specimen, which together are never less than the noise.
 
     Where recipes were cast only once, half of a recipe's own offset is put down to its batch.
     """
     assert process.noise is not None
-    share, trust = batch_share(points, roots)
-    batch = trust * share * process.noise**2 + (1 - trust) * process.terms[2].variance / 2
+    noise = (target.scale * process.noise) ** 2
+    found = scatter_of(
+        points, roots, Scatter(target.scale**2 * process.terms[2].variance / 2, noise)
+    )
+    factor = np.clip(sum(found), noise, noise + found.batch) / sum(found)
     level = (target.centre or 1) if target.power == 2 else 1
-    return target.scale * batch**0.5 / level, target.scale * process.noise * (
-        1 - trust * share
-    ) ** 0.5
+    return float(np.sqrt(factor * found.batch) / level), float(np.sqrt(factor * found.specimen))

@@ -74,6 +74,7 @@ def _check(model: SavedModel) -> None:
     inputs, rows, domain = len(model.card.inputs), len(model.expected), model.domain
     shapes = [model.background.shape, domain.low.shape, domain.high.shape]
     kept = [tests.X.shape == (len(tests.y), inputs) for tests in (model.tests, model.own) if tests]
+    kept.append(model.digests is None or len(model.digests) == model.card.rows)
     if not rows or shapes != [(rows, inputs), (inputs,), (inputs,)] or not all(kept):
         raise ValueError("its arrays do not match its inputs")
     gaps = np.abs(model.predictor.predict(model.background) - model.expected)

@@ -1,0 +1,115 @@
+"""`score` and `adapt`, for a synthetic laboratory whose concrete is a quarter weaker."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from plants import Plant, plant_model
+from typer.testing import CliRunner
+
+from betonflow import load_model
+from betonflow.app.cli import app
+from betonflow.errors import UserError
+
+LAB = Plant(level=0.75)
+OWN, MORE, LATER = (LAB.tests(count, seed=count) for count in (3, 4, 200))
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plant_model().save("m.zip")
+    OWN.to_csv("own.csv", index=False)
+    return lambda line: CliRunner().invoke(app, line.split(), catch_exceptions=False)
+
+
+def test_scores_are_those_of_the_predictions_and_the_verdict_is_plain(run):
+    LATER.to_csv("later.csv", index=False)
+    result, found = run("score m.zip later.csv"), plant_model().predict(LATER)
+    table = pd.read_csv(io.StringIO(result.stdout), index_col="rows")
+    errors = found["prediction"] - found["strength"]
+    expected = [400, np.sqrt(np.mean(errors**2)), errors.abs().mean(), errors.mean()]
+    np.testing.assert_allclose(
+        table.loc["all", ["tests", "rmse", "mae", "bias"]].tolist(), expected, 1e-5
+    )
+    assert table["tests"]["flagged"] == (found["warning"] != "").sum()
+    assert (
+        "does not hold" in result.stderr and f"worst: row {errors.argmax() + 2} " in result.stderr
+    )
+
+
+def test_rows_that_it_was_trained_on_are_recognised(run):
+    pd.concat([Plant().tests(80, ages=(3, 7, 28, 90))[:5], OWN]).to_csv("both.csv", index=False)
+    assert "trained on 5 of these tests" in run("score m.zip both.csv").stderr
+
+
+def test_three_mixes_remove_most_of_the_error_and_the_intervals_hold(run):
+    said = run("adapt m.zip own.csv -o new.zip").stderr
+    assert "adapted to 6 tests of 3 mixes from 'own.csv'" in said and "left out" in said
+    adapted = load_model("new.zip")
+    before, after = (model.score(LATER).iloc[0] for model in (plant_model(), adapted))
+    assert after["rmse"] < 0.5 * before["rmse"] and after["coverage"] > 0.85
+    assert (adapted.predict(OWN)["warning"] == "").all()
+    wetter, older = (
+        adapted.predict(LATER.eval(s))["prediction"] for s in ("water = water + 9", "age = age + 9")
+    )
+    usual = adapted.predict(LATER)["prediction"]
+    assert (wetter <= usual + 1e-9).all() and (older >= usual - 1e-9).all()
+
+
+def test_intervals_narrow_as_tests_come_in():
+    found = [plant_model().adapt(tests).predict(LATER) for tests in (OWN[:1], LAB.tests(20))]
+    one, many = ((table["upper"] - table["lower"]).mean() for table in found)
+    assert one > 1.3 * many
+
+
+def test_adapting_twice_is_adapting_once_and_a_repeated_file_counts_once():
+    once = plant_model().adapt(pd.concat([OWN, MORE]))
+    twice = plant_model().adapt(OWN).adapt(MORE).adapt(OWN)
+    pd.testing.assert_frame_equal(once.predict(LATER), twice.predict(LATER), rtol=1e-9)
+    assert twice.card.adaptation.tests == 14
+
+
+def test_tests_may_have_a_column_for_each_age():
+    wide = OWN[1::2].drop(columns=["age", "strength"])
+    wide["7 d"], wide["28 d"] = OWN["strength"].to_numpy().reshape(-1, 2).T
+    found, expected = (plant_model().adapt(tests).predict(MORE) for tests in (wide, OWN))
+    pd.testing.assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize(
+    "command", ["score m.zip bad.csv -o out.csv", "adapt m.zip bad.csv -o out.zip"]
+)
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (OWN.assign(slag=["some", *OWN["slag"][1:]]).to_csv(), "row 2, column 'slag'"),
+        (OWN.drop(columns="water").to_csv(), "no column 'water'"),
+        (OWN.assign(strength=145 * OWN["strength"]).to_csv(), "Are they in MPa"),
+        (OWN.rename(columns={"strength": "strength (psi)"}).to_csv(), "unit"),
+        ("", "is empty"),
+    ],
+    ids=["text", "column", "psi", "header", "empty"],
+)
+def test_faulty_tests_are_named_and_nothing_is_written(run, tmp_path, command, text, said):
+    (tmp_path / "bad.csv").write_text(text)
+    with pytest.raises(UserError, match=said):
+        run(command)
+    assert not list(tmp_path.glob("*out*"))
+
+
+def test_too_many_tests_call_for_a_study():
+    with pytest.raises(UserError, match="train a study"):
+        plant_model().adapt(LAB.tests(1001))
+
+
+def test_the_morning_list(run):
+    OWN[1::2].assign(fc7=[10, None, 45], truck="A").to_csv("today.csv", index=False)
+    result = run("predict m.zip today.csv --early 7=fc7 --specified 30 --level 0.95")
+    expected = plant_model().predict("today.csv", early={7: "fc7"}, specified=30, level=0.95)
+    found = pd.read_csv(io.StringIO(result.stdout))
+    np.testing.assert_allclose(
+        found[["lower", "chance_below"]], expected[["lower", "chance_below"]], 1e-5
+    )
+    assert "Not used by the model: 'strength' and 'truck'." in result.stderr
