@@ -9,6 +9,7 @@ _HOMES = {
     "DELSSVMRegressor": "betonflow.models.lssvm.self_tuning",
     "LSSVMRegressor": "betonflow.models.lssvm.estimator",
     "ResidualFusionRegressor": "betonflow.models.lssvm.fusion",
+    "design_mix": "betonflow.design.proposals",
     "load_model": "betonflow.predictor.format.file",
 }
 __all__ = list(_HOMES)

@@ -99,6 +99,62 @@ def adapt(
     adapt_command(model, tests, output, layout, force=force)
 
 
+def _repeated(name: str, form: str, text: str) -> typer.models.OptionInfo:
+    return Option(name, metavar=form, help=f"{text} May be repeated.")
+
+
+@app.command()
+def design(
+    model: ModelFile,
+    strength: Annotated[
+        list[str] | None, _repeated("--strength", "[AGE=]VALUE", "The required strength.")
+    ] = None,
+    age: Annotated[list[float] | None, Option(help="Its age; by default 28 days.")] = None,
+    risk: Annotated[float, Option(help="The chance allowed of a test below it.")] = 0.05,
+    minimise: Annotated[str, Option("--minimise", "--minimize", help="co2 or cost.")] = "co2",
+    materials: Annotated[
+        Path | None, Option(metavar="FILE", help="Your densities, CO₂ and prices.")
+    ] = None,
+    template: Annotated[bool, Option("--template", help="Only write a sheet for those.")] = False,
+    limit: Annotated[
+        list[str] | None, _repeated("--limit", "LIMIT", 'Such as "w/b<=0.5" or "slag<=30%".')
+    ] = None,
+    values: Annotated[
+        list[str] | None, _repeated("--set", "INPUT=VALUE", "An input that is no ingredient.")
+    ] = None,
+    require: Annotated[
+        list[str] | None, _repeated("--require", "MODEL=LOW:HIGH", "Another model's range.")
+    ] = None,
+    front: Annotated[bool, Option("--front", help="The best mix for each strength.")] = False,
+    trials: Annotated[int | None, Option(metavar="N", help="Mixes to cast next.")] = None,
+    output: Output = None,
+    force: Force = False,
+    sheet: Sheet = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+) -> None:
+    """Propose the mix of least CO₂ or cost that has a strength."""
+    from betonflow.app.design import design_command
+
+    design_command(
+        model,
+        output,
+        strengths=strength or (),
+        ages=age or (),
+        materials=materials,
+        values=values or (),
+        require=require or (),
+        template=template,
+        layout=layout_of(sheet=sheet, decimal=decimal, encoding=encoding),
+        force=force,
+        risk=risk,
+        minimise=minimise.lower(),
+        limits=limit or (),
+        front=front,
+        trials=trials,
+    )
+
+
 @app.command()
 def gui(model: Annotated[Path | None, Argument(help="A saved model.")] = None) -> None:
     """Open the desktop predictor."""

@@ -1,6 +1,5 @@
 """`betonflow predict`: a saved model and some cases in, a table of predictions out."""
 
-import re
 import sys
 from collections.abc import Sequence
 from functools import partial
@@ -17,9 +16,8 @@ from betonflow.predictor.card import Card
 from betonflow.predictor.format.file import load_model
 from betonflow.reading.cases import Cases, read_cases
 from betonflow.reading.headers import matches
+from betonflow.reading.numbers import TYPED_NUMBER, typed_number
 from betonflow.reading.text import counted, key_of, listed, quoted
-
-_NUMBER = re.compile(r"-?\d*[.,]?\d+")
 
 
 def predict_command(
@@ -55,18 +53,14 @@ def parse_early(texts: Sequence[str], *, numbers: bool) -> dict[float, str | flo
     early: dict[float, str | float] = {}
     for text in texts:
         age, _, given = (part.strip() for part in text.partition("="))
-        if not (_NUMBER.fullmatch(age) and given):
+        if not (TYPED_NUMBER.fullmatch(age) and given):
             raise UserError(f"--early {quoted(text)} needs the form AGE=COLUMN, such as 7=fc7.")
-        if _number(age) in early:
+        if typed_number(age) in early:
             raise UserError(f"--early gives the age {age} twice.")
-        early[_number(age)] = _number(given) if numbers and _NUMBER.fullmatch(given) else given
+        early[typed_number(age)] = (
+            typed_number(given) if numbers and TYPED_NUMBER.fullmatch(given) else given
+        )
     return early
-
-
-def _number(text: str) -> float:
-    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
-        raise UserError(f"{text} can be read in two ways. Write it without a comma.")
-    return float(text.replace(",", "."))
 
 
 def _one_case(values: Sequence[str], inputs: Sequence[Input]) -> dict[str, str]:

@@ -8,6 +8,7 @@ CREDIT = (
 )
 # What one of each unit of amounts is in kg/m³.
 PER_VOLUME = {"kg/m³": 1.0, "lb/yd³": 0.593276}
+KILOGRAMS = {"kg/m³": 1.0, "lb/yd³": 0.45359237}
 
 
 class Material(NamedTuple):

@@ -70,7 +70,7 @@ def with_own_tests(model: SavedModel, own: Measured, files: Sequence[str] = ()) 
 
 def _errors(model: SavedModel, own: Measured, mixes: np.ndarray) -> tuple[float, float | None]:
     """The RMSE of the model as trained, and once it has the tests of all the other mixes."""
-    blend = model.require_posterior("Adapting").with_laboratory()
+    blend = model.awaiting
     predicted = blend.predict(own.X)
     if mixes.max() + 1 < FEWEST_MIXES:
         return rmse(own.y, predicted), None

@@ -15,6 +15,7 @@ from betonflow.evaluation.intervals import Calibration
 from betonflow.files import StrPath
 from betonflow.models.blend.features import NEW_SOURCE
 from betonflow.models.blend.fitted import Blend
+from betonflow.models.blend.laboratory import for_laboratory
 from betonflow.models.portable import Predictor
 from betonflow.predictor.card import Card
 from betonflow.predictor.early import Early, Updated, update
@@ -114,15 +115,24 @@ class SavedModel:
         return NEW_SOURCE if self.own is None else len(self.card.source_names)
 
     @cached_property
+    def awaiting(self) -> Blend:
+        """An adapted model's blend, with room for `own` but before it is given them."""
+        assert self.own is not None
+        unit, blend = self.calibration_for(self.own_source).unit, self.require_posterior("Adapting")
+        return for_laboratory(blend, self.own.X, self.own.y, self.own_source, unit)
+
+    @cached_property
     def fitted(self) -> Predictor:
         """The predictor, conditioned on `own`."""
-        if self.own is None:
+        if (own := self.own) is None:
             return self.predictor
-        blend = self.require_posterior("Adapting").with_laboratory()
-        blend = blend.with_scatter_of(
-            self.own.X, self.own.y, self.calibration_for(self.own_source).unit
-        )
-        return blend.with_tests(self.own.X, self.own.y, np.full(len(self.own.y), self.own_source))
+        return self.awaiting.with_tests(own.X, own.y, np.full(len(own.y), self.own_source))
+
+    @property
+    def all_tests(self) -> Measured:
+        """Those that a blend holds, its own first."""
+        parts = [part for part in (self.own, self.tests) if part]
+        return Measured(np.vstack([p.X for p in parts]), np.concatenate([p.y for p in parts]))
 
     def values(self, X: np.ndarray) -> np.ndarray:
         """The predictions alone, for a matrix of inputs in the card's order."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from betonflow.errors import UserError
 from betonflow.reading.table import Table
 from betonflow.reading.text import (
     BLANK_NUMBER,
@@ -24,6 +25,7 @@ from betonflow.reading.text import (
 )
 from betonflow.reading.units import unit_of
 
+TYPED_NUMBER = re.compile(r"-?\d*[.,]?\d+")
 _PLAIN = re.compile(r"(?:(-?[1-9]\d{0,2}[.,]\d{3})|-?\d+([.,]\d+)?)", re.ASCII)
 _PLAIN_LINES = re.compile(r"[-0-9.\n]*")
 _SURE_POINT = re.compile(r"\.(\d\d?|\d{4,})$|^-?0\.", re.M)
@@ -224,3 +226,12 @@ def _marks_of(table: Table) -> set[str]:
 def _are_fractions(bare: np.ndarray, percentages: np.ndarray) -> bool:
     """Whether cells without a % look like 0.2 beside others like 20%."""
     return 0 < np.nanmax(bare, initial=0) <= 1 < np.nanmax(percentages, initial=0) / 5
+
+
+def typed_number(text: str) -> float:
+    """Of an option, with either decimal mark."""
+    if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text := text.strip()):
+        raise UserError(f"{text} can be read in two ways. Write it without a comma.")
+    if not TYPED_NUMBER.fullmatch(text):
+        raise UserError(f"{quoted(text)} is not a number.")
+    return float(text.replace(",", "."))

@@ -112,7 +112,7 @@ def laboratory_trials(
     assert data.sources is not None
     mixes = pd.Series(data.groups).groupby(data.sources).nunique()
     counts = [count for count in counts if (mixes > count).sum() >= 3]
-    rng, blend = np.random.default_rng(seed), blend.with_laboratory()
+    rng = np.random.default_rng(seed)
     for source in np.unique(data.sources[held_out]).repeat(DRAWS):
         if not counts or mixes[source] <= counts[-1]:
             continue

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from betonflow.models.blend.axes import Axis, interpolate
-from betonflow.models.blend.batches import Scatter, scatter_of
 from betonflow.models.blend.features import Features, Points, distinct_rows
-from betonflow.models.blend.posterior import Process, ProcessSurfaces, Term
+from betonflow.models.blend.posterior import Process, ProcessSurfaces
 from betonflow.models.blend.trees import TreeSurfaces
 from betonflow.models.law.formula import USUAL_DAYS, Law
 from betonflow.models.oblivious import ObliviousTrees
@@ -17,8 +16,6 @@ from betonflow.models.oblivious import ObliviousTrees
 _ROWS_AT_ONCE, _MIXES_AT_ONCE = 20_000, 256
 # How far the law is trusted beyond the tested water and ages: the SD of its step, as a share.
 _LAW_DOUBT = 0.5
-# How a laboratory differs, for a table that names none: in its level, and from mix to mix.
-_LABORATORY = ((100.0, 50.0, 50.0, 0.5), (1.0, 1.0, 4.0, 0.3))
 
 
 @dataclass(frozen=True)
@@ -144,16 +141,6 @@ class Blend:
         axes = {"age": (self.age, "age" in amounts.roles), "water": (self.water, amounts.has_water)}
         return {name: axis.direction for name, (axis, present) in axes.items() if present}
 
-    def with_laboratory(self) -> Self:
-        """With terms for how a source differs, if it has none."""
-        process = self.process
-        if any(term.local for term in process.terms):
-            return self
-        ones = np.full(len(process.encoding.origin), (process.encoding.origin.max() + 1) ** 0.5)
-        own = [Term(k * ones, water, age, sd**2, True) for k, water, age, sd in _LABORATORY]
-        weights = np.pad(process.weights, ((0, len(own)), (0, 0)))
-        return self._with(process.changed(terms=(*process.terms, *own), weights=weights))
-
     def surprises(
         self, X: np.ndarray, y: np.ndarray, sources: np.ndarray
     ) -> tuple[Points, np.ndarray]:
@@ -163,18 +150,11 @@ class Blend:
         return self._held(points), (roots - self._at_edge(points)) / self.target.scale
 
     def with_tests(self, X: np.ndarray, y: np.ndarray, sources: np.ndarray) -> Self:
-        return self._with(self.process.with_tests(*self.surprises(X, y, sources)))
+        return self.changed(process=self.process.with_tests(*self.surprises(X, y, sources)))
 
-    def with_scatter_of(self, X: np.ndarray, y: np.ndarray, unit: float) -> Self:
-        """A plant's batches differ as its own tests show. `unit` is the SD of a spread of 1."""
-        roots = y ** (1 / self.target.power)
-        level = (roots.mean() or 1) if self.target.power == 2 else 1
-        assumed = Scatter((self.batch * level) ** 2, self.specimen**2)
-        batch, specimen = np.sqrt(scatter_of(self.features.transform(X), roots / unit, assumed))
-        return replace(self, batch=float(batch / level), specimen=float(specimen))
-
-    def _with(self, process: Process) -> Self:
-        changed = replace(self, process=process)
+    def changed(self, **parts: Any) -> Self:
+        """With the same trees and knots, whose tables are handed on."""
+        changed = replace(self, **parts)
         vars(changed)["_by_trees"] = self._by_trees
         return changed
 
@@ -224,6 +204,11 @@ class Blend:
         wetter = points.water - np.clip(points.water, *self.water.knots[[0, -1]])
         tested = self.features.days(self.age.knots[[0, -1]])
         return np.exp(self.beyond.log_factor(points.days, tested, wetter) / 2)
+
+    def doubt(self, predicted: np.ndarray, spread: np.ndarray) -> np.ndarray:
+        """The part of a forecast's spread that more tests could remove."""
+        scatter = self._batch_sd(predicted ** (1 / self.target.power)) ** 2 + self.specimen**2
+        return np.sqrt(np.maximum(spread**2 - scatter, 0))
 
     def _batch_sd(self, roots: np.ndarray) -> np.ndarray:
         return self.batch * (roots if self.target.power == 2 else np.ones_like(roots))

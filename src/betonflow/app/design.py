@@ -1,0 +1,84 @@
+"""`betonflow design`: its options read, and its table delivered."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from betonflow.app.output import check_output, deliver
+from betonflow.app.predict import parse_settings
+from betonflow.app.spreadsheets import Dialect
+from betonflow.config.study import Layout
+from betonflow.design.ingredients import Ingredients
+from betonflow.design.proposals import design
+from betonflow.errors import UserError
+from betonflow.mix.materials import CREDIT
+from betonflow.predictor.format.file import load_model
+from betonflow.reading.numbers import typed_number
+from betonflow.reading.text import quoted
+
+
+def design_command(
+    model: Path,
+    output: Path | None,
+    *,
+    strengths: Sequence[str],
+    ages: Sequence[float],
+    materials: Path | None,
+    values: Sequence[str],
+    require: Sequence[str],
+    template: bool,
+    layout: Layout,
+    force: bool,
+    **options: Any,
+) -> None:
+    others = list(map(_parse_requirement, require))
+    check_output(output, [model, materials, *(other[0] for other in others)], force=force)
+    saved = load_model(model)
+    if template:
+        table, remarks = (
+            Ingredients.of(saved.card.inputs).template(),
+            [f"{CREDIT} Replace them with your own."],
+        )
+    else:
+        table, remarks = design(
+            saved,
+            **_parse_strengths(strengths, ages),
+            materials=materials,
+            layout=layout,
+            settings=parse_settings(values, saved.card.inputs),
+            require=[(load_model(path), low, high) for path, low, high in others],
+            **options,
+        )
+    notes = deliver(table, output, Dialect.of(None, layout.decimal), saved.card.places)
+    print(*remarks, *notes, sep="\n", file=sys.stderr)
+
+
+def _parse_strengths(strengths: Sequence[str], ages: Sequence[float]) -> dict[str, Any]:
+    """Each is AGE=VALUE, or a VALUE with its own --age."""
+    pairs = [text.rpartition("=") for text in strengths]
+    if len(pairs) <= 1 and len(ages) <= 1 and not any(pair[1] for pair in pairs):
+        return {
+            "strength": typed_number(strengths[0]) if pairs else None,
+            "age": next(iter(ages), None),
+        }
+    if sum(not pair[1] for pair in pairs) != len(ages):
+        raise UserError("Give each strength its age: --strength 7=20 --strength 28=35.")
+    given = iter(ages)
+    found = {
+        typed_number(age) if sign else next(given): typed_number(value)
+        for age, sign, value in pairs
+    }
+    if len(found) < len(pairs):
+        raise UserError("Two strengths have the same age.")
+    return {"strength": found}
+
+
+def _parse_requirement(text: str) -> tuple[Path, float, float]:
+    path, _, span = text.rpartition("=")
+    low, colon, high = span.partition(":")
+    if not (path and colon and (low or high)):
+        raise UserError(f"--require {quoted(text)} needs the form MODEL=LOW:HIGH.")
+    return Path(path), typed_number(low) if low else -np.inf, typed_number(high) if high else np.inf

@@ -1,0 +1,165 @@
+"""From what a user asks to a problem, with a plain message for whatever is wrong with it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from betonflow.config.study import Input, Layout
+from betonflow.design.ingredients import Ingredients
+from betonflow.design.limits import parse_limit
+from betonflow.design.problem import Problem, Requirement
+from betonflow.design.risk import RISK
+from betonflow.errors import UserError
+from betonflow.mix.roles import INGREDIENTS, WATERS
+from betonflow.models.law.formula import USUAL_DAYS
+from betonflow.predictor.cautions import tested_range
+from betonflow.predictor.model import SavedModel
+from betonflow.reading.cases import Rows, read_cases
+from betonflow.reading.headers import expected_unit, matches
+from betonflow.reading.text import listed, quoted
+from betonflow.reading.units import IN_DAYS
+
+OBJECTIVES = {"co2": "CO₂", "cost": "cost"}
+_FEWEST_MIXES = 3
+
+
+def pose(
+    model: SavedModel,
+    strength: float | Mapping[float, float],
+    *,
+    age: float | None = None,
+    risk: float = RISK,
+    minimise: str = "co2",
+    materials: Rows | None = None,
+    layout: Layout | None = None,
+    limits: Sequence[str] = (),
+    settings: Mapping[str, Any] | None = None,
+    require: Sequence[tuple[SavedModel, float, float]] = (),
+) -> Problem:
+    if model.require_posterior("Designing a mix").target.power != 2:
+        raise UserError("Designing a mix needs a model of a strength.")
+    if not 0.001 <= risk <= 0.5:
+        raise UserError(f"The risk is from 0.001 to 0.5, such as 0.05; not {risk:g}.")
+    if minimise not in OBJECTIVES:
+        raise UserError(f"What is minimised is co2 or cost, not {quoted(minimise)}.")
+    ingredients = Ingredients.of(model.card.inputs)
+    if not (model.possible and len(model.possible.volumes)):
+        raise UserError(
+            "The tested mixes come nowhere near a unit volume. Is an ingredient missing?"
+        )
+    if materials is not None:
+        ingredients = ingredients.with_materials(materials, layout)
+    texts, settings = [limits] if isinstance(limits, str) else limits, settings or {}
+    parsed = [limit for text in texts for limit in parse_limit(text, ingredients)]
+    inputs = [
+        item for each in (model, *(other[0] for other in require)) for item in each.card.inputs
+    ]
+    _check_settings(settings, inputs)
+    others = _with_settings(model, settings)
+    absent = np.any([np.zeros(len(ingredients.columns)), *(one.excludes for one in parsed)], axis=0)
+    tested = _tested(model, ingredients, others, absent)
+    if len(unknown := np.flatnonzero(np.isnan(ingredients.factors(minimise)) & tested.any(axis=0))):
+        names = [ingredients.names[k] for k in unknown]
+        raise UserError(
+            f"The {OBJECTIVES[minimise]} of {listed([quoted(name) for name in names])} is not "
+            "known. Give it with --materials (--template writes the sheet), or do without it: "
+            f"--limit {quoted(f'{names[0]}=0')}."
+        )
+    needs = [_requirement(model, *other, settings) for other in require]
+    strengths = _strengths(model, strength, age)
+    return Problem(model, ingredients, others, tested, strengths, risk, minimise, parsed, needs)
+
+
+def usual_age(model: SavedModel) -> float:
+    """The study's named age, or 28 days if that is among the tested ages; else the commonest."""
+    if not (item := model.card.age):
+        return np.nan
+    ages = model.all_tests.X[:, model.card.inputs.index(item)]
+    usual = model.card.named_age or USUAL_DAYS / IN_DAYS.get(expected_unit(item), 1)
+    tested, counts = np.unique(ages[~np.isnan(ages)], return_counts=True)
+    return float(usual if tested[0] <= usual <= tested[-1] else tested[counts.argmax()])
+
+
+def _strengths(
+    model: SavedModel, strength: float | Mapping[float, float], age: float | None
+) -> dict[float, float]:
+    if not model.card.age and (age is not None or isinstance(strength, Mapping)):
+        raise UserError("This model has no age: give one strength, without an age.")
+    given = (
+        strength
+        if isinstance(strength, Mapping)
+        else {usual_age(model) if age is None else age: strength}
+    )
+    if not (given and all(0 < value < np.inf for value in given.values())):
+        raise UserError("A required strength must be a positive number.")
+    if item := model.card.age:
+        low, high = (
+            end[model.card.inputs.index(item)] for end in (model.domain.low, model.domain.high)
+        )
+        if odd := [at for at in given if not low <= at <= high]:
+            raise UserError(
+                f"The age {odd[0]:g} is outside the tested {tested_range(item, low, high)}."
+            )
+    return {float(at): float(given[at]) for at in sorted(given)}
+
+
+def _check_settings(settings: Mapping[str, Any], inputs: Sequence[Input]) -> None:
+    free = [item for item in inputs if item.role is None]
+    for name in settings:
+        if not any(matches(item, [name]) for item in free):
+            known = listed([quoted(item.column) for item in free] or ["none here"], 20)
+            raise UserError(
+                f"{quoted(name)} cannot be set. --set is for inputs other than ingredients and "
+                f"age: {known}. Use --limit for an amount, and --age for the age."
+            )
+
+
+def _with_settings(model: SavedModel, settings: Mapping[str, Any]) -> np.ndarray:
+    """A typical tested row, with what was set."""
+    row = model.background[0].copy()
+    for j, item in enumerate(model.card.inputs):
+        if item.role is None and matches(item, list(settings)):
+            row[j] = read_cases(settings, [item]).X[0, 0]
+        elif item.measured:
+            raise UserError(f"{quoted(item.column)} is measured on a specimen. Give it with --set.")
+    return row
+
+
+def _tested(
+    model: SavedModel, ingredients: Ingredients, others: np.ndarray, absent: np.ndarray
+) -> np.ndarray:
+    """Whole mixes without the `absent` ingredients; of the same categories, if there are some."""
+    X = model.all_tests.X
+    amounts = ingredients.amounts(X)
+    with np.errstate(all="ignore"):
+        ratios = ingredients.ratios(amounts)
+    usable = np.isfinite(amounts).all(axis=1) & (ratios > 0) & (ratios < np.inf)
+    usable &= ~amounts[:, absent].any(axis=1)
+    levelled = [j for j, item in enumerate(model.card.inputs) if item.levels]
+    alike = np.unique(amounts[usable & (X[:, levelled] == others[levelled]).all(axis=1)], axis=0)
+    if not usable.any():
+        names = listed([quoted(ingredients.names[k]) for k in np.flatnonzero(absent)] or ["blanks"])
+        raise UserError(f"No tested mix is without {names}, so none can be designed.")
+    return alike if len(alike) >= _FEWEST_MIXES else np.unique(amounts[usable], axis=0)
+
+
+def _requirement(
+    model: SavedModel, other: SavedModel, low: float, high: float, settings: Mapping[str, Any]
+) -> Requirement:
+    """Its inputs are ours of the same name or, failing that, the same role."""
+    if not low <= high:
+        raise UserError(f"A requirement runs from low to high, not from {low:g} to {high:g}.")
+    ours, columns = model.card.inputs, []
+    for item in other.card.inputs:
+        named = matches(item, [own.column for own in ours])
+        found = named or [j for j, own in enumerate(ours) if item.role and own.role == item.role]
+        same = len(found) == 1 and expected_unit(ours[found[0]]) in (expected_unit(item), "")
+        same = (same or not expected_unit(item)) and len(found) == 1
+        if item.role in (*INGREDIENTS, *WATERS) and not same:
+            raise UserError(
+                f"The model of {quoted(other.card.target.name)} needs {quoted(item.name_with_unit)}"
+                ", which the model of strength does not have in that unit."
+            )
+        columns.append(found[0] if same and ours[found[0]].levels == item.levels else -1)
+    return Requirement(other, low, high, np.array(columns), _with_settings(other, settings))

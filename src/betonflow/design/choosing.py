@@ -1,0 +1,132 @@
+"""Which of the mixes that a search judged are proposed: the best, a front, or trials."""
+
+import numpy as np
+
+from betonflow.design.problem import YIELD, Problem
+from betonflow.design.search import Judged, Search, apart, joined
+from betonflow.errors import UserError
+from betonflow.reading.text import listed, quoted
+
+ALTERNATIVES, MOST_TRIALS = 4, 50
+# In SDs of the tested amounts.
+_DISTINCT = 0.75
+_FRONT_EFFORT = 0.3
+
+
+def best_mixes(search: Search) -> Judged:
+    problem = search.problem
+    if not len((found := search.run(problem.required)).amounts):
+        raise UserError(obstacle(problem, search.found))
+    return found.take(apart(found.amounts / problem.spread, 1 + ALTERNATIVES, _DISTINCT))
+
+
+def round_strengths(results: np.ndarray) -> np.ndarray:
+    """About ten round values across most of these."""
+    low, high = np.quantile(results, [0.05, 0.95])
+    unit = 10 ** np.floor(np.log10(rough := max(high - low, high / 10) / 10))
+    step = unit * min((1, 2, 5, 10), key=lambda k: abs(np.log(k * unit / rough)))
+    return (step * np.arange(max(1, np.ceil(low / step)), high // step + 1)).round(9)
+
+
+def front(problem: Problem, strengths: np.ndarray) -> tuple[Search, np.ndarray, Judged]:
+    """The strengths at the last age that can be had, and the best mix for each."""
+    search = Search(problem, _FRONT_EFFORT)
+    asked = [np.append(problem.required[:-1], strength) for strength in strengths]
+    for required in asked:
+        if not len(search.run(required).amounts):
+            break
+    best = [
+        search.found.meeting(required).take(np.arange(1))
+        for required in asked
+        if len(search.found.meeting(required).amounts)
+    ]
+    if not best:
+        raise UserError(obstacle(problem, search.found, asked[0]))
+    return search, strengths[: len(best)], joined(*best)
+
+
+def trial_mixes(search: Search, count: int) -> Judged:
+    """By expected saving: that on today's best mix, times the chance that a trial proves it.
+
+    Once a mix is chosen, those whose results would go with its own are worth less.
+    """
+    if not 1 <= count <= MOST_TRIALS:
+        raise UserError(f"The number of trials is from 1 to {MOST_TRIALS}.")
+    problem = search.problem
+    best = search.run(problem.required).objective[:1]
+    search.run(0.88 * problem.required)
+    pool = search.found.take(np.flatnonzero(search.found.allowed))
+    if not len(pool.amounts):
+        raise UserError(obstacle(problem, search.found))
+    chance = np.ones(len(pool.amounts))
+    for k, (age, strength) in enumerate(problem.strengths.items()):
+        doubt = np.maximum(problem.forecast(pool.amounts, age)[1], 1e-9)
+        # A trial would remove about one SD of the margin that is kept for the model's doubt.
+        scores = (np.sqrt(pool.assured[:, k]) - strength**0.5) / doubt + 1
+        chance *= 1 / (1 + np.exp(np.clip(-1.7 * scores, -50, 50)))
+    ceiling = best[0] if len(best) else 2 * pool.objective.max()
+    worth = chance * np.maximum(ceiling - pool.objective, 1e-6 * ceiling / (1 + pool.objective))
+    points, chosen = pool.amounts / problem.spread, []
+    while len(chosen) < count and worth.any():
+        chosen.append(int(worth.argmax()))
+        gaps = np.linalg.norm(points - points[chosen[-1]], axis=1)
+        worth *= (1 - np.exp(-(gaps**2))) * (gaps > _DISTINCT / 2)
+    return pool.take(np.array(chosen))
+
+
+def obstacle(problem: Problem, found: Judged, required: np.ndarray | None = None) -> str:
+    """Which requirement is in the way, and what can be reached."""
+    card, within = problem.model.card, found.excess == 0
+    if not within.any():
+        broken = problem.excess(found.amounts[[found.excess.argmin()]])[0] > 0
+        texts = dict.fromkeys(
+            limit.text for limit, b in zip(problem.all_limits, broken, strict=True) if b
+        )
+        named = listed([text if text == YIELD else quoted(text) for text in texts])
+        return f"No mix among the tested ones meets all the limits. In the way: {named}. {_spans(problem)}"
+    if not (near := within & (found.misses[:, 0] == 0)).any():
+        return "Every mix within the limits, with these settings, is far from all tested mixes."
+    for k, other in enumerate(problem.requirements, 1):
+        if not (met := near & (found.misses[:, k] == 0)).any():
+            values = other.model.values(
+                other.cases(problem.cases(found.amounts[near], max(problem.strengths)))
+            )
+            return (
+                f"No mix has a {quoted(other.model.card.target.name)} from {other.low:g} to "
+                f"{other.high:g}. Within the limits it runs from {values.min():.3g} to "
+                f"{other.model.card.amount(values.max())}."
+            )
+        near = met
+    required = problem.required if required is None else required
+    closest = found.assured[near][(found.assured[near] / required).min(axis=1).argmax()]
+    k, age = max(
+        enumerate(problem.strengths),
+        key=lambda pair: required[pair[0]] / max(closest[pair[0]], 1e-9),
+    )
+    reached = np.floor(closest[k] * 10**card.places) / 10**card.places
+    said = (
+        f"No mix has {card.amount(required[k])}{f' at age {age:g}' * bool(card.age)} at a risk of "
+        f"{100 * problem.risk:g}%. The most that can be reached is about {card.amount(reached)}."
+    )
+    strong = (found.assured >= required).all(axis=1)
+    broken = problem.excess(found.amounts[strong]) > 0
+    texts = [
+        quoted(limit.text)
+        for limit, rows in zip(problem.limits, broken.T, strict=False)
+        if rows.any()
+    ]
+    texts += [
+        f"the range for {quoted(other.model.card.target.name)}"
+        for other, rows in zip(problem.requirements, found.misses[strong, 1:].T, strict=True)
+        if rows.any()
+    ]
+    return f"{said} Stronger mixes break {listed(list(dict.fromkeys(texts)))}." if texts else said
+
+
+def _spans(problem: Problem) -> str:
+    ingredients, tested = problem.ingredients, problem.tested
+    spans = {"w/b": ingredients.ratios(tested)} | dict(
+        zip(map(quoted, ingredients.names), tested.T, strict=True)
+    )
+    said = [f"{name} {values.min():.3g} to {values.max():.4g}" for name, values in spans.items()]
+    return f"They have {listed(said, 20)}."

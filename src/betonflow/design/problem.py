@@ -1,0 +1,119 @@
+"""What is asked of a mix, and how far any amounts are from meeting it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from betonflow.design.ingredients import Ingredients
+from betonflow.design.limits import Limit
+from betonflow.design.risk import after_search
+from betonflow.evaluation.forecast import Forecast
+from betonflow.mix.roles import AGGREGATES
+from betonflow.models.blend.fitted import Blend
+from betonflow.predictor.model import SavedModel
+
+# A mix's volume may differ by this much from the tested mixes' median.
+YIELD_TOLERANCE = 0.01
+YIELD = "the tested mixes' yield"
+
+
+class Requirement(NamedTuple):
+    """Another model's prediction must lie from `low` to `high`.
+
+    Its inputs are ours at `columns` or, where that is −1, those of `others`.
+    """
+
+    model: SavedModel
+    low: float
+    high: float
+    columns: np.ndarray
+    others: np.ndarray
+
+    def cases(self, X: np.ndarray) -> np.ndarray:
+        return np.where(self.columns < 0, self.others, X[:, self.columns])
+
+    def miss(self, X: np.ndarray) -> np.ndarray:
+        found = self.model.values(self.cases(X))
+        gap = np.maximum(np.maximum(self.low - found, found - self.high), 0)
+        return 0.1 * gap / (self.model.card.accuracy.rmse or 1)
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`strengths` are by age, youngest first; the age is NaN for a model that has none.
+
+    `others` is a row with the inputs that are not ingredients, and `tested` has the amounts of the
+    tested mixes that a design may be made from.
+    """
+
+    model: SavedModel
+    ingredients: Ingredients
+    others: np.ndarray
+    tested: np.ndarray
+    strengths: Mapping[float, float]
+    risk: float
+    objective: str
+    limits: Sequence[Limit]
+    requirements: Sequence[Requirement]
+
+    @property
+    def required(self) -> np.ndarray:
+        return np.array(list(self.strengths.values()))
+
+    @cached_property
+    def spread(self) -> np.ndarray:
+        """Of each amount among the tested mixes, but so that a trace of one counts for little."""
+        return np.maximum(self.tested.std(axis=0), 0.05 * self.tested.mean(axis=0) + 1e-6)
+
+    @cached_property
+    def all_limits(self) -> list[Limit]:
+        """The user's, and the yield."""
+        volumes = self.ingredients.volumes
+        usual = np.median(self.tested @ volumes)
+        sides = [(YIELD, 1000 * k * volumes, 1000 * (k * usual + YIELD_TOLERANCE)) for k in (1, -1)]
+        return [*self.limits, *(Limit(*side) for side in sides)]
+
+    @cached_property
+    def steps(self) -> np.ndarray:
+        """What a plant can batch: 5 of aggregate, 0.1 of an admixture, and 1 of anything else."""
+        most = self.tested.max(axis=0)
+        stone = (self.ingredients.among(AGGREGATES) > 0) & (np.ptp(self.tested, axis=0) > 20)
+        return np.select([stone, most < 4, most < 60], [5, 0.01, 0.1], 1)
+
+    def rounded(self, amounts: np.ndarray) -> np.ndarray:
+        near = (np.round(amounts / self.steps) * self.steps).round(2)
+        return np.clip(near, self.tested.min(axis=0), self.tested.max(axis=0))
+
+    def excess(self, amounts: np.ndarray) -> np.ndarray:
+        """By how much each of `all_limits` is broken; a column for each."""
+        weights, bounds = zip(*(limit[1:] for limit in self.all_limits), strict=True)
+        excess = amounts @ np.transpose(weights) - bounds
+        return np.where(excess > 1e-9, excess, 0)
+
+    def cases(self, amounts: np.ndarray, age: float) -> np.ndarray:
+        X = self.ingredients.cases(amounts, self.others)
+        X[:, [role == "age" for role in self.model.card.roles]] = age
+        return X
+
+    def forecast(self, amounts: np.ndarray, age: float) -> tuple[Forecast, np.ndarray]:
+        """As `after_search`."""
+        blend, source = self.model.fitted, self.model.own_source
+        assert isinstance(blend, Blend)
+        X, sources = self.cases(amounts, age), np.full(len(amounts), source)
+        return after_search(blend, self.model.calibration_for(source), X, sources)
+
+    def assured(self, amounts: np.ndarray) -> np.ndarray:
+        """The strength that a test misses with the stated risk; a column for each age."""
+        return np.column_stack(
+            [self.forecast(amounts, age)[0].quantile(self.risk) for age in self.strengths]
+        )
+
+    def misses(self, amounts: np.ndarray) -> np.ndarray:
+        """A column for being far from every tested mix, and one for each requirement."""
+        X, domain = self.cases(amounts, max(self.strengths)), self.model.domain
+        # Where every mix was cast in pairs the reach is tiny, and would leave nothing to design.
+        far = np.maximum(domain.nearest(X)[0] - max(domain.reach, 0.5), 0)
+        return np.column_stack([far, *(other.miss(X) for other in self.requirements)])
