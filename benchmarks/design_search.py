@@ -39,8 +39,8 @@ def main() -> None:
         drawn = Judged.of(problem, random_mixes(problem, RANDOM, np.random.default_rng(0)))
         random = drawn.meeting(problem.required).objective.min(initial=np.inf)
         print(
-            f"{strength:g}: {ours:.1f} kg CO₂e in {seconds:.1f} s; {ours / longer:.4f} of the longer "
-            f"search's, {ours / random:.3f} of the best random mix's",
+            f"{strength:g}: {ours:.1f} kg CO₂e in {seconds:.1f} s; {ours / longer:.4f} of the "
+            f"longer search's, {ours / random:.3f} of the best random mix's",
             flush=True,
         )
 

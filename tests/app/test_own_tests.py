@@ -113,3 +113,50 @@ def test_the_morning_list(run):
         found[["lower", "chance_below"]], expected[["lower", "chance_below"]], 1e-5
     )
     assert "Not used by the model: 'strength' and 'truck'." in result.stderr
+
+
+@pytest.mark.parametrize("factor", [10, 0])
+def test_a_slipped_result_stops_adapting_and_is_named_by_score(run, factor):
+    tests = LATER[:30].copy()
+    tests.loc[5, "strength"] *= factor
+    tests.to_csv("slip.csv", index=False)
+    with pytest.raises(UserError, match=r"believed: row 7 \("):
+        run("adapt m.zip slip.csv -o new.zip")
+    assert "The model holds" not in run("score m.zip slip.csv").stderr
+
+
+def test_a_result_that_repeats_by_chance_is_a_new_test_and_a_growing_log_counts_once():
+    rng = np.random.default_rng(0)
+    log = LAB.cast(np.tile(LAB.recipes(3, rng), (40, 1)), rng).round({"strength": 1})
+    first = plant_model().adapt(log[:120])
+    assert log[120:].merge(log[:120]).size
+    assert first.adapt(log[120:]).card.adaptation.tests == pytest.approx(240, abs=3)
+    assert first.adapt(log.sort_values("cement")).card.adaptation.tests == 240
+
+
+def test_a_model_with_other_tests_is_not_replaced_unasked(run):
+    MORE.to_csv("more.csv", index=False)
+    for _ in range(2):
+        run("adapt m.zip own.csv -o new.zip")
+    with pytest.raises(UserError, match="--force"):
+        run("adapt m.zip more.csv -o new.zip")
+
+
+def test_tests_may_have_several_specimens_at_an_age():
+    wide = (
+        OWN[1::2]
+        .drop(columns=["age", "strength"])
+        .assign(**{"fc7": 20, "28 d (1)": 30, "28 d (2)": 31})
+    )
+    assert plant_model().score(wide).set_index("rows")["tests"][["age 7", "age 28"]].tolist() == [
+        3,
+        6,
+    ]
+
+
+def test_more_tests_from_the_first_laboratory_do_not_widen_the_intervals():
+    found = [
+        m.predict(LATER) for m in (plant_model(), plant_model().adapt(Plant().tests(8, seed=5)))
+    ]
+    before, after = ((table["upper"] - table["lower"]).mean() for table in found)
+    assert after < 1.25 * before

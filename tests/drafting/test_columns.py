@@ -30,6 +30,13 @@ def named(**names):
     [
         (T.assign(FA=SAND), {"FA": "fine_aggregate"}),
         (T.assign(FA=ASH), {"FA": "fly_ash"}),
+        (named(Cement="Type I/II Cement"), {"Type I/II Cement": "cement", "Water": "water"}),
+        (named(Cement="CEM II/A-L 42.5"), {"CEM II/A-L 42.5": "cement"}),
+        (named(Gravel="#57 Stone"), {"#57 Stone": "coarse_aggregate"}),
+        (
+            named(Gravel="20 mm", Water="Вода, л/м3"),
+            {"20 mm": "coarse_aggregate", "Вода, л/м3": "water"},
+        ),
         (T.assign(FA=SAND - 3 * ASH, RFA=3 * ASH), dict.fromkeys(["FA", "RFA"], "fine_aggregate")),
         (T.drop(columns="Gravel").assign(FA=SAND, Sand=SAND[::-1] - 200), {"FA": "fly_ash"}),
         (T.assign(RCA=25 * (I % 5)), {"RCA": None, "Gravel": "coarse_aggregate"}),
@@ -209,3 +216,10 @@ class TestAColumnForEachAge:
     def test_an_early_result_can_be_kept_as_an_input(self, init):
         study, dataset, _ = init(self.wide("{} d"), "28 d", keep=["7 d"])
         assert len(dataset) == 40 and "7 d" in roles(study) and "90 d" in study.left_out
+
+
+@pytest.mark.parametrize(
+    ("names", "kept"), [(["Cube 150", "Cyl 100x200"], True), (["A", "B"], False)]
+)
+def test_a_specimen_column_is_an_input_only_if_it_tells_kinds_apart(init, names, kept):
+    assert ("Specimen" in roles(init(T.assign(Specimen=names * 20))[0])) == kept

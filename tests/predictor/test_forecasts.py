@@ -19,6 +19,7 @@ def scaled(factor):
     [
         ({"cement": 0, "slag": 0}, "no binder"),
         ({"water": 0}, "no water"),
+        ({"water": 18}, "under a tenth"),
         ({"water": None}, "water is not given"),
         (scaled(1 / 0.593276), "in lb/yd³?"),
         (scaled(0.6), "make 0.59 m³"),
@@ -77,6 +78,8 @@ def test_a_break_far_from_what_was_expected_is_flagged_and_believed():
     row = plant_model().predict(MIX, early={7: 0.27 * early}, specified=0.7 * usual).iloc[0]
     assert row["prediction"] < 0.45 * usual and row["chance_below"] > 0.95
     assert "far from the" in row["warning"]
+    psi = plant_model().predict(MIX, early={7: 145 * early}).iloc[0]
+    assert np.isnan(psi["prediction"]) and "Check its unit" in psi["warning"]
 
 
 @pytest.mark.parametrize("learn", [model_of, lambda tests: plant_model().adapt(tests)])

@@ -27,7 +27,7 @@ def test_a_file_passes_through_as_text(tmp_path):
     cases = read_cases(tmp_path / "new.csv", INPUTS)
     assert cases.X.tolist() == [[12.5, 7, 1]]
     assert cases.columns.loc[2].tolist() == ["007", "moist", "7", "12,5", "NA"]
-    assert cases.separator == ";"
+    assert cases.table.separator == ";"
 
 
 def test_a_frame_passes_through_unchanged():

@@ -17,6 +17,7 @@ flow.products.pages = {
     "data": ReportPage("Data", "data", ["data"]),
     "validation": ReportPage("Validation", "validation", ["validation"], ON_DATA + JUDGED),
     "explanation": ReportPage("Explanation", "explain", ["explain"]),
+    "design": ReportPage("Mix design", "design", ["design"]),
     "fusion": ReportPage("Residual fusion", "fusion_page", FUSION, ON_DATA),
     "ensembles": ReportPage("Tuned ensembles", "hybrids", ["hybrids"], ON_DATA),
     "papers": ReportPage("Comparison with the papers", "papers", ["papers"], ON_DATA),

@@ -6,6 +6,9 @@ from pathlib import Path
 from betonflow.config.originals import sync_originals
 from betonflow.config.project import Project, require_project
 from betonflow.drafting.check import check_study
+from betonflow.reading.cases import as_table
+from betonflow.reading.measurements import find_results, read_measurements
+from betonflow.reading.text import counted
 
 
 def check_project(folder: Path) -> Iterator[str]:
@@ -20,3 +23,7 @@ def check_project(folder: Path) -> Iterator[str]:
             yield f"Study {name}: {file} is not there yet. {study.data.if_missing}\n"
         else:
             yield f"Study {name}\n{check_study(study, file, folder)}\n"
+        if external := study.external:
+            table = as_table(folder / external.file, study.variables, external)
+            tests = read_measurements(table, study, find_results(table, study))
+            yield f"The external file {external.file} has {counted(len(tests.y), 'test')}.\n"

@@ -12,7 +12,6 @@ import pandas as pd
 from betonflow.app.spreadsheets import SIGNATURE, Dialect, csv_text, write_xlsx
 from betonflow.errors import UserError
 from betonflow.files import atomic, write_csv
-from betonflow.predictor.format.archive import MANIFEST
 from betonflow.reading.text import counted
 
 # A CSV has no room for a signature, but a user who adds to ours adds columns after these.
@@ -38,8 +37,8 @@ def check_output(
         raise UserError(f"{output} is being read, and is never overwritten. Name another output.")
     if not (force or _is_ours(output)):
         raise UserError(
-            f"{output} exists, and is not as betonflow wrote it. Name another output, or replace "
-            "it with --force."
+            f"{output} exists, and may hold work that would be lost. Name another output, or "
+            "replace it with --force."
         )
 
 
@@ -49,7 +48,7 @@ def _is_ours(path: Path) -> bool:
     if zipfile.is_zipfile(path):
         # A spreadsheet drops the archive's comment when it saves.
         with zipfile.ZipFile(path) as archive:
-            return archive.comment == SIGNATURE or MANIFEST in archive.namelist()
+            return archive.comment == SIGNATURE
     with path.open("rb") as file:
         header = file.readline(10**6)
     return not header or bool(_OUR_HEADER.search(header))

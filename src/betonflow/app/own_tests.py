@@ -6,8 +6,10 @@ from pathlib import Path
 from betonflow.app.output import check_output, deliver, writing
 from betonflow.app.spreadsheets import Dialect
 from betonflow.config.study import Layout
+from betonflow.errors import UserError
 from betonflow.predictor.adapt import adapt_to
 from betonflow.predictor.format.file import load_model
+from betonflow.predictor.model import SavedModel
 from betonflow.predictor.score import judge_on
 
 
@@ -26,10 +28,20 @@ def score_command(
 def adapt_command(
     model: Path, tests: Path, output: Path, layout: Layout, *, force: bool = False
 ) -> None:
-    check_output(output, [model, tests], force=force, suffixes=[".zip"])
     adapted, notes = adapt_to(load_model(model), tests, layout)
+    force = force or _supersedes(adapted, output)
+    check_output(output, [model, tests], force=force, suffixes=[".zip"])
     with writing(output):
         adapted.save(output)
     card = adapted.card
     said = [*notes, *card.introduction, card.error_statement, card.interval_statement]
     print(*said, f"Wrote {output}, which holds these tests.", sep="\n", file=sys.stderr)
+
+
+def _supersedes(adapted: SavedModel, path: Path) -> bool:
+    """Whether the file is an adapted model, all of whose tests the new one has."""
+    try:
+        earlier = load_model(path).own
+    except UserError:
+        return False
+    return earlier is not None and bool(adapted.recognises(earlier).all())

@@ -17,7 +17,7 @@ from betonflow.predictor.format.file import load_model
 from betonflow.reading.cases import Cases, read_cases
 from betonflow.reading.headers import matches
 from betonflow.reading.numbers import TYPED_NUMBER, typed_number
-from betonflow.reading.text import counted, key_of, listed, quoted
+from betonflow.reading.text import counted, key_of, listed, quoted, text_of
 
 
 def predict_command(
@@ -65,7 +65,9 @@ def parse_early(texts: Sequence[str], *, numbers: bool) -> dict[float, str | flo
 
 def _one_case(values: Sequence[str], inputs: Sequence[Input]) -> dict[str, str]:
     if not values:
-        names = listed([quoted(item.column) for item in inputs], 30)
+        names = listed(
+            [quoted(i.column) + f" ({text_of(i.unit)})" * bool(i.unit) for i in inputs], 30
+        )
         raise UserError(f"Give a file of cases, or --set input=value for each of {names}.")
     return parse_settings(values, inputs)
 
@@ -97,6 +99,10 @@ def _notes(card: Card, cases: Cases, table: pd.DataFrame, questions: Questions) 
     used = {*cases.positions, *(j for n in named for j in matches(Variable(column=n), headers))}
     if unused := [quoted(header) for j, header in enumerate(headers) if header and j not in used]:
         notes.append(f"Not used by the model: {listed(unused, 20)}.")
+    known = {"", *(key_of(name) for names in card.source_names for name in names)}
+    for j in matches(Variable(column=card.source), headers) if card.source else ():
+        if new := [quoted(n) for n in pd.unique(cases.table.cells[:, j]) if key_of(n) not in known]:
+            notes.append(f"Taken as new sources: {listed(new)}.")
     notes += [
         f"Your column {quoted(given)} is kept as {quoted(kept)}."
         for given, kept in zip(cases.columns.columns, table.columns, strict=False)

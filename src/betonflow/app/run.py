@@ -1,18 +1,21 @@
 """`betonflow run`: Snakemake on a project folder."""
 
 import os
+import re
 import shlex
 import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from itertools import pairwise, takewhile
 from pathlib import Path
 
 from betonflow.bundle import BUNDLE
 from betonflow.config.originals import sync_originals
-from betonflow.config.project import PRESET_VARIABLE, require_project
+from betonflow.config.project import PRESET_VARIABLE, Project, require_project
 from betonflow.errors import UserError
+from betonflow.pipeline import paths
 
 
 def run_project(folder: Path, preset: str | None, arguments: list[str]) -> int:
@@ -23,6 +26,7 @@ def run_project(folder: Path, preset: str | None, arguments: list[str]) -> int:
     _require_room(folder)
     for remark in sync_originals(folder):
         print(remark, file=sys.stderr)
+    arguments = [*_in_full(targets, folder, preset), *arguments[len(targets) :]]
     command = [
         *(sys.executable, "-P", "-m", "snakemake"),
         *("--snakefile", str(BUNDLE / "workflow" / "Snakefile"), "--directory", str(folder)),
@@ -42,6 +46,17 @@ def run_project(folder: Path, preset: str | None, arguments: list[str]) -> int:
         unlock = join(["betonflow", "run", "-d", str(folder), *targets, "--", "--unlock"])
         raise UserError(f"The folder is locked. If no other run is using it, run: {unlock}")
     return status
+
+
+def _in_full(targets: list[str], folder: Path, preset: str | None) -> Iterator[str]:
+    """`tables/seeds.csv` stands for that file of each configured study."""
+    for target in targets:
+        if re.match(r"(tables|figures|models|reports)[/.]", target):
+            project = Project.open(folder, {"preset": preset} if preset else {})
+            for study in project.selected():
+                yield f"{paths.RUN.format(study=study, preset=project.config.preset)}/{target}"
+        else:
+            yield target
 
 
 def _require_room(folder: Path) -> None:

@@ -12,7 +12,7 @@ from betonflow.mix.roles import INGREDIENTS, Role
 FORMAT = 2
 
 Analysis = Literal[
-    "split_sweep", "ablation", "seeds", "baselines", "hybrids", "explain", "validation"
+    "split_sweep", "ablation", "seeds", "baselines", "hybrids", "explain", "validation", "design"
 ]
 ANALYSES: tuple[Analysis, ...] = get_args(Analysis)
 

@@ -66,7 +66,7 @@ def trial_mixes(search: Search, count: int) -> Judged:
         chance *= 1 / (1 + np.exp(np.clip(-1.7 * scores, -50, 50)))
     ceiling = best[0] if len(best) else 2 * pool.objective.max()
     worth = chance * np.maximum(ceiling - pool.objective, 1e-6 * ceiling / (1 + pool.objective))
-    points, chosen = pool.amounts / problem.spread, []
+    points, chosen = pool.amounts / problem.spread, list[int]()
     while len(chosen) < count and worth.any():
         chosen.append(int(worth.argmax()))
         gaps = np.linalg.norm(points - points[chosen[-1]], axis=1)
@@ -79,11 +79,11 @@ def obstacle(problem: Problem, found: Judged, required: np.ndarray | None = None
     card, within = problem.model.card, found.excess == 0
     if not within.any():
         broken = problem.excess(found.amounts[[found.excess.argmin()]])[0] > 0
-        texts = dict.fromkeys(
+        given = dict.fromkeys(
             limit.text for limit, b in zip(problem.all_limits, broken, strict=True) if b
         )
-        named = listed([text if text == YIELD else quoted(text) for text in texts])
-        return f"No mix among the tested ones meets all the limits. In the way: {named}. {_spans(problem)}"
+        named = listed([text if text == YIELD else quoted(text) for text in given])
+        return f"No blend of tested mixes meets the limits. In the way: {named}. {_spans(problem)}"
     if not (near := within & (found.misses[:, 0] == 0)).any():
         return "Every mix within the limits, with these settings, is far from all tested mixes."
     for k, other in enumerate(problem.requirements, 1):
@@ -129,4 +129,4 @@ def _spans(problem: Problem) -> str:
         zip(map(quoted, ingredients.names), tested.T, strict=True)
     )
     said = [f"{name} {values.min():.3g} to {values.max():.4g}" for name, values in spans.items()]
-    return f"They have {listed(said, 20)}."
+    return f"The tested ones have {listed(said, 20)}."

@@ -59,7 +59,7 @@ def design(
         raise UserError("Give the required strength, such as --strength 30, or ask for --front.")
     problem = pose(model, 1 if strength is None else strength, **options)
     if front:
-        asked = problem.required[-1:] if strength is not None else []
+        asked = problem.required[-1:][: strength is not None]
         strengths = np.union1d(choosing.round_strengths(results_at(problem)), asked)
         search, strengths, mixes = choosing.front(problem, strengths)
         lines = [
@@ -170,23 +170,20 @@ def _remarks(problem: Problem, table: pd.DataFrame, trials: int | None) -> list[
         if not item.role
     ]
     said += [f"Held at: {listed(held, 20)}. --set changes these."] if held else []
-    said.append(
-        f"`co2` is in kg CO₂e and `cost` in the prices' currency, per {per}. `volume` is without air."
-    )
+    said.append(f"`co2` (kg CO₂e) and `cost` are per {per}. `volume` is without air.")
     if (ingredients.properties == ingredients.indicative)[:, 1:][
         ingredients.indicative[:, 1:] > 0
     ].any():
         said.append(f"{CREDIT} Prices are in US dollars. Give your own with --materials.")
     if trials:
         said.append(
-            "Trials are meant to teach, and some will fail. Fill in the results, and give the sheet to `betonflow adapt`."
+            "Trials are meant to teach, and some will fail. Fill in the results, "
+            "and give the sheet to `betonflow adapt`."
         )
     else:
+        said.append("`chance_below` allows for the search, so it is higher than `predict` gives.")
         said.append(
-            "`chance_below` allows for the search, so it is higher than `predict` gives for the same mix."
-        )
-        said.append(
-            f"`saving` is the share of {name} saved on the best tested mix that meets the same requirement."
+            f"`saving` is the share of {name} saved on the best tested mix that qualifies."
             if table["saving"].notna().any()
             else "No tested mix meets the requirement, so there is no `saving`."
         )

@@ -55,7 +55,7 @@ def joined(*parts: Judged) -> Judged:
 
 def apart(points: np.ndarray, count: int, distance: float) -> np.ndarray:
     """The positions of the first points that are each this far from all before them."""
-    chosen, free = [], np.ones(len(points), bool)
+    chosen, free = list[int](), np.ones(len(points), bool)
     while free.any() and len(chosen) < count:
         chosen.append(int(free.argmax()))
         free &= np.linalg.norm(points - points[chosen[-1]], axis=1) > distance

@@ -1,5 +1,6 @@
 """What a study says that its user should look at again."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,16 +12,20 @@ from betonflow.drafting.columns import Column, Verdict
 from betonflow.drafting.labels import FEW_LEVELS
 from betonflow.drafting.roles import proposed
 from betonflow.drafting.typos import suspect_cells
+from betonflow.mix.materials import PER_VOLUME
 from betonflow.mix.roles import INGREDIENTS
 from betonflow.reading.ages import age_in
 from betonflow.reading.table import Table
 from betonflow.reading.text import counted, listed, quoted, setting
 
+# The signs of units are the same in every likely code page.
+_LETTER = re.compile("[^\\x00-\\x7f°²³µ]")
+
 
 def doubts(study: Study, table: Table, dataset: Dataset) -> Iterator[str]:
     """Those that do not rest on the verdict on a column."""
     texts = [*table.headers, *(name for i in study.inputs for name in (i.levels or {}).values())]
-    if table.guessed_letters and (foreign := [quoted(t) for t in texts if not t.isascii()]):
+    if table.guessed_letters and (foreign := [quoted(t) for t in texts if _LETTER.search(t)]):
         yield (
             f"The file does not say which letters it uses. If {listed(foreign)} look wrong, use "
             f"{setting('encoding')}."
@@ -30,7 +35,12 @@ def doubts(study: Study, table: Table, dataset: Dataset) -> Iterator[str]:
     if len(units) > 1:
         yield f"Ingredients must share a unit, but have {listed(sorted(units))}."
     if not {item.role for item in study.inputs} & {"water", "water_binder_ratio"} and amounts:
-        yield "No column was recognised as the water. If one is, use --role COLUMN=water."
+        yield (
+            "No column was recognised as the water, so nothing keeps strength from rising with "
+            "it. If one is, use --role COLUMN=water, or COLUMN=water_binder_ratio for a ratio."
+        )
+    if not amounts and sum(item.unit in PER_VOLUME for item in study.inputs) > 1:
+        yield "No column was recognised as a binder. If one is, use --role COLUMN=cement."
     if len(ages := study.target.ages) and not all(a and a.stated for a in map(age_in, ages)):
         yield (
             f"The numbers in {listed([quoted(header) for header in ages])} are taken as ages in "

@@ -32,6 +32,7 @@ from betonflow.reading.dates import add_day_counts, days_between
 from betonflow.reading.measurements import read_targets
 from betonflow.reading.table import Table
 from betonflow.reading.text import BLANK_LEVEL, key_of, keys_of, listed, quoted, text_of
+from betonflow.reading.units import STRESSES
 
 
 @dataclass(frozen=True)
@@ -181,7 +182,7 @@ def _target(told: Told, label: str, unit: str | None, verdicts: Mapping[Column, 
     unit = unit or column.unit or next((c.unit for c in twins if gives_away(c, column)), "")
     signed = len(np.unique(column.filled[column.filled < 0])) > 1 and not strength_kind(column)
     if told.ages and (aged := age_in(column.header)):
-        label = _readable(aged.name) or "Result"
+        label = _readable(aged.name) or ("Strength" if unit in STRESSES else "Result")
         label = (
             label[0].upper() + label[1:]
             if label.split()[0].isalpha() and len(label.split()[0]) > 3

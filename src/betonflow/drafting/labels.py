@@ -99,8 +99,13 @@ def _is_identifier(column: Column) -> bool:
 
 def _is_category(column: Column) -> bool:
     """'Specimen' may hold cube and cylinder, and 'Mix' mortar and concrete."""
-    digits = any(map(str.isdigit, "".join(column.levels)))
-    return 0 < len(column.levels) <= FEW_LEVELS and not digits
+    # Names that differ only in a letter or a small number count specimens.
+    stems = {re.sub(r"\b(\d{1,2}|\w)\b|(?<=\D)\d{1,2}\b|\W", "", level) for level in column.levels}
+    worded = all(re.search(r"[^\W\d]{3}|[^\x00-\u2fff]", stem) for stem in stems)
+    plain = column.says("mix") and not any(map(str.isdigit, "".join(column.levels)))
+    return 0 < len(column.levels) <= FEW_LEVELS and (
+        plain or (worded and len(stems) == len(column.levels))
+    )
 
 
 def _cites(text: str) -> bool:

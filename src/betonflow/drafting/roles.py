@@ -1,5 +1,6 @@
 """Which columns are the ingredients: of the readings that headers allow, the likeliest mix."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, product
@@ -13,8 +14,17 @@ from betonflow.reading.text import quoted
 Reading = dict[Column, Role]
 
 _AMOUNT_UNITS = ("kg", "g", "lb", "oz", "L", "mL", "%", "")
-_NO_AMOUNT = ("property", "from_the_mix", "strength", "modulus", "tensile", "density", "hardened")
-_NOR = ("fresh", "durability", "temperature", "curing", "age", "curing_time", "time", "tag")
+_NO_AMOUNT: tuple[str, ...] = (
+    "property",
+    "from_the_mix",
+    "strength",
+    "modulus",
+    "tensile",
+    "density",
+    "hardened",
+)
+_NO_AMOUNT += ("fresh", "durability", "temperature", "curing", "age", "curing_time", "time", "tag")
+_SIEVE = re.compile(r"(?:[\d.,]+ ?[-/–] ?)?(\d+(?:[.,]\d+)?) ?mm", re.IGNORECASE)
 # What a unit volume of concrete or mortar weighs.
 _MASSES = {"kg/m³": (1900, 2700), "lb/yd³": (3200, 4550)}
 _ROWS = 500
@@ -25,11 +35,16 @@ _ODD = 9.0
 def proposed(column: Column) -> tuple[Role, ...]:
     """What a column could be an amount of, in whatever unit."""
     unit = column.unit.split(" ")[0].split("/")[0]
-    if column.kind != "number" or unit not in _AMOUNT_UNITS or column.says(*_NO_AMOUNT, *_NOR):
+    # In a mix's own unit, 'Type I/II cement' and '#57 stone' are amounts whatever else they say.
+    dosed = column.unit in _MASSES and column.typical < _MASSES[column.unit][0] * 0.8
+    vetoes = ("from_the_mix", "density") if dosed and column.says(*INGREDIENTS) else _NO_AMOUNT
+    if column.kind != "number" or unit not in _AMOUNT_UNITS or column.says(*vetoes):
         return ()
+    if (sieve := _SIEVE.fullmatch(column.name)) and column.typical > 100:
+        return ("coarse_aggregate" if float(sieve[1].replace(",", ".")) > 5 else "fine_aggregate",)
     if column.says("water_binder_ratio"):
         return ("water",) if column.typical > 100 and unit != "%" else ()
-    if column.says("ratio"):
+    if column.says("ratio") and not dosed:
         return ()
     found = column.meaning.found
     named = [role for role in INGREDIENTS if role in found]
@@ -38,7 +53,6 @@ def proposed(column: Column) -> tuple[Role, ...]:
     last = max((max(found[role]) for role in specific), default=None)
     if roles := tuple(role for role in specific if max(found[role]) == last):
         return roles
-    dosed = column.unit in _MASSES and column.typical < _MASSES[column.unit][0] * 0.8
     return ("other_ingredient",) if dosed and not column.says("total", "binder") else ()
 
 
@@ -161,7 +175,7 @@ def _settle(unit: str, members: Mapping[Column, tuple[Role, ...]]) -> dict[Colum
                 doubt = f"{quoted(column.header)} is taken as {role}, but could be {other}. "
                 doubt += f'If it is, use --role "{column.header}={other}".'
         elif not column.says(role):
-            why = "its amounts" if role == "water" else "an amount in the mix's unit"
+            why = "its amounts" if role != "other_ingredient" else "an amount in the mix's unit"
         verdicts[column] = Verdict("input", why, role, column.unit or unit, doubt=doubt)
         if role in AGGREGATES and _leaves_a_hole(column, members):
             why += "; nothing takes its place where it is blank"

@@ -18,6 +18,8 @@ def words_of(text: str) -> list[str]:
     """Lower-case words without accents: 'FlyAsh_2' gives fly, ash and 2, and "f'c" gives fc."""
     # 'Sand 0/2' is a grading, not a ratio.
     text = re.sub(r"(?<=\d)\s*(/|to)\s*(?=\d)|(?<=[a-z]{2})(?=[A-Z][a-z]|ID)|\(s\)", " ", text)
+    # Nor does 'Type II cement' or 'Grade 100 slag' tell a type or a grade.
+    text = re.sub(r"(?i:type|grade) ([IV]+[A-Z]?(/[IV]+)?|\d+)\b|#\d+|(?<=CEM) ?[IV]+/", " ", text)
     text = re.sub("['’′`\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.replace("´", "")))
     return _WORD.findall(text.casefold())
 

@@ -9,7 +9,8 @@
 cement: [cement, opc, ppc, pc, cem, c, zement, cemento, ciment, cimento, çimento, 水泥, цемент]
 slag: [slag, slag cement, ggbs, ggbfs, gbfs, gbs, bfs, gs, s, blast furnace, hüttensand, escoria,
   laitier, loppa, cüruf, 矿渣, 矿粉, шлак]
-fly_ash: [fly ash, flyash, pfa, fa, flugasche, ceniza*, cendre*, cinza volante, cenere, uçucu kül,
+fly_ash: [fly ash, flyash, pfa, fa, f a, class f ash, class c ash,
+  flugasche, ceniza*, cendre*, cinza volante, cenere, uçucu kül,
   popiół, 粉煤灰, зола]
 silica_fume: [silica fume, silicafume, micro silica, microsilica, sf, csf, silikastaub, mikrosilika,
   fumée de silice, humo de sílice, sílica ativa, 硅灰, 硅粉, микрокремнезем]
@@ -19,9 +20,9 @@ water: [water, seawater, w, h 2 o, wasser, zugabewasser, agua, eau, acqua, woda,
 superplasticizer: [superplast*, super plast*, plasticizer*, plasticiser*, sp, hrwr, hrwra, mrwr, wra,
   wr, pce, water reduc*, water reducing admixture, fließmittel, fm, 减水剂, 外加剂, сп,
   суперпластификатор, пластификатор]
-fine_aggregate: [fine agg*, fineagg*, fagg, f agg, fine, fines, sand, fa, s, nfa, rfa, msand, sable,
+fine_aggregate: [fine agg*, fineagg*, fagg, f agg, fine, fines, sand, fa, f a, s, nfa, rfa, msand, sable,
   arena, areia, sabbia, piasek, kum, agregado fino, agregado miúdo, 砂, 细骨料, 细集料, песок]
-coarse_aggregate: [coarse agg*, coarseagg*, cagg, c agg, coarse, ca, nca, rca, g, gravel, stone,
+coarse_aggregate: [coarse agg*, coarseagg*, cagg, c agg, coarse, ca, c a, nca, rca, g, gravel, stone,
   granite, kies, splitt, grava, gravier, gravillon*, brita, ghiaia, żwir, çakıl, agregado grueso,
   agregado graúdo, 石, 粗骨料, 粗集料, щебень, гравий]
 other_ingredient: [fibre*, fiber*, faser*, fibra*, ppf, pva, vf, fvol, lf, df,
@@ -32,6 +33,7 @@ other_ingredient: [fibre*, fiber*, faser*, fibra*, ppf, pva, vf, fvol, lf, df,
   replacement, substitution, 纤维, 石粉, 石灰石粉, 骨料, 引气剂, 膨胀剂, 水玻璃, фибра, добавка]
 binder: [binder*, cementitious, bindemittel, liant, 胶凝材料, 胶材, вяжущее]
 water_binder_ratio: [w / c, w / b, w / cm, w / z, w c, w b, w cm, wc, wb, wcm, wcr, wbr, e / c,
+  a / c, a / mc, a / l, e / l, s / ç,
   water / cement*, water / binder, water to cement*, water to binder, water cement, water binder,
   agua / cemento, 水胶比, 水灰比, в / ц]
 

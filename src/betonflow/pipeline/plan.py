@@ -12,10 +12,14 @@ from betonflow.config.study import Generator, Legend, Study
 from betonflow.data.splits import PROTOCOLS, Split
 from betonflow.errors import UserError
 from betonflow.evaluation.intervals import check_level
+from betonflow.mix.materials import INDICATIVE
+from betonflow.mix.proportions import unit_per_volume
 from betonflow.mix.roles import BINDERS
 from betonflow.models.catalog import MODELS, SAVABLE, TUNERS, Model, Tuner, validated_models
 from betonflow.models.recipe import Recipe
 from betonflow.pipeline.facts import Facts, read_facts
+from betonflow.reading.headers import expected_unit
+from betonflow.reading.units import STRESSES
 
 FEW_UNITS = 30
 
@@ -104,6 +108,15 @@ class Plan:
     def strictest_folds(self) -> list[Split]:
         """One draw of the folds that hold out sources or, without those, mixes."""
         return [split for split in self.folds([*self.facts.units][-1]) if split.seed == self.seed]
+
+    @property
+    def designable(self) -> bool:
+        """A saved blend of a strength, on a whole mix whose every ingredient has a CO₂ factor."""
+        inputs, roles = self.study.inputs, self.study.roles
+        priced = all(INDICATIVE[role].co2 is not None for role in roles if role in INDICATIVE)
+        whole = unit_per_volume(roles, list(map(expected_unit, inputs)))
+        strength = self.study.target.strength and expected_unit(self.study.target) in STRESSES
+        return bool(priced and whole and strength and "blend" in self.saved)
 
     def savable(self, model: str) -> list[str]:
         if model not in SAVABLE:

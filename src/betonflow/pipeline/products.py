@@ -91,7 +91,11 @@ class Products:
     def target(self, plan: Plan, name: str) -> list[str]:
         """The files of a named target."""
         if name in ANALYSES:
-            return list(self.of(plan, [name]))
+            if not (files := list(self.of(plan, [name]))):
+                raise UserError(
+                    f"The study {plan.name!r} does not allow `{name}`: see docs/{name}.md."
+                )
+            return files
         targets = {
             "tables": [*self.tables(plan), paths.WORKBOOK],
             "figures": [path for path in self.of(plan) if paths.kind(path) == "figures"],
@@ -105,7 +109,7 @@ class Products:
 
     def reported(self, plan: Plan, page: ReportPage) -> list[str]:
         """The page's analyses that the study chose."""
-        chosen = {product.analysis for product in self.declared if _chosen(plan, product)}
+        chosen = {own.analysis for own in self.declared if _chosen(plan, own) and own.when(plan)}
         return [analysis for analysis in page.analyses if analysis in chosen]
 
     def shown(self, plan: Plan, name: str) -> dict[str, str]:

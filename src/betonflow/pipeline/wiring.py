@@ -123,7 +123,8 @@ class Wiring:
     def _target_of(self, study: str, name: str) -> list[str]:
         plan = self.plan(study, self.project.config.preset)
         place = {"study": study, "preset": plan.preset_name}
-        files = _filled(self.products.target(plan, name), place)
+        with _plainly():
+            files = _filled(self.products.target(plan, name), place)
         # The terminal ends with the models and the report among these, built now or before.
         extra = {"asked_for": files, "legend": plan.legend}
         self._logger.info(f"Results are in {paths.RUN.format(**place)}.", extra=extra)

@@ -13,7 +13,7 @@ from betonflow.evaluation.metrics import rmse
 from betonflow.predictor.card import Adaptation
 from betonflow.predictor.measured import Measured
 from betonflow.predictor.model import SavedModel
-from betonflow.predictor.score import read_tests
+from betonflow.predictor.score import described, read_tests, suspects
 from betonflow.reading.cases import Rows
 from betonflow.reading.text import counted
 
@@ -29,9 +29,13 @@ def adapt_to(
     if len(refused := tested.answers[tested.answers["prediction"].isna()]):
         first = refused.iloc[0]
         raise UserError(f"{tested.table.origin}, row {first['row']}: {first['warning']}")
-    assert model.digests is not None
+    if len(slips := suspects(model, tested.answers)):
+        raise UserError(
+            f"{tested.table.origin}: these results are too far from the rest to be believed: "
+            f"{described(model, slips)}. Correct them, or leave those cells blank."
+        )
     earlier = model.own or tested.tests.take(np.empty(0, int))
-    new = tested.tests.take(tested.tests.beyond(np.append(model.digests, earlier.digests())))
+    new = tested.tests.take(~model.recognises(tested.tests))
     own = Measured(np.vstack([earlier.X, new.X]), np.append(earlier.y, new.y))
     if not len(own.y):
         raise UserError(f"{tested.table.origin}: the model was trained on all of these tests.")
@@ -65,7 +69,9 @@ def with_own_tests(model: SavedModel, own: Measured, files: Sequence[str] = ()) 
         before=before,
         after=after,
     )
-    return replace(adapted, card=model.card.model_copy(update={"adaptation": about}))
+    return replace(
+        adapted, card=model.card.model_copy(update={"adaptation": about, "source": None})
+    )
 
 
 def _errors(model: SavedModel, own: Measured, mixes: np.ndarray) -> tuple[float, float | None]:

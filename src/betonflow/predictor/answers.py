@@ -12,7 +12,7 @@ from betonflow.errors import UserError
 from betonflow.evaluation.forecast import Forecast
 from betonflow.models.blend.fitted import Blend
 from betonflow.predictor.cautions import cautions
-from betonflow.predictor.early import FLAGGED, SURPRISE, Early
+from betonflow.predictor.early import FLAGGED, SURPRISE, TOO_STRONG, UNBELIEVABLE, Early
 from betonflow.predictor.model import SavedModel
 from betonflow.reading.cases import Cases
 from betonflow.reading.headers import matches
@@ -79,6 +79,8 @@ def answer(
     numbers, nothing = np.full((len(X), len(names)), np.nan), np.full((2, len(X)), "", object)
     with np.errstate(all="ignore"):
         refusals, remarks = model.possible.judge(X, inputs) if model.possible else nothing
+        if early:
+            refusals = np.where(refusals == "", _unbelievable(model, X, early), refusals)
         for source in np.unique(sources[refusals == ""]):
             rows = np.flatnonzero((sources == source) & (refusals == ""))
             own = early and Early(early.ages, early.values[rows])
@@ -123,6 +125,16 @@ def forecast_with(
     return forecast, said
 
 
+def _unbelievable(model: SavedModel, X: np.ndarray, early: Early) -> np.ndarray:
+    said, X = np.full(len(X), "", object), X.copy()
+    for age, values in zip(early.ages, early.values.T, strict=True):
+        X[:, model.card.roles.index("age")] = age
+        high = np.flatnonzero((values > model.all_tests.y.max()) & model.card.target.strength)
+        for row in high[values[high] > UNBELIEVABLE * model.values(X[high])]:
+            said[row] = TOO_STRONG.format(found=model.card.amount(values[row]))
+    return said
+
+
 def _read_early(
     model: SavedModel, table: Table, asked: Mapping[float, str | float]
 ) -> Early | None:
@@ -143,7 +155,7 @@ def _age_to_reach(
     model: SavedModel, X: np.ndarray, source: int, early: Early | None, value: float, level: float
 ) -> np.ndarray:
     """The first age at which the lower limit has the value, within the tested ages."""
-    j = [item.role for item in model.card.inputs].index("age")
+    j = model.card.roles.index("age")
 
     def reached(ages: np.ndarray | float) -> np.ndarray:
         aged = X.copy()

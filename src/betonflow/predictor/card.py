@@ -100,9 +100,13 @@ class Card(Legend):
             before, after = (
                 with_unit(f"{e or 0:.{self.places + 1}f}", unit) for e in (own.before, own.after)
             )
-            text = f"Before adapting: {text} On its own tests the RMSE was {before}"
-            left_out = f", and is now {after} on a mix that is left out."
-            text += "; it takes three mixes to measure it now." if own.after is None else left_out
+            if own.after is None:
+                return (
+                    f"Its RMSE on those tests was {before}. It takes three mixes to measure it now."
+                )
+            return (
+                f"Its RMSE on one of those mixes, left out, is {after}; before adapting, {before}."
+            )
         return text
 
     @property

@@ -17,6 +17,10 @@ SURPRISE = (
     "believed: check the specimen and the batch."
 )
 
+# A result this many times what was expected, and above any tested, is no strength of this mix.
+UNBELIEVABLE = 4
+TOO_STRONG = "No prediction: an early result of {found} cannot be. Check its unit and decimal mark."
+
 
 class Early(NamedTuple):
     """`values` has a row for each case and a column for each of `ages`, with NaN for no result."""

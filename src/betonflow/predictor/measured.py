@@ -26,8 +26,20 @@ class Measured:
             digests ^= digests >> np.uint64(29)
         return digests
 
-    def beyond(self, digests: np.ndarray) -> np.ndarray:
-        """Which are not among `digests`. Equal replicates count as often as they stand."""
+    def among(self, digests: np.ndarray) -> np.ndarray:
+        """Which are copies of tests with these digests.
+
+        A recipe that is cast daily repeats a result by chance. So where it also has results that
+        are new, a copy must stand between the same neighbours, unless all the others are here too.
+        """
         own = pd.Series(self.digests())
-        held = own.map(pd.Series(digests).value_counts()).fillna(0)
-        return (own.groupby(own).cumcount() >= held).to_numpy()
+        equal = own.groupby(own).cumcount() < own.map(pd.Series(digests).value_counts()).fillna(0)
+        if equal.sum() == len(digests):
+            return equal.to_numpy()
+        alone = equal.groupby(Measured(self.X, 0 * self.y).digests()).transform("all").to_numpy()
+        starts = np.flatnonzero(np.isin(_triples(own.to_numpy()), _triples(digests)))
+        return alone | np.isin(np.arange(len(own)), starts[:, None] + np.arange(3))
+
+
+def _triples(digests: np.ndarray) -> np.ndarray:
+    return digests[:-2] + np.uint64(3) * digests[1:-1] + np.uint64(7) * digests[2:]

@@ -128,6 +128,12 @@ class SavedModel:
             return self.predictor
         return self.awaiting.with_tests(own.X, own.y, np.full(len(own.y), self.own_source))
 
+    def recognises(self, tests: Measured) -> np.ndarray:
+        """Which of these it was trained on or adapted to."""
+        held = [self.digests, self.own.digests() if self.own else None]
+        found = [tests.among(digests) for digests in held if digests is not None]
+        return np.any([np.zeros(len(tests.y), bool), *found], axis=0)
+
     @property
     def all_tests(self) -> Measured:
         """Those that a blend holds, its own first."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from betonflow.config.study import Input
 from betonflow.mix.materials import PER_VOLUME
-from betonflow.mix.proportions import total, unit_per_volume, volume
+from betonflow.mix.proportions import total, unit_per_volume, volume, water_binder
 from betonflow.mix.roles import BINDERS, WATERS
 from betonflow.reading.headers import expected_unit
 
@@ -17,10 +17,11 @@ LACKS = (
     "No prediction: the binder is not given.",
     "No prediction: the mix has no water.",
     "No prediction: the water is not given.",
+    "No prediction: the water is under a tenth of the binder.",
 )
 ODD_VOLUME = "The ingredients make {volume}; the tested mixes make {tested}."
 IMPOSSIBLE_VOLUME = "No prediction: the ingredients make {volume}, and the tested mixes {tested}."
-MARGIN = 0.25
+MARGIN, DRIEST = 0.25, 0.1
 # What the volume comes to when the amounts are in another unit, and how near it must be.
 _OTHER_UNITS = {
     "kg/m³": {"lb/yd³": 1 / PER_VOLUME["lb/yd³"], "t/m³": 0.001, "per cent": 0.043, "g/m³": 1000},
@@ -105,4 +106,4 @@ def _lacks(X: np.ndarray, inputs: Sequence[Input]) -> np.ndarray:
         none = (total(np.nan_to_num(X), roles, kind) == 0) & bool(set(roles) & set(kind))
         unknown = np.isnan(total(X, roles, kind))
         columns += [none & ~unknown, none & unknown]
-    return np.column_stack(columns)
+    return np.column_stack([*columns, water_binder(X, roles) < DRIEST])

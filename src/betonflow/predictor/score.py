@@ -19,9 +19,9 @@ from betonflow.reading.measurements import find_results, read_measurements
 from betonflow.reading.table import Table
 from betonflow.reading.text import counted, listed, quoted, rows_named, text_of
 
-_WORST = 5
+_WORST, _MOST_AGES = 5, 10
 # No laboratory is this many times stronger or weaker than another; psi are 145 times MPa.
-_OTHER_UNIT = 5
+_OTHER_UNIT, _SLIP = 5, 4
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,7 @@ def read_tests(model: SavedModel, rows: Rows, layout: Layout | None) -> Tested:
         raise UserError(f"{table.origin} has no value of {quoted(card.target.column)}.")
     answers = answer(model, found.X, Questions(), sources_of(model, table)[found.at])
     answers = answers.assign(row=table.rows[found.at], measured=found.y)
+    answers["age"] = found.X[:, card.roles.index("age")] if card.age else np.nan
     if answers["prediction"].isna().all():
         raise UserError(f"{table.origin}, row {answers['row'][0]}: {answers['warning'][0]}")
     ratio = answers["measured"].median() / answers["prediction"].median()
@@ -68,9 +69,7 @@ def read_tests(model: SavedModel, rows: Rows, layout: Layout | None) -> Tested:
 
 def judge_on(model: SavedModel, rows: Rows, layout: Layout | None = None) -> Judgement:
     tested = read_tests(model, rows, layout)
-    known = [model.digests, model.own.digests() if model.own else None]
-    digests = np.concatenate([np.empty(0, np.uint64), *(d for d in known if d is not None)])
-    answers = tested.answers.assign(seen=np.isin(tested.tests.digests(), digests))
+    answers = tested.answers.assign(seen=model.recognises(tested.tests))
     refused, answers = answers[answers["prediction"].isna()], answers.dropna(subset="prediction")
     flagged = answers["warning"] != ""
     parts = {"all": answers, "not flagged": answers[~flagged], "flagged": answers[flagged]}
@@ -79,6 +78,8 @@ def judge_on(model: SavedModel, rows: Rows, layout: Layout | None = None) -> Jud
             "trained on": answers[answers["seen"]],
             "not trained on": answers[~answers["seen"]],
         }
+    if 1 < answers["age"].nunique() <= _MOST_AGES:
+        parts |= {f"age {age:g}": part for age, part in answers.groupby("age")}
     table = pd.DataFrame(
         {"rows": name} | _scores(part) for name, part in parts.items() if len(part)
     )
@@ -88,7 +89,11 @@ def judge_on(model: SavedModel, rows: Rows, layout: Layout | None = None) -> Jud
             f"Not scored, {rows_named(refused['row'].unique())}. {refused['warning'].iloc[0]}"
         )
     if len(new := answers[~answers["seen"]]):
-        remarks += [verdict(model, new), _worst(model, new)]
+        order = np.argsort(-np.abs(new["prediction"] - new["measured"]).to_numpy(), kind="stable")
+        remarks += [
+            verdict(model, new),
+            f"The worst: {described(model, new.iloc[order[:_WORST]])}.",
+        ]
     return Judgement(tested.table, marked(table, synthetic=model.card.synthetic), remarks)
 
 
@@ -114,10 +119,11 @@ def _seen(model: SavedModel, answers: pd.DataFrame) -> list[str]:
 def verdict(model: SavedModel, rows: pd.DataFrame) -> str:
     card, found, count = model.card, _scores(rows), len(rows)
     level = card.accuracy.level
+    usual = (card.adaptation and card.adaptation.after) or card.accuracy.rmse
     side = "high" if found["bias"] > 0 else "low"
     text = (
         f"On {counted(count, 'test')} the RMSE is {card.amount(found['rmse'])}, against "
-        f"{card.amount(card.accuracy.rmse)} in validation. Predictions are "
+        f"{card.amount(usual)} in validation. Predictions are "
         f"{card.amount(abs(found['bias']))} too {side} on average, and the {100 * level:g}% "
         f"intervals held {found['coverage']:.0%}."
     )
@@ -126,6 +132,10 @@ def verdict(model: SavedModel, rows: pd.DataFrame) -> str:
         return (
             f"{text} The model does not hold for these tests. `betonflow adapt` can fit it to them."
         )
+    if len(slips := suspects(model, rows)):
+        return f"{text} Check {rows_named(slips['row'].unique())} for a typing error first."
+    if found["rmse"] > 1.5 * usual:
+        return f"{text} The intervals hold, but the error is far larger than in validation."
     if count < 10:
         return f"{text} That is too few tests for a verdict."
     if abs(found["bias"]) > 0.6 * found["rmse"]:
@@ -133,11 +143,22 @@ def verdict(model: SavedModel, rows: pd.DataFrame) -> str:
     return f"{text} The model holds for these tests."
 
 
-def _worst(model: SavedModel, rows: pd.DataFrame) -> str:
-    order = np.argsort(-np.abs(rows["prediction"] - rows["measured"]).to_numpy(), kind="stable")
-    worst = [
-        f"row {row.row} ({model.card.amount(row.measured)}, predicted "
-        f"{model.card.amount(row.prediction)})"
-        for row in rows.iloc[order[:_WORST]].itertuples()
-    ]
-    return f"The worst: {listed(worst)}."
+def suspects(model: SavedModel, rows: pd.DataFrame) -> pd.DataFrame:
+    """Results that a slipped decimal mark, or a 0 for "not tested", would explain."""
+    ratios = rows["measured"] / rows["prediction"]
+    level = ratios.median() if len(rows) > 2 else 1
+    large = (
+        rows["measured"] - level * rows["prediction"]
+    ).abs() > 2 * level * model.card.accuracy.rmse
+    return rows[large & ~ratios.between(level / _SLIP, level * _SLIP) & model.card.target.strength]
+
+
+def described(model: SavedModel, rows: pd.DataFrame) -> str:
+    amount = model.card.amount
+    return listed(
+        [
+            f"row {row.row} ({amount(row.measured)}{f' at age {row.age:g}' * (row.age >= 0)}, "
+            f"predicted {amount(row.prediction)})"
+            for row in rows.itertuples()
+        ]
+    )

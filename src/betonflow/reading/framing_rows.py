@@ -12,7 +12,7 @@ from betonflow.config.study import Variable
 from betonflow.reading.grids import TOP_ROWS
 from betonflow.reading.headers import matches
 from betonflow.reading.text import BLANK, key_of, text_of
-from betonflow.reading.units import unit_of
+from betonflow.reading.units import split_header, unit_of
 
 Lines = list[Sequence[Any]]
 
@@ -56,6 +56,7 @@ def read_heading(
     numeric = [j for j in range(width) if any(_STARTS_AS_NUMBER.match(row[j]) for row in sample)]
     headers, units, used = texts(header), [""] * width, []
     if header and filled(rows[header - 1]) > 1 and _no_numbers(rows[header - 1]):
+        units = _band_units(texts(header - 1), headers)
         headers = _join(texts(header - 1), headers, wanted)
     for i, row in zip(body[:2], sample, strict=False):
         said = [row[j] for j in numeric if _is_word(row[j])]
@@ -67,6 +68,9 @@ def read_heading(
         if known and 2 * known >= sum(map(_is_word, new)):
             units = [_unit_cell(text) for text in new]
         elif any(new[j] and not headers[j] for j in numeric):
+            units = [
+                own or unit for own, unit in zip(units, _band_units(headers, row), strict=True)
+            ]
             headers = _join(headers, row, wanted)
         elif 2 * sum(not _STARTS_AS_NUMBER.match(text) for text in said) <= len(numeric):
             break
@@ -108,10 +112,20 @@ def _unit_cell(text: str) -> str:
     return (unit_of(text) or text.strip("()[] ")) if _is_word(text.strip("()[] ")) else ""
 
 
+def _bands(upper: list[str]) -> list[str]:
+    return list(accumulate(upper, lambda a, b: b or a, initial=""))[1:]
+
+
+def _band_units(upper: list[str], lower: list[str]) -> list[str]:
+    """'7 d' has the unit of the header above it."""
+    pairs = zip(_bands(upper), lower, strict=True)
+    return [split_header(band)[1] if _BARE_AGE.fullmatch(name) else "" for band, name in pairs]
+
+
 def _join(upper: list[str], lower: list[str], wanted: Sequence[Variable]) -> list[str]:
     """Two rows of headers as one. The upper fills gaps, and names what '7 days' is of."""
     counts = Counter(map(key_of, lower))
-    bands = list(accumulate(upper, lambda a, b: b or a, initial=""))[1:]
+    bands = _bands(upper)
 
     def asked(name: str) -> bool:
         return any(matches(variable, [name]) for variable in wanted)

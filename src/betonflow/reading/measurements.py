@@ -91,11 +91,14 @@ def find_results(table: Table, study: Columns) -> TargetColumns:
     families: dict[str, dict[int, float | None]] = {}
     for j, aged in enumerate(map(age_in, headers)):
         if aged and j not in inputs:
-            families.setdefault(aged.stem, {})[j] = aged.days / IN_DAYS.get(expected_unit(age), 1)
+            # '28 d (1)' and '28 d (2)' are specimens.
+            stem = re.sub(r"(?<!\d)\d$", "", aged.stem)
+            families.setdefault(stem, {})[j] = aged.days / IN_DAYS.get(expected_unit(age), 1)
     names = [re.sub(r"\W|_", "", name.casefold()) for name in (target.column, target.name)]
     named = [found for stem, found in families.items() if stem and any(stem in n for n in names)]
     chosen = named or [found for stem, found in families.items() if stem in _USUAL_STEMS]
-    if len(chosen) == 1:
-        return chosen[0]
+    ages = [age for found in chosen for age in set(found.values())]
+    if chosen and len(ages) == len(set(ages)):
+        return {j: age for found in chosen for j, age in found.items()}
     # Whatever is missing is named.
     return {table.locate([plain, age][: 1 + (age.default is None)])[0]: None}

@@ -75,6 +75,8 @@ class Table:
             others = {key_of(h): h for j, h in enumerate(self.headers) if h and j not in taken}
             close = get_close_matches(key_of(missing[0]), others, n=1)
             hint = f" Is {quoted(others[close[0]])} meant?" if close else ""
+            if all(getattr(v, "blank_is_zero", False) for v in variables if v.column in missing):
+                hint += " If a mix has none of it, add the column with zeros."
             bare = Variable(column=split_header(missing[0])[0])
             for j in [j for j in matches(bare, self.headers) if j not in taken and self.unit(j)][
                 :1

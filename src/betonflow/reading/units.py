@@ -20,7 +20,10 @@ _OTHER_SPELLINGS = {
     "s": "sec",
     "in": "inch inches",
     "lb": "lbs",
-    "L": "lit litre litres liter liters",
+    "kg": "кг",
+    "m": "м",
+    "mm": "мм",
+    "L": "л lit litre litres liter liters",
     "µm": "um",
     "°C": "degc oc",
     "%": "percent pct wt% wt.% vol% vol.% %wt %vol %w %v",
@@ -70,6 +73,7 @@ def split_header(header: str) -> tuple[str, str]:
         unit = unit_of(tail.replace("_per_", "/").replace("_", "/"))
         # A last letter is more often a subscript (l_d, f_m), and 'Gravel 20 mm' is not in mm.
         doubtful = len(tail) == 1 and tail != "%" and not re.search("age|time|龄", name, re.I)
+        doubtful |= header.casefold() == "w/cm"
         if name and unit not in ("", "min", "in") and not doubtful:
             return (
                 (header, "")

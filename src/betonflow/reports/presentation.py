@@ -44,17 +44,23 @@ _HEADINGS = {name: metric.label for name, metric in METRICS.items()} | {
     **{f"k_{days}": f"At {days} days" for days in (7, 28, 90)},
     "min_prediction": "Lowest prediction",
     "interval_protocol": "Intervals calibrated on",
+    "co2": "CO₂e",
+    "w_b": "w/b",
+    "specified": "Required",
     "reproduced": "Ours",
 }
 _IN_UNIT = {name for name, metric in METRICS.items() if metric.in_unit} | {
     *("cv_rmse", "random_cv_rmse", "rmse_low", "rmse_high", "width", "threshold", "base"),
     *("mean_abs_shap", "mean_shap", "min_prediction", "mean_target"),
     *("predicted_from", "predicted_to", "named_rmse", "known_width", "bias"),
+    *("specified", "prediction", "lower", "upper"),
 }
 _DIFFERENCE = {"difference", "spread", "low", "high"}
-_SHARES = ("train_fraction", "coverage", "known_coverage", "level", "share")
+_SHARES: tuple[str, ...] = ("train_fraction", "coverage", "known_coverage", "level", "share")
+_SHARES += ("saving", "chance_below")
 _PLACES = {name: metric.places for name, metric in METRICS.items()}
 _PLACES |= {"train_r2": _PLACES["r2"], "skewness": 2, "seconds": 1, "k_7": 2, "k_28": 2, "k_90": 2}
+_PLACES |= {"co2": 0, "cost": 0, "w_b": 2}
 _PARTS = {"train": "Training", "cv": f"{INNER_FOLDS}-fold", "test": "Test"}
 
 
@@ -77,8 +83,11 @@ def present(table: pd.DataFrame, legend: Legend) -> list[Column]:
     # One precision for a table's strengths, set by its errors rather than by its large numbers.
     places = decimals(sizes.get("rmse", sizes.max()))
     unit = f" ({legend.target.unit})" if legend.target.unit else ""
+    own = {item.column: item.name for item in legend.inputs if "specified" in table}
     return [
-        Column(
+        Column(own[name], table[name].tolist())
+        if name in own
+        else Column(
             _heading(name) + unit * (name in in_unit),
             _cells(table, name, legend),
             places if name in in_unit else _PLACES.get(name),

@@ -44,10 +44,13 @@ STEPS = {
                  "The model fitted on all rows, with its calibrated intervals"),
     "report": Step("Reports", (5, 0, 3), "papers report",
                    "Tables, figures and findings, and the papers' claims tested on these data"),
+    "design": Step("Mix design", (5, 3, 4), "design",
+                   "Least CO₂ for each strength, and a back-test"),
 }  # fmt: skip
 ARROWS = [
     *[("read", "describe"), ("read", "split"), ("split", "tune"), ("tune", "fit")],
     *[("fit", step) for step in ("holdouts", "explain", "validate", "save")],
+    ("save", "design"),
     *[(step, "report") for step in ("holdouts", "explain", "validate")],
 ]
 # In mm: from one row's top to the next's, a box's height, and the gap between neighbours.

@@ -95,7 +95,9 @@ class BlendRegressor(Regressor):
                 )
         self.sources_ = np.unique([] if sources is None else sources)
         numbers = (
-            self._numbers(sources, len(y)) if len(self.sources_) > 1 else np.full(len(y), NO_SOURCE)
+            self.source_numbers(sources, len(y))
+            if len(self.sources_) > 1
+            else np.full(len(y), NO_SOURCE)
         )
         by_default = numbers if len(self.sources_) > 2 else np.arange(len(y))
         groups = np.unique(by_default if groups is None else groups, return_inverse=True)[1]
@@ -115,16 +117,16 @@ class BlendRegressor(Regressor):
     def predict(self, X: ArrayLike, sources: ArrayLike | None = None) -> np.ndarray:
         """A row from one of the training `sources` gets that source's offset."""
         X = self._cases(X)
-        return self.model_.predict(X, self._numbers(sources, len(X)))
+        return self.model_.predict(X, self.source_numbers(sources, len(X)))
 
     def forecast(
         self, X: ArrayLike, sources: ArrayLike | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
         """The predictions, and the uncalibrated SD of each: of its square root, for a strength."""
         X = self._cases(X)
-        return self.model_.forecast(X, self._numbers(sources, len(X)))
+        return self.model_.forecast(X, self.source_numbers(sources, len(X)))
 
-    def _numbers(self, sources: ArrayLike | None, rows: int) -> np.ndarray:
+    def source_numbers(self, sources: ArrayLike | None, rows: int) -> np.ndarray:
         if sources is None or len(self.sources_) < 2:
             return np.full(rows, NEW_SOURCE)
         return pd.Index(self.sources_).get_indexer(np.asarray(sources))

@@ -1,0 +1,56 @@
+"""Findings about designed mixes."""
+
+import pandas as pd
+
+from betonflow.design.problem import YIELD_TOLERANCE
+from betonflow.design.proposals import PROPOSAL, UNCHECKED
+from betonflow.design.risk import RISK, SEARCH_BIAS
+from betonflow.mix.materials import CREDIT
+from betonflow.reports.results import Results
+from betonflow.reports.wording import number, percent
+
+
+def front(results: Results) -> str:
+    lines = results.read("designs")
+    if "co2" not in lines:
+        return lines["note"].iloc[0]
+    ends = [
+        f"{number(line['co2'])} kg for {results.amount(line['specified'])}"
+        for _, line in lines.iloc[[0, -1]].iterrows()
+    ]
+    saving = lines["saving"].dropna()
+    saved = (
+        f" That is up to {percent(saving.max())} less than the best tested mix that qualifies."
+        if len(saving)
+        else ""
+    )
+    return f"The least CO₂e runs from {ends[0]} to {ends[1]}.{saved} {PROPOSAL} {UNCHECKED}"
+
+
+def in_short(mixes: pd.DataFrame) -> pd.DataFrame:
+    return mixes.drop(columns=["nearest_tested", "warning", "lower", "upper", "volume"])
+
+
+def backtest(results: Results) -> str:
+    lines = results.read("backtest")
+    if not (choices := lines["choices"].sum()):
+        return "There are too few held-out mixes for a back-test."
+    passed, saving = lines["passed"].sum(), (lines["saving"] * lines["choices"]).sum() / choices
+    return (
+        f"Of {choices} choices among real mixes that the model had not seen, {passed} passed "
+        f"({percent(passed / choices)}, where {percent(1 - RISK)} is promised). On average "
+        f"they had {percent(abs(saving))} {'less' if saving > 0 else 'more'} CO₂ than the "
+        "median mix that passed. One mix may be chosen for several strengths, so these are not "
+        "independent."
+    )
+
+
+def methods() -> str:
+    return (
+        "A designed mix is a blend of tested mixes that lies near one of them, within "
+        f"{percent(YIELD_TOLERANCE)} of their median volume, and is rounded to batchable amounts "
+        "before it is checked. Since a search favours mixes that the model overrates, the forecast "
+        f"is lowered by {SEARCH_BIAS:g} SDs of the model's own doubt. Inputs that are not "
+        f"ingredients are held at a typical test's. {CREDIT} The command “betonflow design” "
+        "takes your own factors, limits and risk."
+    )

@@ -1,0 +1,167 @@
+"""Designs for a synthetic plant, judged by its true law and by hand."""
+
+import io
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from plants import CO2, COLUMNS, DENSITIES, LEGEND, Plant, model_of, plant_model
+from saved_models import save
+from scipy.optimize import nnls
+from typer.testing import CliRunner
+
+from betonflow import design_mix, load_model
+from betonflow.app.cli import app
+from betonflow.errors import UserError
+
+AMOUNTS, TESTS = COLUMNS[:-1], Plant().tests(80, ages=(28,))
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plant_model().save("m.zip")
+    return lambda line: CliRunner().invoke(app, line.split(), catch_exceptions=False)
+
+
+def with_inputs(change):
+    return LEGEND.model_copy(
+        update={"inputs": tuple(item.model_copy(update=change(item)) for item in LEGEND.inputs)}
+    )
+
+
+def test_a_design_is_safe_lean_batchable_and_among_the_tested_mixes():
+    mixes = design_mix(plant_model(), 35)
+    amounts, tested = mixes[AMOUNTS].to_numpy(), TESTS[AMOUNTS].to_numpy()
+    assert len(mixes) > 2 and mixes["co2"].is_monotonic_increasing
+    assert (mixes["chance_below"] <= 0.05).all() and (mixes["data"] == "synthetic").all()
+    assert Plant().chance_below(mixes[COLUMNS], 35).mean() < 0.07
+    safe = Plant().chance_below(TESTS[COLUMNS], 35) < 0.05
+    assert mixes["co2"][0] < 0.8 * np.median(tested[safe] @ CO2) and mixes["saving"][0] >= 0
+    np.testing.assert_allclose(mixes["co2"], amounts @ CO2)
+    np.testing.assert_allclose(
+        mixes["volume"], amounts @ (1 / np.array([*DENSITIES.values()])), 1e-4
+    )
+    np.testing.assert_allclose(
+        plant_model().predict(mixes[COLUMNS])["prediction"], mixes["prediction"]
+    )
+    assert (mixes["water"] % 1 == 0).all() and mixes["volume"].between(0.97, 0.99).all()
+    hull = np.vstack([tested.T, np.full(len(tested), 1e4)])
+    assert all(nnls(hull, [*mix, 1e4])[1] < 4 for mix in amounts)
+    assert mixes.equals(design_mix(plant_model(), 35))
+
+
+def test_every_limit_and_age_holds_exactly():
+    limits = [
+        "w/b<=0,45",
+        "fly ash=0",
+        "slag <= 30%",
+        "cement>=300",
+        "fine_aggregate/aggregate>0.42",
+    ]
+    mixes = design_mix(plant_model(), {7: 28, 28: 35}, limits=limits, minimise="cost", risk=0.1)
+    binder = mixes["cement"] + mixes["slag"]
+    assert (mixes["water"] <= 0.45 * binder).all() and (mixes["slag"] <= 0.3 * binder).all()
+    assert (mixes["fly_ash"] == 0).all() and (mixes["cement"] >= 300).all()
+    assert mixes.eval("fine_aggregate / (fine_aggregate + coarse_aggregate) > 0.42").all()
+    assert (mixes[["chance_below", "chance_below_at_7"]] <= 0.1).all(axis=None)
+    assert mixes["cost"].is_monotonic_increasing
+
+
+def test_a_second_model_is_kept_in_its_range():
+    legend = LEGEND.model_copy(update={"inputs": LEGEND.inputs[:-1]})
+    slump = model_of(TESTS[AMOUNTS].assign(strength=3 * (TESTS["water"] - 140)), legend)
+    mixes = design_mix(plant_model(), 35, require=[(slump, 120, 150)])
+    assert mixes["water"].between(178, 192).all()
+    assert not any("not checked" in remark for remark in mixes.attrs["remarks"])
+    with pytest.raises(UserError, match=r"from 300 to 400\. Within the limits it runs"):
+        design_mix(plant_model(), 35, require=[(slump, 300, 400)])
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ("--strength 150", "The most that can be reached"),
+        ("--strength 50 --limit cement<=200 --limit slag=0", "most that can be reached|In the way"),
+        ("--strength 30 --limit w/b<=0.2", "In the way: 'w/b<=0.2'"),
+        ("--strength 30 --limit lime<=3", "'lime', which is not among"),
+        ("--strength 30 --limit slag<=0.3", "as 30%"),
+        ("--strength 30 --limit slag", "needs a form"),
+        ("--strength 30 --age 400", "outside the tested 3 to 90"),
+        ("--strength 30 --strength 40", "its age"),
+        ("--strength 30 --set cement=300", "Use --limit"),
+        ("--strength 30 --risk 5", "such as 0.05"),
+        ("", "Give the required strength"),
+    ],
+)
+def test_what_is_in_the_way_is_named_and_nothing_is_written(run, tmp_path, options, said):
+    with pytest.raises(UserError, match=said):
+        run(f"design m.zip -o out.csv {options}")
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_model_without_a_whole_mix_says_what_is_missing(tmp_path):
+    with pytest.raises(UserError, match="lacks a role for aggregate"):
+        design_mix(load_model(save(tmp_path / "m.zip", "blend")), 30)
+
+
+def test_a_material_without_a_factor_must_be_given_or_done_without():
+    model = plant_model()
+    inputs = with_inputs(
+        lambda item: {"role": "silica_fume"} if item.role == "fly_ash" else {}
+    ).inputs
+    model = replace(model, card=model.card.model_copy(update={"inputs": inputs}))
+    with pytest.raises(UserError, match="CO₂ of 'fly_ash' is not known"):
+        design_mix(model, 30)
+    assert design_mix(model, 30, limits=["fly_ash=0"])["co2"].notna().all()
+
+
+def test_the_template_comes_back_with_ones_own_factors(run):
+    assert "indicative" in run("design m.zip --template -o materials.csv").stderr
+    sheet = pd.read_csv("materials.csv")
+    sheet.iloc[:, 2:] *= 2
+    sheet.to_csv("materials.csv", sep=";", decimal=",", index=False)
+    result = run("design m.zip --strength 35 --materials materials.csv")
+    mixes = pd.read_csv(io.StringIO(result.stdout))
+    np.testing.assert_allclose(mixes["co2"], 2 * mixes[AMOUNTS] @ CO2)
+    assert "indicative" not in result.stderr and "proposal for a trial batch" in result.stderr
+    sheet.iloc[0, 2] = 762
+    with pytest.raises(UserError, match="'762' cannot be a co2"):
+        design_mix(plant_model(), 35, materials=sheet)
+
+
+def test_pounds_per_cubic_yard_give_the_same_concrete():
+    tests = TESTS.assign(**{name: TESTS[name] / 0.593276 for name in AMOUNTS})
+    legend = with_inputs(lambda item: {} if item.role == "age" else {"unit": "lb/yd³"})
+    metric, imperial = (
+        design_mix(model, 35).iloc[0] for model in (model_of(TESTS), model_of(tests, legend))
+    )
+    assert imperial["co2"] / 0.764555 == pytest.approx(metric["co2"], rel=0.03)
+    assert imperial["volume"] == pytest.approx(0.98, abs=0.011)
+
+
+def test_a_ratio_can_stand_for_the_water():
+    tests = TESTS.assign(water=TESTS.eval("water / (cement + slag + fly_ash)").round(3))
+    legend = with_inputs(
+        lambda item: {"role": "water_binder_ratio", "unit": ""} if item.role == "water" else {}
+    )
+    mixes = design_mix(model_of(tests, legend), 35, limits=["w/b<=0.5"])
+    amounts = mixes[COLUMNS].assign(water=mixes.eval("water * (cement + slag + fly_ash)"))
+    assert (mixes["water"] <= 0.5).all() and Plant().chance_below(amounts, 35).mean() < 0.1
+
+
+def test_the_front_rises():
+    front = design_mix(plant_model(), front=True)
+    assert len(front) > 5 and (front["chance_below"] <= 0.05).all()
+    assert front["specified"].is_monotonic_increasing and front["co2"].is_monotonic_increasing
+
+
+def test_trials_go_straight_into_adapt_and_their_sheet_is_never_replaced(run):
+    run("design m.zip --strength 35 --trials 5 -o trials.csv")
+    sheet = pd.read_csv("trials.csv")
+    assert len(sheet.drop_duplicates(AMOUNTS)) == 5 and sheet["strength"].isna().all()
+    sheet.assign(strength=Plant().true(sheet[COLUMNS])).to_csv("trials.csv", index=False)
+    assert "5 tests of 5 mixes" in run("adapt m.zip trials.csv -o new.zip").stderr
+    with pytest.raises(UserError, match="--force"):
+        run("design new.zip --strength 35 --trials 5 -o trials.csv")
