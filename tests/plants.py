@@ -1,6 +1,6 @@
 """Synthetic plants. Their true law is of Bolomey's form, with a maturity curve: not ours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -83,6 +83,7 @@ def model_of(tests, legend=LEGEND, effort="quick", sources=None):
     schema = Schema(
         tuple(tests)[:-1], "strength", tuple(legend.roles), levelled, source_names=names
     )
+    schema = replace(schema, strength=legend.target.strength)
     mixes = np.unique(np.nan_to_num(X[:, schema.mix]), axis=0, return_inverse=True)[1]
     data = Dataset(schema, X, y, np.arange(len(y)) + 2, mixes, sources)
     protocol = "new_groups" if mixes.max() >= 10 else "random_rows"

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 StrPath = str | os.PathLike[str]
+SIGNATURE = b"Written by betonflow"
 
 # These columns hold users' text, which stays text even where it reads "1", "NA" or "None".
 TEXT_COLUMNS = ("variable", "feature", "first", "second", "label", "unit", "source", "note")

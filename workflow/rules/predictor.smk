@@ -1,3 +1,4 @@
+from betonflow.app.calculator.page import PARTS, calculator_of
 from betonflow.predictor.export import validated_model
 
 
@@ -14,3 +15,15 @@ use rule job as save_model with:
         paths.log("save_model/{model}"),
     params:
         call(validated_model, legend=Plan.legend, level=Plan.level, source=lambda plan: plan.study.source),
+
+
+use rule job as write_calculator with:
+    input:
+        model=paths.saved_model("blend"),
+        parts=files(list(PARTS)),
+    output:
+        Analysis("summary").declare(paths.calculator("blend"), when=lambda plan: "blend" in plan.saved),
+    log:
+        paths.log("write_calculator"),
+    params:
+        call(calculator_of),

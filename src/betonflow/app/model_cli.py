@@ -156,6 +156,18 @@ def design(
 
 
 @app.command()
+def calculator(
+    model: ModelFile,
+    output: Annotated[Path, Option("--output", "-o", metavar="PAGE.html", help="The page.")],
+    force: Force = False,
+) -> None:
+    """Write a calculator for a blend: one page that opens in any browser, offline."""
+    from betonflow.app.calculator.command import calculator_command
+
+    calculator_command(model, output, force=force)
+
+
+@app.command()
 def gui(model: Annotated[Path | None, Argument(help="A saved model.")] = None) -> None:
     """Open the desktop predictor."""
     from betonflow.app.window import open_window

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from betonflow.app.spreadsheets import SIGNATURE, Dialect, csv_text, write_xlsx
+from betonflow.app.spreadsheets import Dialect, csv_text, write_xlsx
 from betonflow.errors import UserError
-from betonflow.files import atomic, write_csv
+from betonflow.files import SIGNATURE, atomic, write_csv
 from betonflow.reading.text import counted
 
 # A CSV has no room for a signature, but a user who adds to ours adds columns after these.
@@ -51,7 +51,7 @@ def _is_ours(path: Path) -> bool:
             return archive.comment == SIGNATURE
     with path.open("rb") as file:
         header = file.readline(10**6)
-    return not header or bool(_OUR_HEADER.search(header))
+    return not header or SIGNATURE in header or bool(_OUR_HEADER.search(header))
 
 
 def deliver(

@@ -13,13 +13,12 @@ import pandas as pd
 
 from betonflow.config.study import Input
 from betonflow.errors import UserError
-from betonflow.files import inert
+from betonflow.files import SIGNATURE, inert
 from betonflow.reading.cases import Cases
 from betonflow.reading.numbers import decimal_marks
 from betonflow.reading.table import Table
 from betonflow.reading.text import distinct, keys_of, text_of
 
-SIGNATURE = b"Written by betonflow"
 # What we compute, by whether it is in the target's unit.
 RESULTS = dict.fromkeys(("prediction", "lower", "upper", "rmse", "mae", "bias"), True)
 RESULTS |= dict.fromkeys(("chance_below", "r2", "coverage"), False)

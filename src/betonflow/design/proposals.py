@@ -187,7 +187,7 @@ def _remarks(problem: Problem, table: pd.DataFrame, trials: int | None) -> list[
             if table["saving"].notna().any()
             else "No tested mix meets the requirement, so there is no `saving`."
         )
-    checked = listed([text_of(o.model.card.target.name) for o in problem.requirements] or [""])
+    checked = listed([text_of(o.model.card.target.name) for o in problem.requirements])
     said.append(
         f"Beside strength, only the predicted {checked} was checked." if checked else UNCHECKED
     )

@@ -115,6 +115,8 @@ def _first(files: Files) -> str:
 def _read(files: Files, kind: Any) -> Any:
     if get_origin(kind) is UnionType:
         return _read(files, get_args(kind)[0]) if files else None
+    if kind == Sequence[Path]:
+        return list(map(Path, files))
     if get_origin(kind) is Sequence:
         own = [file for file in files if Path(file).suffix == Path(files[0]).suffix]
         return [_read(file, *get_args(kind)) for file in own]

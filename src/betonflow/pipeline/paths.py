@@ -54,6 +54,10 @@ def saved_model(model: str) -> str:
     return f"{RUN}/models/{model}.zip"
 
 
+def calculator(model: str) -> str:
+    return f"{RUN}/models/{model}.html"
+
+
 def page(name: str) -> str:
     return f"{RUN}/reports/{name}.html"
 

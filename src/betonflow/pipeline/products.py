@@ -100,7 +100,10 @@ class Products:
             "tables": [*self.tables(plan), paths.WORKBOOK],
             "figures": [path for path in self.of(plan) if paths.kind(path) == "figures"],
             "reports": list(map(paths.page, self.pages_of(plan))),
-            "models": list(map(paths.saved_model, plan.study.save)),
+            "models": [
+                *map(paths.saved_model, plan.saved),
+                *(path for path in self.of(plan) if paths.kind(path) == "models"),
+            ],
         }
         return [path for key, files in targets.items() if name in (key, "all") for path in files]
 

@@ -24,6 +24,14 @@ def tested_range(item: Input, low: float, high: float) -> str:
     return with_unit(f"only {low:g}" if low == high else f"{low:g} to {high:g}", item.unit)
 
 
+def range_phrase(item: Input, low: float, high: float) -> str:
+    return f"{text_of(item.name)} ({tested_range(item, low, high)})"
+
+
+def level_phrase(item: Input, code: int) -> str:
+    return f"{text_of(item.name)} {quoted((item.levels or {})[code])}"
+
+
 def cautions(
     X: np.ndarray, inputs: Sequence[Input], domain: Domain, negative: np.ndarray
 ) -> np.ndarray:
@@ -38,11 +46,10 @@ def cautions(
     beyond, untested, imputed = {}, {}, {}
     for j, item in enumerate(inputs):
         if item.levels:
-            for code, level in item.levels.items():
-                untested[j, f"{names[j]} {quoted(level)}"] = outside[:, j] & (X[:, j] == code)
+            for code in item.levels:
+                untested[j, level_phrase(item, code)] = outside[:, j] & (X[:, j] == code)
         else:
-            span = tested_range(item, domain.low[j], domain.high[j])
-            beyond[j, f"{names[j]} ({span})"] = outside[:, j]
+            beyond[j, range_phrase(item, domain.low[j], domain.high[j])] = outside[:, j]
         imputed[j, names[j]] = blank[:, j]
     distance, culprit = domain.nearest(X)
     far = domain.far(distance)

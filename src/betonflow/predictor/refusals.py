@@ -21,7 +21,7 @@ LACKS = (
 )
 ODD_VOLUME = "The ingredients make {volume}; the tested mixes make {tested}."
 IMPOSSIBLE_VOLUME = "No prediction: the ingredients make {volume}, and the tested mixes {tested}."
-MARGIN, DRIEST = 0.25, 0.1
+MARGIN, SLACK, DRIEST = 0.25, 0.005, 0.1
 # What the volume comes to when the amounts are in another unit, and how near it must be.
 _OTHER_UNITS = {
     "kg/m³": {"lb/yd³": 1 / PER_VOLUME["lb/yd³"], "t/m³": 0.001, "per cent": 0.043, "g/m³": 1000},
@@ -57,7 +57,7 @@ class Possible:
         if len(self.volumes):
             (low, high), found = self.volumes, volumes(X, inputs)
             words = volume_words(inputs, self.volumes)
-            for row in np.flatnonzero((found < low - 0.005) | (found > high + 0.005)):
+            for row in np.flatnonzero((found < low - SLACK) | (found > high + SLACK)):
                 said = {"volume": f"{found[row]:.2f} {words.unit}", "tested": words.tested}
                 if (1 - MARGIN) * low <= found[row] <= (1 + MARGIN) * high:
                     warnings[row] = ODD_VOLUME.format(**said)

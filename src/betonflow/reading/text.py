@@ -66,7 +66,7 @@ def counted(count: int, noun: str) -> str:
 def listed(items: Sequence[object] | np.ndarray, most: int = 5) -> str:
     """'a, b and c', or 'a, b and 7 more'."""
     shown = [str(item) for item in items[:most]]
-    last = f"{len(items) - most:,} more" if len(items) > most else shown.pop()
+    last = f"{len(items) - most:,} more" if len(items) > most else shown.pop() if shown else ""
     return f"{', '.join(shown)} and {last}" if shown else last
 
 

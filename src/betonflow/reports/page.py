@@ -49,6 +49,11 @@ class Page(Results):
         if text:
             _show(_tag("p", _tag("strong", f"{lead} ") if lead else "", text))
 
+    def link(self, file: str, text: str, lead: str) -> None:
+        if self.built(file):
+            anchor = Markup('<a href="../{}">{}</a>').format(paths.within_run(file), text)
+            _show(_tag("p", _tag("strong", f"{lead} "), anchor))
+
     def points(self, sentences: Iterable[str], lead: str = "") -> None:
         if items := [_tag("li", sentence) for sentence in sentences if sentence]:
             _show((_tag("p", _tag("strong", lead)) if lead else Markup()) + _tag("ul", *items))

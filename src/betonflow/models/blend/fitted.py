@@ -15,7 +15,7 @@ from betonflow.models.oblivious import ObliviousTrees
 
 _ROWS_AT_ONCE, _MIXES_AT_ONCE = 20_000, 256
 # How far the law is trusted beyond the tested water and ages: the SD of its step, as a share.
-_LAW_DOUBT = 0.5
+LAW_DOUBT = 0.5
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ class Blend:
             edge, step = (v.reshape(-1, tests) for v in (self._at_edge(points), self.step(points)))
             at_edge = self.target.scale**2 * self.process.across_ages(self._held(points), tests)
             at_edge += self.specimen**2 * np.eye(tests) + _outer(self._batch_sd(edge))
-            doubt = _LAW_DOUBT * edge * np.minimum(step, 1) * np.abs(1 - step)
+            doubt = LAW_DOUBT * edge * np.minimum(step, 1) * np.abs(1 - step)
             centres[block] = edge * step
             covariances[block] = at_edge * _outer(step) + doubt[:, None] ** 2 * np.eye(tests)
         return centres, covariances

@@ -1,0 +1,67 @@
+"""The calculator page's size and speed in Chromium, beside `betonflow predict` on one case."""
+
+import argparse
+import shutil
+import time
+from pathlib import Path
+from statistics import median
+from tempfile import TemporaryDirectory
+
+from playwright.sync_api import sync_playwright
+from usage import measure
+
+from betonflow import load_model
+
+RETYPE = """() => {
+  const box = document.querySelector("#mix input");
+  box.value = Number(box.value) * 1.001;
+  const start = performance.now();
+  box.dispatchEvent(new Event("input"));
+  return (performance.now() - start) / 1000;
+}"""
+
+
+def page_times(file: Path, repeats: int = 5) -> tuple[float, float]:
+    """Median seconds to the first answer, in a browser that is running, and to a new one."""
+    with sync_playwright() as driver:
+        browser, firsts = driver.chromium.launch(executable_path=shutil.which("chromium")), []
+        for _ in range(repeats):
+            page, start = browser.new_page(), time.perf_counter()
+            page.goto(file.as_uri(), timeout=0)
+            page.locator("#main").wait_for(timeout=0)
+            firsts.append(time.perf_counter() - start)
+        return median(firsts), median(page.evaluate(RETYPE) for _ in range(15))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path)
+    path = parser.parse_args().model
+    model = load_model(path)
+    case = [
+        f"--set={i.column}={v:g}"
+        for i, v in zip(model.card.inputs, model.background[0], strict=True)
+    ]
+    command = median(
+        measure("-m", "betonflow", "predict", path, *case, quiet=True).seconds for _ in range(5)
+    )
+    with TemporaryDirectory() as folder:
+        measure(
+            "-m",
+            "betonflow",
+            "calculator",
+            path,
+            "-o",
+            file := Path(folder, "page.html"),
+            quiet=True,
+        )
+        first, update = page_times(file)
+        print(
+            f"{file.stat().st_size / 1e6:.2f} MB; first answer {first:.2f} s, "
+            f"{first / command:.2f} of predict's {command:.2f} s; update {1000 * update:.0f} ms, "
+            f"{update / command:.3f} of it"
+        )
+
+
+if __name__ == "__main__":
+    main()

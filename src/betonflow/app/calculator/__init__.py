@@ -1,0 +1,1 @@
+"""A saved blend as one HTML page that needs nothing but a browser."""

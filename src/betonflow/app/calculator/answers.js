@@ -1,0 +1,206 @@
+// What `betonflow predict` says of a case. Every sentence and threshold comes with the data.
+
+/** @typedef {{age: number, value: number}} Early */
+/** @typedef {{source: number, level: number, specified: number, early: Early[]}} Asked */
+/** @typedef {{prediction: number, lower: number, upper: number, chance_below: number, warning: string}} Answer */
+
+/** As Python rounds: an exact half goes to the even digit. @param {number} value @param {number} places */
+function fixed(value, places) {
+  const tie = /([02468])\.?50{19}$/.test(value.toFixed(places + 20));
+  return (tie ? value * (1 - 1e-15) : value).toFixed(places).replace(/^-([0.]+)$/, "$1");
+}
+
+/** @param {number} value */
+function amount(value) {
+  return `${fixed(value, DATA.places)} ${DATA.unit}`.trimEnd();
+}
+
+/** @param {number} value */
+function plain(value) {
+  return Number.isNaN(value) ? "" : String(Number(value.toPrecision(6)));
+}
+
+/** @param {string} sentence @param {Record<string, string>} fields */
+function filledIn(sentence, fields) {
+  return sentence.replace(/\{(\w+)\}/g, (_, name) => fields[name]);
+}
+
+/** @param {string[]} items */
+function listed(items, most = DATA.words.mostNamed) {
+  const shown = items.slice(0, most);
+  const end = items.length > most ? `${items.length - most} more` : shown.pop();
+  return shown.length ? `${shown.join(", ")} and ${end}` : String(end);
+}
+
+/** @param {Vector} x */
+function proportions(x) {
+  const [water, binder] = [totalOf(x, ["water"]), totalOf(x, DATA.binders)];
+  const known = binder > 0 && !Number.isNaN(water) && columnOf("water") >= 0;
+  const ratio = known ? water / binder : (x[columnOf("water_binder_ratio")] ?? NaN);
+  const wet = Number.isNaN(ratio * binder) ? water : ratio * binder;
+  const { solids, water: each } = DATA.volume;
+  const dry = sum(x.length, (j) => (solids[j] ? solids[j] * x[j] : 0));
+  return { ratio, water: wet, volume: each ? dry + each * wet : NaN };
+}
+
+/** Why the mix cannot exist, and a remark on its volume. @param {Vector} x */
+function judged(x) {
+  const { words, possible, volume: about } = DATA;
+  const { ratio, volume } = proportions(x);
+  const lacks = [DATA.binders, ["water", "water_binder_ratio"]].flatMap((roles) => {
+    const none =
+      roles.some((/** @type {string} */ role) => columnOf(role) >= 0) &&
+      totalOf(
+        Array.from(x, (v) => v || 0),
+        roles,
+      ) === 0;
+    const unknown = Number.isNaN(totalOf(x, roles));
+    return [none && !unknown, none && unknown];
+  });
+  const lack = [...lacks, ratio < about.driest].findIndex(
+    (found, k) => found && !possible.lacks[k],
+  );
+  if (lack >= 0) return { refusal: words.lacks[lack], remark: "" };
+  const [low, high] = possible.volumes;
+  if (!(volume < low - about.slack || volume > high + about.slack))
+    return { refusal: "", remark: "" };
+  const said = { volume: `${fixed(volume, 2)} ${about.unit}`, tested: about.tested };
+  if (volume >= (1 - about.margin) * low && volume <= (1 + about.margin) * high) {
+    return { refusal: "", remark: filledIn(words.oddVolume, said) };
+  }
+  const hint = Object.keys(about.hints).find(
+    (h) => Math.abs(volume / about.hints[h] - 1) < about.near,
+  );
+  return { refusal: filledIn(words.impossibleVolume, said) + (hint ?? ""), remark: "" };
+}
+
+/** Its position among the tested mixes. @param {Vector} x */
+function located(x) {
+  return encode(
+    DATA.domain.encoding,
+    Array.from(DATA.domain.mix, (j) => x[j]),
+  );
+}
+
+/** The input that differs most from the nearest tested mix, if that is far; else −1. @param {Vector} x */
+function farIn(x) {
+  const { mixes, reach, mix, encoding } = DATA.domain;
+  const own = located(x);
+  const squares = mixes.map((/** @type {Float64Array} */ other) => squaredDistance(own, other));
+  const least = Math.min(...squares);
+  const gaps = own.map((v, k) => Math.abs(v - mixes[squares.indexOf(least)][k]));
+  return Math.sqrt(least) > reach + 1e-6
+    ? mix[encoding.origin[gaps.indexOf(Math.max(...gaps))]]
+    : -1;
+}
+
+/** @param {number} j @param {number} value */
+function isOutside(j, value) {
+  const { low, high } = DATA.domain;
+  return !Number.isNaN(value) && !(value >= low[j] && value <= high[j]);
+}
+
+/** @param {Vector} x */
+function cautions(x) {
+  const far = farIn(x);
+  /** @type {Record<string, (item: any, j: number) => string | false>} */
+  const phrases = {
+    beyond: (item, j) => !item.levels && isOutside(j, x[j]) && item.beyond,
+    untested: (item, j) => item.untested?.[x[j]],
+    far: (item, j) => j === far && item.name,
+    imputed: (item, j) => Number.isNaN(x[j]) && item.name,
+  };
+  return Object.entries(phrases).flatMap(([kind, phrase]) => {
+    const found = DATA.inputs.map(phrase).filter(Boolean);
+    return found.length ? [`${DATA.words.openings[kind]} ${listed(found)}.`] : [];
+  });
+}
+
+/**
+ * The batch's forecast at each age, and how its early results compare with what was expected.
+ * @param {Blend} blend @param {Vector} x @param {number[]} ages @param {Asked} asked
+ */
+function forecasts(blend, x, ages, { source, level, specified, early }) {
+  const { knots, half_widths, shape, strength, by_spread, unit } =
+    DATA.calibrations[Number(source !== DATA.source)];
+  const [{ power }, rules, n] = [blend.part.target, DATA.early, early.length];
+  const { centres, covariance } = blend.moments(x, [...early.map((e) => e.age), ...ages], source);
+  const gaps = early.map((e, i) => e.value ** (1 / power) - centres[i]);
+  const variances = gaps.map((_, i) => Math.max(covariance(i, i), 1e-12));
+  const sizes = centres.map((centre) => (power === 2 ? Math.max(centre, 1e-6) : 1));
+  const unexplained = gaps.map(
+    (gap, i) => (gap ** 2 - (rules.flagged * unit) ** 2 * variances[i]) / sizes[i] ** 2,
+  );
+  const fault = Math.max(0, ...unexplained) / unit ** 2;
+  const joint = (/** @type {number} */ i, /** @type {number} */ k) =>
+    covariance(i, k) + fault * sizes[i] * sizes[k] * (i === k && i >= n ? 1 : rules.lasting);
+  const L = cholesky(n, (i) =>
+    new Float64Array(i + 1).map((_, k) => joint(i, k) + (i === k ? 1e-12 : 0)),
+  );
+  const surprise = substitute(L, Float64Array.from(gaps));
+  const widening = (rules.freedom + dot(surprise, surprise) / unit ** 2) / (rules.freedom + n);
+  const score = interpolate(Math.log((1 + level) / (1 - level)), DATA.logOdds, (i) => shape[i]);
+  const floored = (/** @type {number} */ value) => (strength ? Math.max(value, 0) : value);
+  const found = ages.map((_, a) => {
+    const towards = substitute(
+      L,
+      new Float64Array(n).map((_, i) => joint(i, n + a)),
+    );
+    const prediction = floored(centres[n + a] + dot(towards, surprise)) ** power;
+    const spread = Math.sqrt(Math.max((joint(n + a, n + a) - dot(towards, towards)) * widening, 0));
+    const scale = interpolate(prediction, knots, (i) => half_widths[i]) * (by_spread ? spread : 1);
+    const own = by_spread && strength ? 2 : 1;
+    const [lower, upper] = [-score, score].map(
+      (z) => floored(prediction ** (1 / own) + z * scale) ** own,
+    );
+    const gap = specified ** (1 / own) - prediction ** (1 / own);
+    const odds = Number.isNaN(gap)
+      ? NaN
+      : interpolate(Math.abs(gap) / Math.max(scale, 1e-12), shape, (i) => DATA.logOdds[i]);
+    return { prediction, lower, upper, chance_below: 1 / (1 + Math.exp(-Math.sign(gap) * odds)) };
+  });
+  const remarks = early.flatMap((e, i) => {
+    const said = {
+      age: plain(e.age),
+      found: amount(e.value),
+      expected: amount(centres[i] ** power),
+    };
+    const flagged = Math.abs(gaps[i]) > rules.flagged * unit * Math.sqrt(variances[i]);
+    return flagged ? [filledIn(DATA.words.surprise, said)] : [];
+  });
+  return { found, remarks };
+}
+
+/** @param {Blend} blend @param {Vector} x @param {Asked} asked @returns {Answer} */
+function answerOf(blend, x, asked) {
+  const verdict = judged(x);
+  const tooStrong = asked.early
+    .filter(({ age, value }) => {
+      if (!(DATA.strength && value > DATA.early.strongest)) return false;
+      const [root] = blend.moments(x, [age], DATA.source).centres;
+      return value > DATA.early.unbelievable * root ** blend.part.target.power;
+    })
+    .pop();
+  const refusal =
+    verdict.refusal ||
+    (tooStrong && filledIn(DATA.words.tooStrong, { found: amount(tooStrong.value) }));
+  if (refusal)
+    return { prediction: NaN, lower: NaN, upper: NaN, chance_below: NaN, warning: refusal };
+  const { found, remarks } = forecasts(blend, x, [x[columnOf("age")] ?? NaN], asked);
+  return {
+    ...found[0],
+    warning: [...cautions(x), verdict.remark, ...remarks].filter(Boolean).join(" "),
+  };
+}
+
+/** Whether the cases that Python answered come out the same here. @param {Blend} blend */
+function reproduces(blend) {
+  return DATA.checks.every((/** @type {any} */ { x, asked, numbers, warning }) => {
+    const found = answerOf(blend, x, asked);
+    const ours = [found.prediction, found.lower, found.upper, found.chance_below];
+    const same = ours.every(
+      (v, k) => Math.abs(v - numbers[k]) <= 1e-5 * (Math.abs(numbers[k]) + 1e-3),
+    );
+    return same && found.warning === warning;
+  });
+}
