@@ -9,7 +9,7 @@ import numpy as np
 
 from betonflow.design.ingredients import Ingredients
 from betonflow.design.limits import Limit
-from betonflow.design.risk import after_search
+from betonflow.design.risk import after_search, sceptical
 from betonflow.evaluation.forecast import Forecast
 from betonflow.mix.roles import AGGREGATES
 from betonflow.models.blend.fitted import Blend
@@ -98,10 +98,14 @@ class Problem:
         X[:, [role == "age" for role in self.model.card.roles]] = age
         return X
 
+    @cached_property
+    def _blend(self) -> Blend:
+        assert isinstance(self.model.fitted, Blend)
+        return sceptical(self.model.fitted)
+
     def forecast(self, amounts: np.ndarray, age: float) -> tuple[Forecast, np.ndarray]:
         """As `after_search`."""
-        blend, source = self.model.fitted, self.model.own_source
-        assert isinstance(blend, Blend)
+        blend, source = self._blend, self.model.own_source
         X, sources = self.cases(amounts, age), np.full(len(amounts), source)
         return after_search(blend, self.model.calibration_for(source), X, sources)
 

@@ -181,7 +181,9 @@ def _remarks(problem: Problem, table: pd.DataFrame, trials: int | None) -> list[
             "and give the sheet to `betonflow adapt`."
         )
     else:
-        said.append("`chance_below` allows for the search, so it is higher than `predict` gives.")
+        said.append(
+            "`chance_below` allows for the search, so it differs from what `predict` gives."
+        )
         said.append(
             f"`saving` is the share of {name} saved on the best tested mix that qualifies."
             if table["saving"].notna().any()

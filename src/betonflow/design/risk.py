@@ -7,16 +7,28 @@ import numpy as np
 from betonflow.evaluation.forecast import Forecast
 from betonflow.evaluation.intervals import Calibration
 from betonflow.models.blend.fitted import Blend
+from betonflow.models.blend.posterior import OWN_OFFSET
 
 RISK = 0.05
 # A search favours the mixes that the model overrates, by about this many SDs of its doubt.
 SEARCH_BIAS = 0.5
 
 
+def sceptical(blend: Blend) -> Blend:
+    """A tested mix's own offset may have been one batch's luck, so here it is only scatter."""
+    process, terms = blend.process, list(blend.process.terms)
+    own, terms[OWN_OFFSET] = terms[OWN_OFFSET], replace(terms[OWN_OFFSET], variance=0)
+    # The forecast's batch already has the other half.
+    batch = np.hypot(
+        blend.batch, blend.target.scale * (own.variance / 2) ** 0.5 / blend.target.centre
+    )
+    return blend.changed(process=process.changed(terms=tuple(terms)), batch=float(batch))
+
+
 def after_search(
     blend: Blend, calibration: Calibration, X: np.ndarray, sources: np.ndarray | None
 ) -> tuple[Forecast, np.ndarray]:
-    """The forecast lowered by that bias, and the SD of the model's doubt about each root."""
+    """A `sceptical` blend's forecast less that bias, and the SD of the model's doubt about each root."""
     predicted, spread = blend.forecast(X, sources)
     forecast, doubt = calibration.forecast(predicted, spread), blend.doubt(predicted, spread)
     doubt *= calibration.unit

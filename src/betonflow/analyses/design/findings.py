@@ -6,6 +6,7 @@ from betonflow.design.problem import YIELD_TOLERANCE
 from betonflow.design.proposals import PROPOSAL, UNCHECKED
 from betonflow.design.risk import RISK, SEARCH_BIAS
 from betonflow.mix.materials import CREDIT
+from betonflow.mix.roles import INGREDIENTS
 from betonflow.reports.results import Results
 from betonflow.reports.wording import number, percent
 
@@ -27,8 +28,10 @@ def front(results: Results) -> str:
     return f"The least CO₂e runs from {ends[0]} to {ends[1]}.{saved} {PROPOSAL} {UNCHECKED}"
 
 
-def in_short(mixes: pd.DataFrame) -> pd.DataFrame:
-    return mixes.drop(columns=["nearest_tested", "warning", "lower", "upper", "volume"])
+def in_short(results: Results) -> pd.DataFrame:
+    mixes = results.read("designs")
+    amounts = [item.column for item in results.study.inputs if item.role in INGREDIENTS]
+    return mixes[["specified", "co2", "prediction", *amounts, "w_b"]]
 
 
 def backtest(results: Results) -> str:

@@ -12,7 +12,7 @@ from betonflow.design.asking import pose
 from betonflow.design.choosing import round_strengths
 from betonflow.design.problem import Problem
 from betonflow.design.proposals import design, results_at
-from betonflow.design.risk import after_search
+from betonflow.design.risk import after_search, sceptical
 from betonflow.errors import UserError
 from betonflow.evaluation.fits import Fit
 from betonflow.evaluation.held_out import inner_calibration
@@ -65,7 +65,9 @@ def backtest(
         tests = tests[~pd.Series(held.groups[tests.index]).duplicated().to_numpy()]
         held = held.take(tests.index.to_numpy())
         sources = blend.source_numbers(held.sources, len(held))
-        assured = after_search(blend.model_, calibration, held.X, sources)[0].quantile(problem.risk)
+        assured = after_search(sceptical(blend.model_), calibration, held.X, sources)[0].quantile(
+            problem.risk
+        )
         for strength in round_strengths(results_at(problem)):
             if len(safe := tests[assured >= strength]):
                 chosen = safe.loc[safe["co2"].idxmin()]

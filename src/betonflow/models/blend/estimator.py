@@ -110,7 +110,7 @@ class BlendRegressor(Regressor):
                 "The rows are all one group, so the members keep their usual weights."
             )
         self.weights_, self.oof_prediction_, self.oof_spread_ = found
-        self.model_ = fitter.fit(X, y, numbers).weighted(self.weights_)
+        self.model_ = fitter.fit(X, y, numbers).finished(self.weights_)
         self.best_params_ = self.model_.directions
         return self
 
@@ -164,7 +164,7 @@ def _cross_validate(
         for k, only in enumerate(np.eye(len(PRIOR_WEIGHTS))):
             alone[test, k] = members.weighted(only).predict(X[test], sources[test])
     for members, (train, test) in zip(folds, pairs, strict=True):
-        blend = members.weighted(member_weights(alone[train], y[train], groups[train]))
+        blend = members.finished(member_weights(alone[train], y[train], groups[train]))
         predicted[test], spread[test] = blend.forecast(X[test], sources[test])
     return member_weights(alone, y, groups), predicted, spread
 

@@ -158,6 +158,18 @@ class Blend:
         vars(changed)["_by_trees"] = self._by_trees
         return changed
 
+    def lost_to_order(self, tests: Points) -> np.ndarray:
+        """At the process's own tests: the members' sum less the prediction, on its scale."""
+        process, sites = self.process, self.process.tests
+        total = self.trees.predict(np.column_stack([tests.mixes, tests.age, tests.water]))
+        for term, weights in zip(process.terms, process.weights, strict=True):
+            total += process.covariance(sites, sites, [term]) @ weights
+        if self.trend:
+            encoded = process.encoding.transform(tests.mixes)
+            roots = self.trend.roots(encoded, tests.binders, tests.ratio, tests.days)
+            total += self.law_share * self.target.standard(roots)
+        return total - self.target.standard(self._at_edge(tests))
+
     def surfaces(self, points: Points) -> np.ndarray:
         """Before they are put in order. Shape (water knots, age knots, rows)."""
         encoded = self.process.encoding.transform(points.mixes)

@@ -36,7 +36,7 @@ class Prior(NamedTuple):
 MIX_TERMS = (
     Prior(3.0, 1.5, 4.0, 0.6, freedom=1.0),  # The broad trend.
     Prior(0.5, 0.5, 8.0, 0.2, freedom=1.0),  # What a family of similar mixes shares.
-    Prior(0.02, 0.5, 8.0, 0.1, freedom=0.5),  # One recipe's own offset.
+    Prior(0.02, 1e4, 8.0, 0.1, freedom=0.5),  # One dry mix's own offset, whatever its water.
 )
 SOURCE_TERMS = (
     Prior(100.0, 50.0, 50.0, 0.3, freedom=0.1, local=True),  # A source's level.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.linalg import cho_factor, cho_solve
 
 from betonflow.data.folds import sample_groups
 from betonflow.models.blend.axes import Axis
@@ -20,7 +21,7 @@ from betonflow.models.blend.likelihood import (
     terms_of,
     tune,
 )
-from betonflow.models.blend.posterior import Process, Sites
+from betonflow.models.blend.posterior import OWN_OFFSET, Process, Sites
 from betonflow.models.blend.trend import fit_trend
 from betonflow.models.encoding import Encoding, spread
 from betonflow.models.kernel import row_blocks
@@ -30,6 +31,7 @@ from betonflow.models.trees.catboost import ensemble
 
 # CatBoost considers about this many features at each split, which bounds a wide table's cost.
 _FEATURES_PER_SPLIT = 50
+_SMOOTHING = 0.1
 
 
 @dataclass(frozen=True)
@@ -81,11 +83,25 @@ PRIOR_WEIGHTS = np.array([0.4, 0.2, 0.2, 0.1, 0.1])
 
 @dataclass(frozen=True)
 class Members:
-    """What one set of rows gives. `alphas` and `trees` are each over the law, and then plain."""
+    """What one set of rows gives. `alphas` and `trees` are each over the law, and then plain.
+
+    `tests` are the rows that the process holds.
+    """
 
     blend: Blend
     alphas: np.ndarray
     trees: list[ObliviousTrees]
+    tests: Points
+
+    def finished(self, weights: np.ndarray) -> Blend:
+        """What the knots and their order take from a tested mix, its own offset gives back."""
+        blend = self.weighted(weights)
+        process, lost = blend.process, blend.lost_to_order(self.tests)
+        term = process.terms[OWN_OFFSET]
+        K = process.covariance(process.tests, process.tests, [term])
+        K[np.diag_indices_from(K)] *= 1 + _SMOOTHING
+        process.weights[OWN_OFFSET] += cho_solve(cho_factor(K), lost)
+        return blend.changed()
 
     def weighted(self, weights: np.ndarray) -> Blend:
         process_law, trees_law, trees, process, law = weights
@@ -136,7 +152,7 @@ class Fitter:
         axes = Axis.learn(points.water), Axis.learn(points.age)
         scatter = _scatter(process, points, roots, target)
         blend = Blend(features, target, trend, 0, process, trees[0], *axes, Beyond(), *scatter)
-        members = Members(blend, alphas, [trees[0], trees[-1]])
+        members = Members(blend, alphas, [trees[0], trees[-1]], points.take(held))
         mixes = points.take(np.unique(recipes, return_index=True)[1])
         return replace(members, blend=with_guarantees(members.weighted(PRIOR_WEIGHTS), mixes))
 
@@ -204,7 +220,7 @@ def _scatter(
     assert process.noise is not None
     noise = (target.scale * process.noise) ** 2
     found = scatter_of(
-        points, roots, Scatter(target.scale**2 * process.terms[2].variance / 2, noise)
+        points, roots, Scatter(target.scale**2 * process.terms[OWN_OFFSET].variance / 2, noise)
     )
     factor = np.clip(sum(found), noise, noise + found.batch) / sum(found)
     level = (target.centre or 1) if target.power == 2 else 1

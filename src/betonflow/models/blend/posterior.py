@@ -16,6 +16,8 @@ from betonflow.models.blend.features import NO_SOURCE, Points, distinct_rows
 from betonflow.models.encoding import Encoding
 from betonflow.models.kernel import squared_distances
 
+# The position, among the terms, of one dry mix's own offset.
+OWN_OFFSET = 2
 _BAND = 256
 
 
@@ -146,9 +148,9 @@ class Process:
         return {name: value for name, value in vars(self).items() if name != "whitener"}
 
     def changed(self, **parts: Any) -> Self:
-        """With other weights, or terms that reach no test. The factor is handed on."""
+        """With other weights or terms, but the same covariance among the tests."""
         changed = replace(self, **parts)
-        vars(changed).update({k: v for k, v in vars(self).items() if k == "whitener"})
+        vars(changed)["whitener"] = self.whitener
         return changed
 
 
