@@ -17,14 +17,15 @@ presets:
     shap: {rows: 20, background: 16}
     shap_blend: {rows: 20, background: 16}
 
-  # The papers' budgets, which are the defaults of every key.
-  standard: {}
+  # The papers' budgets, which are the defaults of every key, with seeds enough to rank the searches.
+  standard:
+    optimiser_seeds: 30
 
   # For a cluster.
   thorough:
     seeds: [99, 666, 2025, 2028, 2030, 8888, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12,
             13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24]
-    optimiser_seeds: 5
+    optimiser_seeds: 30
     folds: 10
     repeats: 3
     validation_swarm: {population: 20, iterations: 100}

@@ -19,12 +19,15 @@ dependencies:
   - pillow>=11.0
   - psutil>=6.0
   - pydantic>=2.10
+  - pylatexenc>=2.10
+  - python-docx>=1.1
   - pyyaml>=6.0
   - rich>=13.9
   - scikit-learn>=1.7
   - scipy>=1.15
   - seaborn-base>=0.13.2
   - shap>=0.48
+  - simpleeval>=1.0.5
   - traitlets>=5.14
   - typer>=0.15
   - xlrd>=2.0

@@ -89,7 +89,7 @@ results:
     key: statistic
     columns: [r2, rmse, mae]
     spread: {table: seeds, by_row: false, of: sd}
-    note: The spread is the standard error of our SD.
+    note: Judged by the ratio of the two SDs.
     rows:
       sd: [0.0029, 0.2108, 0.3000]
     errata:

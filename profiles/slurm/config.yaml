@@ -10,10 +10,12 @@ latency-wait: 60
 groups:
   - fit_model=fits
   - fit_fold=folds
+  - fit_blend_fold=folds
+  - fit_fewer=folds
   - render_report=reports
 group-components:
   - fits=8
   - folds=8
   - tables=16
   - figures=16
-  - reports=7
+  - reports=8

@@ -12,7 +12,7 @@ from betonflow.pipeline import paths
 from betonflow.reports.results import Manifest, Results
 
 LINE = {"protocol": "new_groups", "interval_protocol": "new_groups", "level": 0.9}
-LINE |= {"r2": 0.88, "rmse": 5.6, "mae": 4.0, "coverage": 0.91, "width": 18.0}
+LINE |= {"r2": 0.88, "rmse": 5.6, "mae": 4.0, "coverage": 0.91, "width": 18.0, "data_width": 55}
 MIRRORED = {"better": "worse", "worse": "better", "inconclusive": "inconclusive"}
 
 
@@ -52,8 +52,8 @@ def results(tmp_path):
 def test_the_first_saved_model_stays_unless_another_is_surely_better(results):
     found = results(("blend", "fusion"), {"fusion": (-0.3, "inconclusive"), "linear": (4, "worse")})
     assert choice(found) == (
-        "Use Blend, saved as models/blend.zip. On new mixes, Blend is more accurate than Linear "
-        "regression. It cannot be told apart from Residual fusion."
+        "Use Blend, saved as models/blend.zip. On new mixes it is surely more accurate than 1 "
+        "of the 2 other models tried, and none did surely better."
     )
 
 
@@ -66,13 +66,17 @@ def test_of_the_surely_better_saved_models_the_best_is_recommended(results):
 
 def test_a_better_model_that_could_be_saved_is_suggested(results):
     text = choice(results(against_blend={"svr": (-2, "better"), "catboost": (-1, "better")}))
-    assert "Blend is less accurate than SVR and CatBoost." in text
+    assert "SVR and CatBoost did better." in text
     assert text.endswith("To save CatBoost too, add catboost to the study's “save” key.")
 
 
 def test_a_model_that_does_not_beat_the_mean_is_not_recommended(results):
     text = choice(results(r2=-0.1))
     assert "do not rely on it on new mixes" in text and "Use" not in text
+
+
+def test_a_model_whose_intervals_are_as_wide_as_the_data_is_of_no_use(results):
+    assert "is of no use on new mixes" in choice(results(width=54.0))
 
 
 def test_the_accuracy_names_what_was_unseen_and_owns_up_to_unmeasured_coverage():

@@ -3,9 +3,10 @@ import pandas as pd
 import pytest
 from samples import ROOT, concrete, dataset
 
+from betonflow.analyses.ablation.tables import seed_pairs
 from betonflow.analyses.data.tables import data_match, statistics
 from betonflow.analyses.papers.tables import claims, comparison
-from betonflow.analyses.papers.verdicts import judge
+from betonflow.analyses.papers.verdicts import judge, judge_ratio, usual_spread
 from betonflow.analyses.validation.plausibility import plausibility
 from betonflow.config.published import load_published
 from betonflow.data.splits import Split
@@ -61,14 +62,28 @@ def test_results_are_judged_only_on_the_papers_data(rows, verdict):
 def test_claims_are_tested_seed_by_seed(three, seeds, verdicts):
     rmse = {"fusion": [4.0, 5.0, 6.0], "de_lssvm": [4.5, 5.6, 6.5], "lssvm_three_learners": three}
     table = pd.DataFrame(rmse).head(seeds).reset_index(names="seed")
-    found = claims(by_seed=table.melt("seed", var_name="model", value_name="rmse"))
+    long = table.melt("seed", var_name="model", value_name="rmse").iloc[::-1]
+    found = claims(by_seed=seed_pairs(long, 0.9))
     assert found["verdict"].tolist() == verdicts
+
+
+def test_spreads_are_compared_as_a_ratio_and_one_odd_seed_widens_nothing():
+    assert [judge_ratio(ours, 0.003, 6) for ours in (0.055, 0.008, 0.004)] == [
+        "differs",
+        "inconclusive",
+        "agrees",
+    ]
+    usual = [0.95, 0.94, 0.93, 0.96, 0.945]
+    assert usual_spread(np.array([*usual, 0.81])) == pytest.approx(np.std(usual, ddof=1))
+    assert usual_spread(np.array(usual)) == pytest.approx(np.std(usual, ddof=1))
 
 
 def test_a_slow_decline_counts_as_losing_strength():
     data = dataset([[1], [2], [3]], [0, 16, 32])
     falls = [[10, 9, 8, 7], [10, 8.5, 12, 13], [-1, 2, 3, 4], [5, 5, 5, 5]]
-    curves = pd.DataFrame({"group": np.arange(4).repeat(4), "predicted": np.ravel(falls)})
+    curves = pd.DataFrame(
+        {"group": np.arange(4).repeat(4), "predicted": np.ravel(falls), "varied": "age"}
+    )
     tested = pd.DataFrame({"part": ["test"], "predicted": [3.0]})
     line = plausibility(data, [Fit("tree", Split("new_groups", 0), tested, 0)], [curves]).iloc[0]
     assert line[["threshold", "share_losing_strength", "min_prediction"]].tolist() == [2, 0.25, -1]

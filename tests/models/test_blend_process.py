@@ -16,7 +16,7 @@ from betonflow.models.blend.likelihood import (
     terms_of,
     tune,
 )
-from betonflow.models.blend.posterior import Process, ProcessSurfaces, Sites
+from betonflow.models.blend.posterior import Process, ProcessSurfaces, Sites, matern
 from betonflow.models.encoding import Encoding
 
 PRIORS = MIX_TERMS + SOURCE_TERMS
@@ -58,8 +58,12 @@ def test_likelihood_is_the_normal_density_and_its_gradient_matches_finite_differ
     likelihood = Likelihood(Sites.of(ROWS, ENCODING), Y, ENCODING.origin, PRIORS)
     expected = -multivariate_normal(cov=literal(ROWS)).logpdf(Y) - 25 * np.log(2 * np.pi)
     assert likelihood(LOGS)[0] == pytest.approx(expected, rel=1e-10)
-    slopes = approx_fprime(LOGS, lambda at: likelihood(at)[0], 1e-6)
-    np.testing.assert_allclose(likelihood(LOGS)[1], slopes, rtol=1e-4, atol=1e-4)
+    smooth = Likelihood(Sites.of(ROWS, ENCODING), Y, ENCODING.origin, MIX_TERMS)
+    for each, logs in ((likelihood, LOGS), (smooth, LOGS[:19])):
+        slopes = approx_fprime(logs, lambda at, each=each: each(at)[0], 1e-6)
+        np.testing.assert_allclose(each(logs)[1], slopes, rtol=1e-4, atol=1e-4)
+    expected = Matern(1, nu=2.5)(Y[:, None])
+    np.testing.assert_allclose(matern((Y[:, None] - Y) ** 2, True)[0], expected, atol=1e-12)
 
 
 @pytest.mark.parametrize("first", [50, 41])

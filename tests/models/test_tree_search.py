@@ -1,15 +1,23 @@
+from functools import partial
+
 import numpy as np
+import pandas as pd
 import pytest
 from samples import concrete
 from sklearn.metrics import root_mean_squared_error
 
+from betonflow.files import read_table, write_table
 from betonflow.models.trees import catboost, extra_trees
+from betonflow.models.trees.learner import Learner
 from betonflow.models.trees.search import SharedFits, tune
+from betonflow.tuning import Range
 
 DATA = concrete().take(np.arange(0, 1030, 9))
 
 
-@pytest.mark.parametrize(("module", "shape"), [(extra_trees, [3, 6]), (catboost, [0.37, 4])])
+@pytest.mark.parametrize(
+    ("module", "shape"), [(extra_trees, [3, 6]), (catboost, [0.37, 4]), (catboost, [0.2, 10])]
+)
 def test_one_shared_fit_equals_separate_fits(module, shape):
     objective = SharedFits(module.LEARNER, DATA.X, DATA.y, None, seed=5)
     for trees in (10, 37, 100):
@@ -37,3 +45,22 @@ def test_random_search_makes_as_many_fits_as_it_is_given():
     assert tuning.fits == 3
     assert tuning.curve[-1][2] == tuning.score
     assert all(isinstance(value, int) for value in tuning.parameters.values())
+
+
+SMALL = Learner(
+    catboost.LEARNER.space | {"learning_rate": Range(0.1, 0.13, 0.01), "depth": Range(1, 3, 1)},
+    catboost.staged_errors,
+)
+
+
+def test_a_search_on_the_stored_grid_equals_one_that_fits_as_it_goes(tmp_path, monkeypatch):
+    monkeypatch.setattr(catboost, "LEARNER", SMALL)
+    on = partial(SharedFits.on, DATA, None, 3, "betonflow.models.trees.catboost:LEARNER", 1000)
+    write_table(pd.concat(on().scored(part, 5) for part in range(5)), tmp_path / "grid.csv")
+    stored, live = on(grid := read_table(tmp_path / "grid.csv")), on()
+    for how in ("go", "ng", "random"):
+        first, second = (shared.search(how, 7, 4, 3, 12) for shared in (stored, live))
+        assert first.parameters == second.parameters and len(stored.fitted) == 12
+        np.testing.assert_allclose(first.curve, second.curve, rtol=1e-12)
+    assert first.seconds == pytest.approx(grid["seconds"].sum())
+    assert stored.optimum == grid.loc[:, "10":"100"].min(axis=None) <= first.score

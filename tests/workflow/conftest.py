@@ -1,6 +1,10 @@
 import pytest
 from projects import Project
 
+from betonflow.config.study import Generator
+from betonflow.data.synthetic import generate
+from betonflow.files import write_table
+
 FACTORS = {
     "<b>x</b>": {"points": {1: 0.5, 9: 1.5}, "between": True},
     "$a_b$": {"points": {1: 1, 2: 1.1}, "between": True},
@@ -30,6 +34,17 @@ STUDY = {
         {"column": "=1+1"},
     ],
     "explain": ["blend"],
+    "models": {
+        "near": {
+            "estimator": "sklearn.neighbors.KNeighborsRegressor",
+            "search": {"n_neighbors": [1, 5, 1]},
+        }
+    },
+    "formulas": {
+        "line": {"expression": "a + b * {<b>x</b>}", "fit": {"a": 1, "b": 1}},
+        "given": {"column": "=1+1"},
+    },
+    "external": "further.csv",
 }
 
 
@@ -38,6 +53,8 @@ def built(tmp_path_factory):
     """A whole run on synthetic rows with awkward headers, in awkwardly named folders."""
     root = tmp_path_factory.mktemp("whole")
     project = Project.make(root / "Béton {v2}", STUDY, kernel_tuning_rows=25)
+    further = generate(Generator(**STUDY["data"]["formula"] | {"seed": 1}), "τ (MPa)")
+    write_table(further, project.folder / "further.csv")
     project.use_a_copy_of_the_code(root / "my code")
     project.use_the_environment_as(root / "my environment")
     project.output = project.run()

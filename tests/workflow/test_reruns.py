@@ -60,6 +60,8 @@ def test_editing_one_analysis_remakes_no_others_tables(built):
     assert {path for path in pending if not path.startswith("reports/")} == {
         "tables/seeds_summary.csv",
         "tables.xlsx",
+        "tables.docx",
+        "tables.tex",
     }
 
 
@@ -80,6 +82,19 @@ def test_a_models_setting_and_anothers_code_refit_those_models(built):
     ):
         models = fitted(built.pending())
     assert models == {"blend", "extra_trees", *(f"extra_trees_{s}" for s in ("go", "ng", "random"))}
+
+
+def test_editing_an_own_model_or_a_formula_refits_only_that(built):
+    for old, new, name in (("a + b *", "a - b *", "line"), ("- 5\n", "- 4\n", "near")):
+        with edited(built.folder / "config/studies/lab.yaml", old, new):
+            assert fitted(built.pending()) == {name}
+
+
+def test_figure_settings_redraw_and_refit_nothing(built):
+    look = "figures: {size: 9, titles: false, formats: [svg, tiff], font: DejaVu Serif}\npreset:"
+    with edited(built.folder / "config/config.yaml", "preset:", look):
+        pending = built.pending()
+    assert {"figures/taylor.svg", "figures/rec.tiff"} <= pending and not fitted(pending)
 
 
 def test_upgrading_a_library_refits_the_models_that_use_it(built):

@@ -14,7 +14,7 @@ from betonflow.reports.page import Page
 pytestmark = pytest.mark.xdist_group("built")
 
 HEADERS = ["<b>x</b>", "$a_b$", "{x}", "bf/bc", "=1+1", "τ (MPa)"]
-PAGES = ["data", "ensembles", "explanation", "fusion", "index", "papers", "validation"]
+PAGES = ["data", "ensembles", "errors", "explanation", "fusion", "index", "papers", "validation"]
 DOCUMENTED = {
     "dataset": "variable unit min max range mean median sd skewness",
     "split_sweep": "train_fraction train_r2 r2 rmse mae rpd",
@@ -73,6 +73,19 @@ def test_scores_are_those_of_the_stored_predictions_on_shared_rows(built):
         assert line.r2 == pytest.approx(r2_score(test["measured"], test["predicted"]))
         tested.add(tuple(test["row"]))
     assert len(tested) == 1
+
+
+def test_own_models_meet_the_same_folds_pairs_and_explanations(built):
+    tables, own = built.tables(), {"near", "line", "given"}
+    for name in ("validation", "validation_pairs", "taylor", "baselines"):
+        assert own < set(tables[name]["model"])
+    assert set(tables["shap_importance"]["model"]) == {"blend", "near", "line"}
+    clean = read_table(built.results / "data/clean.csv")
+    found = tables["validation"].set_index(["protocol", "model"])["mae"]["new_groups", "given"]
+    assert found == pytest.approx((clean["=1+1"] - clean["τ (MPa)"]).abs().mean())
+    worst = tables["worst_rows"].iloc[0]
+    assert clean["τ (MPa)"][worst["row"] - 2] == worst["measured"]
+    assert tables["external"]["tests"][0] == 60 and (built.results / "models/blend.html").exists()
 
 
 def test_the_random_control_makes_as_many_fits_as_the_goshawk(built):

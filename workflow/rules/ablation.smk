@@ -63,11 +63,10 @@ use rule make_table as tabulate_ablation_pairs with:
         analysis.table(
             "ablation_pairs",
             "Test RMSE of one variant minus another's, seed by seed: the mean and its 95% "
-            "interval. The splits share rows, so the interval speaks of this table, not of new "
-            "data.",
+            "interval, widened for the rows that the splits share.",
         ),
     params:
-        call(tables.seed_pairs),
+        call(tables.seed_pairs, train_fraction=lambda plan: plan.study.train_fraction),
 
 
 use rule draw_figure as plot_ablation_seeds with:

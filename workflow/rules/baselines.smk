@@ -1,7 +1,7 @@
 from betonflow.analyses import holdouts
 from betonflow.analyses.baselines import tables
 from betonflow.data.folds import INNER_FOLDS
-from betonflow.models.catalog import COMPARISON
+from betonflow.models.catalog import ABLATION
 from betonflow.plots import predictions, scores
 
 analysis = Analysis("baselines")
@@ -10,7 +10,7 @@ COMPARED = "The baselines and the fusion: test scores on a random {plan.main.sha
 
 use rule make_table as tabulate_baselines with:
     input:
-        fits=fits(COMPARISON, Plan.main),
+        fits=fits(Plan.compared, Plan.main),
     output:
         analysis.table("baselines", COMPARED),
     params:
@@ -28,12 +28,12 @@ use rule draw_figure as plot_baselines with:
 
 use rule make_table as tabulate_baseline_settings with:
     input:
-        fits=fits([name for name in COMPARISON if not MODELS[name].tuner], Plan.main),
+        fits=fits(lambda plan: [name for name in plan.compared if name not in ABLATION], Plan.main),
     output:
         analysis.table(
             "baseline_settings",
             f"The settings that {INNER_FOLDS} folds of the training rows chose, for standardised "
-            "data.",
+            "data; and those of any models and formulas of the study's own.",
         ),
     params:
         call(tables.chosen_settings),
@@ -41,7 +41,7 @@ use rule make_table as tabulate_baseline_settings with:
 
 use rule collect_values as collect_baseline_predictions with:
     input:
-        fits=fits(COMPARISON, Plan.main),
+        fits=fits(Plan.compared, Plan.main),
     output:
         analysis.values("baseline_predictions"),
     params:
@@ -63,7 +63,7 @@ use rule draw_figure as plot_baseline_predictions with:
 
 use rule make_table as tabulate_baseline_seeds with:
     input:
-        fits=fits(COMPARISON, Plan.seeded),
+        fits=fits(Plan.compared, Plan.seeded),
     output:
         analysis.table(
             "baseline_seeds", "The baselines and the fusion at every seed.", default=False

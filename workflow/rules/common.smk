@@ -7,9 +7,12 @@ from betonflow.jobs.workers import run_in_worker
 from betonflow.pipeline.products import Product
 
 call, files = flow.call, flow.files
-draw = partial(call, also=["betonflow.plots.style"], legend=Plan.legend)
-fits, tunings, curves, estimators = (
-    partial(flow.each, path) for path in (paths.fit, paths.tuning, paths.curves, paths.estimator)
+draw = partial(
+    call, also=["betonflow.plots.style"], legend=Plan.legend, style=flow.project.config.figures
+)
+fits, tunings, curves, estimators, fewer = (
+    partial(flow.each, path)
+    for path in (paths.fit, paths.tuning, paths.curves, paths.estimator, paths.fewer)
 )
 
 MODEL, SPLIT, PAPER = lambda plan, model: model, lambda plan, split: split, lambda plan: plan.paper
@@ -30,8 +33,9 @@ class Analysis:
 
     def figure(self, name, caption, **conditions):
         self.declare(paths.figure(name), caption, **conditions)
-        png, pdf = (paths.figure(as_wildcard(name), suffix) for suffix in ("png", "pdf"))
-        return [self.reported(png, "figure"), pdf]
+        suffixes = ("png", "pdf", *flow.project.config.figures.formats)
+        png, *others = (paths.figure(as_wildcard(name), suffix) for suffix in suffixes)
+        return [self.reported(png, "figure"), *others]
 
     def values(self, name):
         return paths.values(as_wildcard(name))
@@ -69,6 +73,10 @@ def if_built(name):
     """An input: the table, if it belongs to an analysis that the study chose."""
     path = paths.table(name)
     return files(lambda plan: path if path in flow.products.of(plan, on_request=True) else [])
+
+
+def grid_files(plan, learner, split):
+    return [paths.grid(learner, split, part) for part in plan.grid_parts(learner, split)]
 
 
 def compared_tables(wildcards):

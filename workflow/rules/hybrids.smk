@@ -1,12 +1,16 @@
 from betonflow.analyses import holdouts
-from betonflow.analyses.hybrids import figures, tables
+from betonflow.analyses.hybrids import figures, searches, tables
 from betonflow.data.folds import INNER_FOLDS
-from betonflow.models.catalog import HYBRIDS
+from betonflow.models.catalog import HYBRIDS, LEARNERS
 from betonflow.models.trees.search import FOLDS
 from betonflow.plots import predictions
 
 analysis = Analysis("hybrids")
 TUNED = [name for name in HYBRIDS if MODELS[name].search]
+CURVES, CHOSEN = (
+    files(lambda plan, k=k: [paths.searches(learner, plan.hybrid)[k] for learner in LEARNERS])
+    for k in (0, 1)
+)
 
 
 use rule make_table as tabulate_hyperparameters with:
@@ -111,7 +115,7 @@ use rule make_table as tabulate_cost with:
     output:
         analysis.table(
             "cost",
-            "CPU time of each search, from an empty cache, and its final fit, beside the test "
+            "CPU time of the fits that each search asked for, and its final fit, beside the test "
             f"scores. One fit covers {FOLDS} folds and every tree count.",
         ),
     params:
@@ -129,8 +133,8 @@ use rule draw_figure as plot_cost with:
 
 use rule make_table as tabulate_searches with:
     input:
-        fits=fits(TUNED, Plan.searched),
-        runs=tunings(TUNED, Plan.searched),
+        curves=CURVES,
+        chosen=CHOSEN,
     output:
         analysis.table(
             "searches",
@@ -139,12 +143,61 @@ use rule make_table as tabulate_searches with:
             "counts on one fit; random search tries about one.",
         ),
     params:
-        call(tables.searches),
+        call(searches.by_seed),
+
+
+use rule make_table as tabulate_search_summary with:
+    input:
+        searches=paths.table("searches"),
+    output:
+        analysis.table(
+            "search_summary",
+            "Means over the searches' seeds. The gap is to the best of the whole grid, where that "
+            "was scored. A search's time is that of the fits that it asked for.",
+        ),
+    params:
+        call(searches.summary),
+
+
+use rule make_table as tabulate_search_pairs with:
+    input:
+        searches=paths.table("searches"),
+        chosen=CHOSEN,
+    output:
+        analysis.table(
+            "search_pairs",
+            "NG's RMSE minus a rival's, with a 95% interval: in the search, over its seeds; and on "
+            "the test rows, over both the seeds and those rows.",
+        ),
+    params:
+        call(searches.pairs, seed=Plan.seed),
+
+
+use rule collect_values as collect_search_gaps with:
+    input:
+        curves=CURVES,
+    output:
+        analysis.values("search_gaps"),
+    params:
+        call(searches.gaps),
+
+
+use rule draw_figure as plot_search_gaps with:
+    input:
+        values=paths.values("search_gaps"),
+    output:
+        analysis.figure(
+            "search_gaps",
+            "Each search's distance from the best of the whole grid, against the fits made.",
+            when=lambda plan: plan.grid_parts("catboost", plan.hybrid),
+        ),
+    params:
+        draw(figures.gaps),
 
 
 use rule collect_values as collect_search_convergence with:
     input:
-        runs=tunings(TUNED, Plan.searched),
+        runs=tunings(TUNED, Plan.hybrid),
     output:
         analysis.values("search_convergence"),
     params:
@@ -158,7 +211,7 @@ use rule draw_figure as plot_search_convergence with:
         analysis.figure(
             "search_convergence",
             f"The best {FOLDS}-fold RMSE so far, against evaluations asked for and distinct fits "
-            "made.",
+            "made, for the first seed.",
         ),
     params:
         draw(figures.swarms),

@@ -5,8 +5,8 @@ analysis = Analysis("papers")
 
 use rule make_table as tabulate_claims with:
     input:
-        by_seed=if_built("ablation_seeds"),
-        searches=if_built("searches"),
+        by_seed=if_built("ablation_pairs"),
+        searches=if_built("search_pairs"),
         pairs=if_built("validation_pairs"),
     output:
         analysis.table(

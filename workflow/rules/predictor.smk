@@ -14,7 +14,12 @@ use rule job as save_model with:
     log:
         paths.log("save_model/{model}"),
     params:
-        call(validated_model, legend=Plan.legend, level=Plan.level, source=lambda plan: plan.study.source),
+        call(
+            validated_model,
+            legend=Plan.legend,
+            level=Plan.level,
+            source=lambda plan: plan.study.source,
+        ),
 
 
 use rule job as write_calculator with:
@@ -22,7 +27,9 @@ use rule job as write_calculator with:
         model=paths.saved_model("blend"),
         parts=files(list(PARTS)),
     output:
-        Analysis("summary").declare(paths.calculator("blend"), when=lambda plan: "blend" in plan.saved),
+        Analysis("summary").declare(
+            paths.calculator("blend"), when=lambda plan: "blend" in plan.saved
+        ),
     log:
         paths.log("write_calculator"),
     params:

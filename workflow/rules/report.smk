@@ -1,12 +1,13 @@
 from betonflow.bundle import BUNDLE
 from betonflow.pipeline.products import ReportPage
+from betonflow.reports.manuscript import manuscript
 from betonflow.reports.render import PRIVATE_SOCKETS, render_page
 from betonflow.reports.workbook import workbook
 
 ON_DATA = [paths.table("overview"), paths.table("data_match")]
 JUDGED = [paths.table(name) for name in ("validation", "validation_pairs", "headline")]
 SUMMARISED = [
-    *map(paths.table, ("applicability", "plausibility", "shap_importance", "claims")),
+    *map(paths.table, ("applicability", "plausibility", "shap_importance", "learning_curve")),
     *map(paths.figure, ("protocols", "shap_bars_{model}")),
     *(paths.explanation("{model}", kind) for kind in ("shap", "ice")),
 ]
@@ -16,6 +17,7 @@ flow.products.pages = {
     "index": ReportPage("Summary", "summary", ["summary"], ON_DATA + JUDGED + SUMMARISED),
     "data": ReportPage("Data", "data", ["data"]),
     "validation": ReportPage("Validation", "validation", ["validation"], ON_DATA + JUDGED),
+    "errors": ReportPage("Errors", "errors", ["errors"]),
     "explanation": ReportPage("Explanation", "explain", ["explain"]),
     "design": ReportPage("Mix design", "design", ["design"]),
     "fusion": ReportPage("Residual fusion", "fusion_page", FUSION, ON_DATA),
@@ -63,3 +65,13 @@ use rule job as write_workbook with:
     localrule: True
     params:
         call(workbook, captions=flow.products.tables, legend=Plan.legend),
+
+
+use rule write_workbook as write_manuscript with:
+    output:
+        docx=paths.MANUSCRIPT[0],
+        tex=paths.MANUSCRIPT[1],
+    log:
+        paths.log("write_manuscript"),
+    params:
+        call(manuscript, captions=flow.products.tables, legend=Plan.legend),

@@ -29,4 +29,4 @@ use rule job as refuse_unknown_file with:
     log:
         paths.log("{file}"),
     wildcard_constraints:
-        file=flow.products.undeclared(),
+        file=flow.products.undeclared(NAMES),

@@ -137,7 +137,8 @@ use rule make_table as tabulate_guarantees with:
         analysis.table(
             "guarantees",
             "What the saved blend's predictions do by construction, with all else held.",
-            when=lambda plan: "blend" in plan.saved and (plan.study.age or "abrams" in plan.validated),
+            when=lambda plan: "blend" in plan.saved
+            and (plan.study.age or "abrams" in plan.validated),
         ),
     params:
         call(plausibility.directions),

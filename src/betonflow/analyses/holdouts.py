@@ -7,7 +7,7 @@ import pandas as pd
 
 from betonflow.analyses.notes import note, noted
 from betonflow.evaluation.fits import Fit, TunerRun
-from betonflow.evaluation.metrics import scores
+from betonflow.evaluation.metrics import RELATIVE, scores
 
 SCORES = ["r2", "rmse", "mae", "rpd"]
 
@@ -24,7 +24,7 @@ def holdout_scores(fits: Sequence[Fit], columns: list[str]) -> pd.DataFrame:
         known = _identity(fit) | {"train_r2": scores(train["measured"], train["predicted"])["r2"]}
         lines.append(
             {column: known[column] for column in columns}
-            | scores(test["measured"], test["predicted"], SCORES)
+            | scores(test["measured"], test["predicted"], [*SCORES, *RELATIVE])
             | {"note": note(fit.notes)}
         )
     return noted(lines)

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from betonflow.config.figures import FigureStyle
 from betonflow.config.settings import Settings
 from betonflow.config.study import Seed, TrainFraction
 
@@ -31,7 +32,7 @@ class ShapSize(Settings):
 
 
 class Preset(Settings):
-    """Each entry of `presets`. The defaults are the papers' budgets, which is `standard`."""
+    """Each entry of `presets`. The defaults are the papers' budgets, as in `standard`."""
 
     train_fractions: tuple[TrainFraction, ...] = Field((0.75, 0.8, 0.85, 0.9), min_length=1)
     """The training shares of the split sweep."""
@@ -48,7 +49,8 @@ class Preset(Settings):
     swarm: Budget = Budget(population=20, iterations=100)
     """The grasshopper and goshawk searches."""
     optimiser_seeds: int = Field(1, ge=1)
-    """How many times each of those searches is run on the same split."""
+    """How many times each of those searches is run on the same folds. From 4,000 evaluations
+    in all, the whole grid is scored once, and they run on that."""
     folds: int = Field(5, ge=2, le=20)
     """Validation folds."""
     repeats: int = Field(1, ge=1)
@@ -102,6 +104,8 @@ class Config(Settings):
     """The files in `config/studies/`, without `.yaml`, that the named targets build."""
     preset: Name = "standard"
     """The budget that the named targets use."""
+    figures: FigureStyle = FigureStyle()
+    """How figures look."""
     presets: dict[Name, Preset]
     """Budgets by name. A project's own file changes or adds to the bundled ones, key by key."""
 

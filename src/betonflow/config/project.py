@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -64,9 +65,22 @@ class Project:
     def study(self, name: str) -> Study:
         path = self.study_file(name)
         study = load_study(path)
-        _check_names(study.explain, MODELS, path, "explain")
+        taken = [*map(str.casefold, MODELS), "plot", "measured"]
+        for own in study.own:
+            if own.casefold() in taken:
+                raise UserError(f"{path}: the name {own!r} is taken. Give your model another.")
+            taken.append(own.casefold())
+        _check_names(study.explain, [*MODELS, *study.own], path, "explain")
         _check_names(study.save, SAVABLE, path, "save")
         return study
+
+    def model_names(self) -> list[str]:
+        """Ours, and those of every study that can be read."""
+        names = list(MODELS)
+        for name in self.study_names():
+            with suppress(UserError):
+                names += self.study(name).own
+        return list(dict.fromkeys(names))
 
     def data_file(self, name: str) -> Path | None:
         """None for synthetic data. Only a bundled study falls back on bundled data."""

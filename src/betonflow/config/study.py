@@ -6,13 +6,22 @@ from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
+from betonflow.config.own_models import Formula, OwnModel, OwnName
 from betonflow.config.settings import Settings, read_yaml, validate
 from betonflow.mix.roles import INGREDIENTS, Role
 
 FORMAT = 2
 
 Analysis = Literal[
-    "split_sweep", "ablation", "seeds", "baselines", "hybrids", "explain", "validation", "design"
+    "split_sweep",
+    "ablation",
+    "seeds",
+    "baselines",
+    "hybrids",
+    "explain",
+    "validation",
+    "errors",
+    "design",
 ]
 ANALYSES: tuple[Analysis, ...] = get_args(Analysis)
 
@@ -257,6 +266,10 @@ class Study(Reading):
     """The models that get SHAP and ICE."""
     save: tuple[Text, ...] = Field(("blend",), min_length=1)
     """The models that are saved as predictors, and whose intervals are validated."""
+    models: dict[OwnName, OwnModel] = {}
+    """Your own models. They are validated, set among the baselines, and explained."""
+    formulas: dict[OwnName, Formula] = {}
+    """Your own formulas, likewise. A column of predictions cannot be explained."""
     interval: float = Field(0.9, ge=0.5, lt=1)
     """The share of new measurements that a prediction interval should hold."""
     external: External | None = None
@@ -284,6 +297,15 @@ class Study(Reading):
         if self.data.synthetic and "data" in (item.column for item in (self.target, *self.inputs)):
             raise ValueError("the column name `data` is kept for marking synthetic rows")
         return self
+
+    @property
+    def own(self) -> list[str]:
+        return [*self.models, *self.formulas]
+
+    @property
+    def explained(self) -> list[str]:
+        columns = [name for name, formula in self.formulas.items() if formula.column]
+        return [name for name in dict.fromkeys([*self.explain, *self.own]) if name not in columns]
 
     @property
     def legend(self) -> Legend:

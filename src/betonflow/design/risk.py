@@ -28,7 +28,7 @@ def sceptical(blend: Blend) -> Blend:
 def after_search(
     blend: Blend, calibration: Calibration, X: np.ndarray, sources: np.ndarray | None
 ) -> tuple[Forecast, np.ndarray]:
-    """A `sceptical` blend's forecast less that bias, and the SD of the model's doubt about each root."""
+    """A `sceptical` blend's forecast less that bias, and the SD of its doubt about each root."""
     predicted, spread = blend.forecast(X, sources)
     forecast, doubt = calibration.forecast(predicted, spread), blend.doubt(predicted, spread)
     doubt *= calibration.unit

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import stdtr, stdtrit
 
 RESAMPLES = 2000
 
@@ -35,36 +35,38 @@ class Resampled:
         return cls(np.sqrt(np.mean(errors**2, axis=0)), draws, effective)
 
     def interval(self, model: int) -> tuple[float, float]:
-        margin = self._margin(self.draws[:, model])
-        return max(self.rmse[model] - margin, 0), self.rmse[model] + margin
+        found = student(self.rmse[model], self._error(self.draws[:, model]), self.groups - 1)
+        return max(found["low"], 0), found["high"]
 
-    def difference(self, model: int, other: int) -> dict[str, float | str]:
+    def difference(self, model: int, other: int) -> dict[str, Any]:
         draws, gap = (
             self.draws[:, model] - self.draws[:, other],
             self.rmse[model] - self.rmse[other],
         )
-        low, high = gap - self._margin(draws), gap + self._margin(draws)
-        return {
-            "difference": gap,
-            "spread": draws.std(),
-            "low": low,
-            "high": high,
-            "verdict": verdict(low, high),
-        }
+        return {"difference": gap, "spread": draws.std()} | student(
+            gap, self._error(draws), self.groups - 1
+        )
 
-    def _margin(self, draws: np.ndarray) -> float:
-        """Student's. With five sources, percentiles would part equal models one time in four."""
-        freedom = self.groups - 1
-        return float(stdtrit(freedom, 0.975) * draws.std() * np.sqrt(self.groups / freedom))
+    def _error(self, draws: np.ndarray) -> float:
+        return float(draws.std() * np.sqrt(self.groups / (self.groups - 1)))
 
 
-def mean_interval(differences: np.ndarray) -> tuple[float, float]:
-    """Student's interval for the mean difference over seeds; NaN with only one."""
-    count = len(differences)
-    if count < 2:
-        return np.nan, np.nan
-    margin = stdtrit(count - 1, 0.975) * differences.std(ddof=1) / np.sqrt(count)
-    return float(differences.mean() - margin), float(differences.mean() + margin)
+def student(difference: float, error: float, freedom: float) -> dict[str, Any]:
+    """Student's 95% interval, its verdict, and the two-sided p-value; NaN without freedom.
+
+    With five sources, a resampling's own percentiles would part equal models one time in four.
+    """
+    margin = float(stdtrit(freedom, 0.975) * error) if freedom > 0 else np.nan
+    low, high = difference - margin, difference + margin
+    p = 2 * stdtr(freedom, -abs(difference) / max(error, 1e-300)) if freedom > 0 else np.nan
+    return {"low": low, "high": high, "verdict": verdict(low, high), "p": float(p)}
+
+
+def holm(p: np.ndarray) -> np.ndarray:
+    """The p-values, corrected for there being so many."""
+    order, corrected = np.argsort(p), np.empty(len(p))
+    corrected[order] = np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1))
+    return np.minimum(corrected, 1)
 
 
 def verdict(low: float, high: float) -> str:
@@ -74,16 +76,32 @@ def verdict(low: float, high: float) -> str:
     return "better" if high < 0 else "worse" if low > 0 else "inconclusive"
 
 
-def paired_difference(first: pd.Series, second: pd.Series) -> dict[str, Any]:
-    """How two models' errors differ over the seeds that index them both."""
-    differences = (first - second).to_numpy()
-    low, high = mean_interval(differences)
-    return {
-        "difference": differences.mean(),
-        "spread": (first - second).std(),
-        "low": low,
-        "high": high,
-        "wins": int((differences < 0).sum()),
-        "seeds": len(differences),
-        "verdict": verdict(low, high),
-    }
+def paired_difference(
+    first: pd.Series, second: pd.Series, train_fraction: float = 1
+) -> dict[str, Any]:
+    """How two models' errors differ over the seeds that index them both.
+
+    Where a seed draws the split, the splits overlap, and Nadeau and Bengio's correction applies.
+    """
+    gaps = first - second
+    error = gaps.std() * np.sqrt(1 / len(gaps) + (1 - train_fraction) / train_fraction)
+    found = {"difference": gaps.mean(), "spread": gaps.std()} | student(
+        gaps.mean(), error, len(gaps) - 1
+    )
+    return found | {"wins": int((gaps < 0).sum()), "seeds": len(gaps)}
+
+
+def over_seeds_and_rows(
+    first: np.ndarray, second: np.ndarray, units: np.ndarray, seed: int
+) -> dict[str, Any]:
+    """How two mean RMSEs differ, from squared errors of shape (test rows, seeds).
+
+    Both could have been drawn otherwise: the seeds, and the `units` that the rows belong to.
+    """
+    seeds = first.shape[1]
+    resampled = Resampled.of(np.sqrt(np.hstack([first, second])), units, seed)
+    gaps = resampled.rmse[:seeds] - resampled.rmse[seeds:]
+    by_rows = (resampled.draws[:, :seeds] - resampled.draws[:, seeds:]).mean(axis=1).std()
+    spread = pd.Series(gaps).std()
+    error, freedom = np.hypot(by_rows, spread / seeds**0.5), min(seeds, resampled.groups) - 1
+    return {"difference": gaps.mean(), "spread": spread} | student(gaps.mean(), error, freedom)

@@ -39,6 +39,27 @@ def wi(measured: np.ndarray, predicted: np.ndarray) -> float:
     return 1 - _ratio(np.sum((predicted - measured) ** 2), np.sum(potential**2))
 
 
+def mape(measured: np.ndarray, predicted: np.ndarray) -> float:
+    """In per cent, of the measurements that are not zero."""
+    known = measured != 0
+    return 100 * _ratio(np.abs(predicted[known] / measured[known] - 1).sum(), known.sum())
+
+
+def a20(measured: np.ndarray, predicted: np.ndarray) -> float:
+    """The share of measurements that are 0.8 to 1.2 times their prediction."""
+    return float(np.mean(np.abs(measured - predicted) <= (0.2 + 1e-12) * np.abs(predicted)))
+
+
+def taylor(measured: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
+    """What a Taylor diagram shows, in units of the measurements' SD."""
+    covariance = np.mean((measured - measured.mean()) * (predicted - predicted.mean()))
+    return {
+        "sd_ratio": _ratio(predicted.std(), measured.std()),
+        "correlation": _ratio(covariance, measured.std() * predicted.std()),
+        "centred_rmse": _ratio((predicted - measured).std(), measured.std()),
+    }
+
+
 def rec_curve(errors: np.ndarray, tolerances: np.ndarray) -> np.ndarray:
     """The regression error characteristic: the share of errors within each tolerance."""
     return np.searchsorted(np.sort(np.abs(errors)), tolerances, side="right") / len(errors)
@@ -72,7 +93,10 @@ METRICS = {
     "wi": Metric("WI", wi, "higher", 3),
     "rsr": Metric("RSR", rsr, "lower", 3),
     "rec_auc": Metric("REC AUC", rec_auc, "higher", 3),
+    "mape": Metric("MAPE (%)", mape, "lower", 1),
+    "a20": Metric("a20", a20, "higher", 3),
 }
+RELATIVE = ("mape", "a20")
 
 
 def scores(

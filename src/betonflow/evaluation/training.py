@@ -1,6 +1,8 @@
 """Tune and fit one model on one split. Nothing is learned from the split's test rows."""
 
 import time
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pkgutil import resolve_name
 from typing import Any
@@ -18,14 +20,14 @@ from betonflow.models.recipe import Recipe
 
 
 def tune_model(
-    recipe: Recipe, split: Split, train: Dataset, matched: TunerRun | None = None
+    recipe: Recipe, split: Split, train: Dataset, matched: TunerRun | None = None, **more: Any
 ) -> TunerRun:
     """A control is given as many distinct fits as the `matched` search made."""
     search = resolve_name(recipe.function)
     options = recipe.options | ({"fits": matched.tuning.fits} if matched else {})
     start = time.process_time()
-    tuning = search(train, split.inner_groups(train), split.model_seed, **options)
-    return TunerRun(recipe.name, split, tuning, time.process_time() - start)
+    tuning = search(train, split.inner_groups(train), split.model_seed, **options, **more)
+    return TunerRun(recipe.name, split, tuning, tuning.seconds or time.process_time() - start)
 
 
 def fit_model(
@@ -97,8 +99,10 @@ def tune_on_split(
     split: Split,
     recipe: Recipe,
     matched: TunerRun | None = None,
+    grid: Sequence[pd.DataFrame] = (),
 ) -> TunerRun:
-    return tune_model(recipe, split, split.divide(data, folds["fold"])[0], matched)
+    scored = {"grid": pd.concat(grid)} if grid else {}
+    return tune_model(recipe, split, split.divide(data, folds["fold"])[0], matched, **scored)
 
 
 def fit_on_split(
@@ -108,8 +112,17 @@ def fit_on_split(
     recipe: Recipe,
     cross_validate: bool,
     tuning: TunerRun | None = None,
+    given: pd.DataFrame | None = None,
 ) -> tuple[Any, ...]:
     """The fit; for a validation fold, how its held-out mixes respond; and the estimator."""
+    if given is not None:
+        data = replace(
+            data,
+            schema=replace(
+                data.schema, inputs=("given",), roles=(None,), categorical=(), measured=()
+            ),
+            X=given[["given"]].to_numpy(float),
+        )
     train, test = split.divide(data, folds["fold"])
     fit, estimator = fit_model(recipe, split, train, test, tuning, cross_validate=cross_validate)
     if split.kind in PROTOCOLS:

@@ -17,6 +17,7 @@ import pandas as pd
 import psutil
 from pydantic import TypeAdapter
 
+from betonflow.config.figures import FigureStyle
 from betonflow.errors import UserError, plain_cause
 from betonflow.files import atomic, read_table, write_table, write_text
 
@@ -69,12 +70,15 @@ class Job:
             name: _read(files, hints.get(name, pd.DataFrame)) for name, files in self.inputs.items()
         }
         for name, value in self.settings.items():
-            arguments[name] = TypeAdapter(hints[name]).validate_python(value)
+            arguments[name] = TypeAdapter((hints | {"style": FigureStyle})[name]).validate_python(
+                value
+            )
         if Path(_first(self.outputs[0])).suffix == ".png":
             from betonflow.plots.style import save_figure, styled
 
-            with styled():
-                save_figure(function(**arguments), self.outputs[0], synthetic=self.synthetic)
+            with styled(style := arguments.pop("style")):
+                figure = function(**arguments)
+                save_figure(figure, self.outputs[0], synthetic=self.synthetic, titles=style.titles)
             return
         made = function(**arguments)
         for value, files in zip(made if self.outputs[1:] else [made], self.outputs, strict=False):

@@ -4,11 +4,13 @@ Code is named, not imported, so that the workflow can read this table at no cost
 fingerprint each model's code by itself.
 """
 
-from dataclasses import dataclass, field
+import zlib
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from betonflow.config.presets import Preset
 from betonflow.config.study import Study
+from betonflow.errors import UserError
 from betonflow.mix.roles import WATERS
 
 
@@ -146,7 +148,37 @@ HYBRIDS = tuple(name for name, model in MODELS.items() if model.learner)
 SAVABLE = tuple(name for name, model in MODELS.items() if model.savable)
 
 
+_OWN_COLOURS = ("#117733", "#CC6677", "#44AA99", "#AA4499", "#DDAA33", "#004488", "#997700")
+
+
+def traits(name: str) -> Model:
+    """Of one of ours or, as far as figures need them, of a study's own."""
+    colour = _OWN_COLOURS[zlib.crc32(name.encode()) % len(_OWN_COLOURS)]
+    return MODELS.get(name) or Model(name, colour, "", savable=False)
+
+
+def model_entry(study: Study, name: str) -> Model:
+    if own := study.models.get(name):
+        options: dict[str, Any] = {"estimator": own.estimator, "fixed": own.parameters}
+        build, tuner = "betonflow.models.own.estimator:build", name if own.search else None
+        return replace(traits(name), build=build, options=options, tuner=tuner)
+    if formula := study.formulas.get(name):
+        options = {"expression": formula.expression, "starts": formula.fit}
+        return replace(traits(name), build="betonflow.models.own.formula:build", options=options)
+    if name not in MODELS:
+        raise UserError(f"This study has no model {name!r}.")
+    return MODELS[name]
+
+
+def tuner_entry(study: Study, name: str) -> Tuner:
+    if not (own := study.models.get(name)):
+        return TUNERS[name]
+    options = own.model_dump(exclude_none=True, exclude={"parameters"}) | {"fixed": own.parameters}
+    budgets, settings = ("validation_swarm", "validation_swarm"), {"max_rows": "tree_tuning_rows"}
+    return Tuner("betonflow.models.own.estimator:tune", budgets, settings, options)
+
+
 def validated_models(study: Study, preset: Preset) -> list[str]:
-    names = dict.fromkeys([*preset.validation_models, *study.save])
+    names = dict.fromkeys([*preset.validation_models, *study.save, *study.own])
     lawful = study.target.strength and any(item.role in WATERS for item in study.inputs)
-    return [name for name in names if lawful or not MODELS[name].needs_roles]
+    return [name for name in names if lawful or not traits(name).needs_roles]

@@ -15,4 +15,5 @@ class Recipe:
     @property
     def code(self) -> tuple[str, ...]:
         """What is loaded by name to run it."""
-        return (self.function, *filter(None, [self.options.get("learner")]))
+        package = self.options.get("estimator", "").partition(".")[0]
+        return (self.function, *filter(None, [self.options.get("learner"), package]))

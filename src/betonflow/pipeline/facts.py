@@ -30,6 +30,8 @@ def read_facts(study: Study, file: Path | None) -> Facts:
     """Raises the `UserError` that ingestion would. `file` is None for synthetic data."""
     status = file.stat() if file and file.exists() else None
     key = [study.reading(), status and (status.st_size, status.st_mtime_ns), fingerprint(__name__)]
+    key.append(study.model_dump(mode="json", include={"models", "formulas"}))
+    key.append(fingerprint(*(own.estimator.partition(".")[0] for own in study.models.values())))
     stored = _CACHE / f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16]}.json"
     if not stored.exists():
         write_json(asdict(_measure(study, file)), stored)
@@ -40,12 +42,14 @@ def _measure(study: Study, file: Path | None) -> Facts:
     from betonflow.data.ingest import ingest
     from betonflow.data.splits import protocols, units
     from betonflow.data.synthetic import generate
+    from betonflow.pipeline.trying import try_own_models
 
     with tempfile.TemporaryDirectory() as scratch:
         file = file or Path(scratch, "synthetic.csv")
         if study.data.formula:
             write_table(generate(study.data.formula, study.target.column), file)
         data, account = ingest(study, file)
+        try_own_models(study, data, file)
     arrays = (data.X, data.y, data.rows, data.groups, data.sources)
     digest = hashlib.sha256(repr((data.schema, account)).encode())
     for array in arrays:

@@ -2,6 +2,7 @@
 
 import ast
 import hashlib
+import sys
 from collections.abc import Iterator
 from functools import cache
 from importlib import metadata
@@ -16,6 +17,7 @@ _DISTRIBUTIONS = {
     "bs4": ("beautifulsoup4",),
     "yaml": ("pyyaml",),
     "PIL": ("pillow",),
+    "docx": ("python-docx",),
     "IPython": ("ipython",),
 }
 
@@ -77,6 +79,8 @@ def _imported(tree: ast.AST) -> Iterator[str]:
 def _identity(module: str) -> bytes:
     if module.startswith("betonflow"):
         return "".join(ast.unparse(_syntax(file)) for file in _files(module)).encode()
+    if module in sys.stdlib_module_names:
+        return b""
     return " ".join(map(_version, _DISTRIBUTIONS.get(module, (module,)))).encode()
 
 
@@ -84,4 +88,7 @@ def _version(distribution: str) -> str:
     try:
         return metadata.version(distribution)
     except metadata.PackageNotFoundError:
-        return "standard library"
+        # Such as xgboost, from xgboost-cpu.
+        return " ".join(
+            map(metadata.version, metadata.packages_distributions().get(distribution, ()))
+        )

@@ -11,6 +11,7 @@ SYNTHETIC_ROWS = f"{RUN}/data/synthetic.csv"
 DATA = [f"{RUN}/data/{name}" for name in ("clean.csv", "rows.csv", "schema.json")]
 ACCOUNT = f"{RUN}/data/account.json"
 WORKBOOK = f"{RUN}/tables.xlsx"
+MANUSCRIPT = [f"{RUN}/tables.{suffix}" for suffix in ("docx", "tex")]
 
 
 def folds(scheme: str) -> str:
@@ -28,6 +29,23 @@ def fit(model: str, split: Split | str) -> list[str]:
 
 def curves(model: str, split: Split | str) -> str:
     return f"{RUN}/fits/{split}/{model}.curves.csv"
+
+
+def fewer(model: str, split: Split | str) -> str:
+    return f"{RUN}/fits/{split}/{model}.fewer.csv"
+
+
+def grid(learner: str, split: Split | str, part: int | str) -> str:
+    return f"{RUN}/fits/{split}/{learner}.grid-{part}.csv"
+
+
+def searches(learner: str, split: Split | str) -> list[str]:
+    """Of every seed: each search's record, and the test rows as the chosen models predict them."""
+    return [f"{RUN}/fits/{split}/{learner}.{name}.csv" for name in ("searches", "chosen")]
+
+
+def given(model: str) -> str:
+    return f"{RUN}/data/given/{model}.csv"
 
 
 def estimator(model: str, split: Split | str) -> str:

@@ -15,13 +15,23 @@ from betonflow.evaluation.intervals import check_level
 from betonflow.mix.materials import INDICATIVE
 from betonflow.mix.proportions import unit_per_volume
 from betonflow.mix.roles import BINDERS
-from betonflow.models.catalog import MODELS, SAVABLE, TUNERS, Model, Tuner, validated_models
+from betonflow.models.catalog import (
+    COMPARISON,
+    SAVABLE,
+    Model,
+    Tuner,
+    model_entry,
+    traits,
+    tuner_entry,
+    validated_models,
+)
 from betonflow.models.recipe import Recipe
 from betonflow.pipeline.facts import Facts, read_facts
 from betonflow.reading.headers import expected_unit
 from betonflow.reading.units import STRESSES
 
 FEW_UNITS = 30
+GRID_PARTS, _GRID_EVALUATIONS = 7, 4000
 
 
 @dataclass(frozen=True)
@@ -83,7 +93,7 @@ class Plan:
 
     @property
     def explained(self) -> list[str]:
-        return list(self.study.explain)
+        return list(self.study.explained)
 
     @property
     def validated(self) -> list[str]:
@@ -123,13 +133,27 @@ class Plan:
             raise UserError(f"`{model}` cannot be saved. These can: {', '.join(SAVABLE)}.")
         return [model]
 
+    @property
+    def compared(self) -> list[str]:
+        return [*COMPARISON, *self.study.own]
+
+    def column_of(self, model: str) -> str | None:
+        """That of a model whose predictions stand in the study's file."""
+        return self.study.formulas[model].column if model in self.study.formulas else None
+
+    def grid_parts(self, learner: str | None, split: Split) -> range:
+        """The jobs that score a whole grid, where the searches would ask for most of it."""
+        swarm, seeds = self.preset.swarm, self.preset.optimiser_seeds
+        worthwhile = swarm.population * swarm.iterations * seeds >= _GRID_EVALUATIONS
+        return range(GRID_PARTS if learner and worthwhile and split == self.hybrid else 0)
+
     def tuner_of(self, model: str) -> list[str]:
         """The search that a fit needs, if any."""
-        return list(filter(None, [MODELS[model].tuner]))
+        return list(filter(None, [model_entry(self.study, model).tuner]))
 
     def matched_tuner(self, tuner: str) -> list[str]:
         """The search whose number of fits a control is given, if any."""
-        return list(filter(None, [TUNERS[tuner].matches]))
+        return list(filter(None, [tuner_entry(self.study, tuner).matches]))
 
     @property
     def departure(self) -> str:
@@ -162,26 +186,21 @@ class Plan:
         return [replace(self.main, train_fraction=share) for share in self.preset.train_fractions]
 
     @property
-    def searched(self) -> list[Split]:
-        """The bond paper's split, once for each seed of its searches."""
-        return [replace(self.hybrid, index=index) for index in range(self.preset.optimiser_seeds)]
-
-    @property
     def new_mixes(self) -> list[Split]:
         """The folds of one draw, in which each mix is held out once."""
         return [split for split in self.folds("new_groups") if split.seed == self.seed]
 
     def explained_on(self, model: str) -> Split:
-        return self.hybrid if MODELS[model].learner else self.main
+        return self.hybrid if traits(model).learner else self.main
 
     def shap_size(self, model: str) -> ShapSize:
-        return getattr(self.preset, MODELS[model].shap_key)
+        return getattr(self.preset, traits(model).shap_key)
 
     def cross_validates(self, model: str, split: Split) -> bool:
         """Inner folds calibrate a saved model, and give the bond paper's cross-validated scores."""
         if split.kind in PROTOCOLS:
-            return model in self.study.save or MODELS[model].makes_folds
-        return split.kind == "holdout" and MODELS[model].learner is not None
+            return model in self.study.save or traits(model).makes_folds
+        return split.kind == "holdout" and traits(model).learner is not None
 
     def folds_in(self, split: Split) -> int | None:
         """How many folds the split's scheme has, if it is a protocol's."""
@@ -211,12 +230,12 @@ class Plan:
         ]
 
     def tuner_recipe(self, tuner: str, split: Split) -> Recipe:
-        entry = TUNERS[tuner]
+        entry = tuner_entry(self.study, tuner)
         budget = getattr(self.preset, entry.budgets[split.kind in PROTOCOLS]).model_dump()
-        return Recipe(tuner, entry.function, entry.options | self._settings(entry) | budget)
+        return Recipe(tuner, entry.function, budget | self._settings(entry) | entry.options)
 
     def model_recipe(self, model: str) -> Recipe:
-        entry = MODELS[model]
+        entry = model_entry(self.study, model)
         return Recipe(model, entry.build, entry.options | self._settings(entry))
 
     def _settings(self, entry: Model | Tuner) -> dict[str, Any]:

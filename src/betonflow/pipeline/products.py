@@ -8,7 +8,7 @@ from pathlib import Path
 from betonflow.bundle import BUNDLE
 from betonflow.config.study import ANALYSES
 from betonflow.errors import UserError
-from betonflow.models.catalog import MODELS
+from betonflow.models.catalog import MODELS, traits
 from betonflow.pipeline import paths
 from betonflow.pipeline.plan import Plan
 from betonflow.reports.results import Manifest
@@ -33,8 +33,8 @@ class Product:
         text = self.caption(plan) if callable(self.caption) else self.caption
         fields = {"plan": plan, "level": f"{100 * plan.level:g}%"}
         return {
-            self.path.replace("{model}", model): text.format(**fields, label=MODELS[model].label)
-            for model in models or plan.study.explain
+            self.path.replace("{model}", model): text.format(**fields, label=traits(model).label)
+            for model in models or plan.study.explained
         }
 
 
@@ -70,7 +70,8 @@ class Products:
 
     def caption(self, plan: Plan, file: str) -> str:
         """Of a table or figure. One that the study cannot have is refused."""
-        found = [product.captions(plan, MODELS) for product in self.declared if product.when(plan)]
+        models = [*MODELS, *plan.explained]
+        found = [product.captions(plan, models) for product in self.declared if product.when(plan)]
         known = {paths.within_run(path): text for each in found for path, text in each.items()}
         if (file := paths.within_run(file)) in known:
             return "Synthetic data. " * plan.legend.synthetic + known[file]
@@ -78,10 +79,10 @@ class Products:
         hint = f"Did you mean {close[0]}?" if close else "docs/outputs.md lists the targets."
         raise UserError(f"The study {plan.name!r} has no {file}. {hint}")
 
-    def undeclared(self) -> str:
+    def undeclared(self, models: Collection[str]) -> str:
         """A pattern for the tables and figures that no rule makes."""
         stems = [paths.within_run(product.path).partition(".")[0] for product in self.declared]
-        known = "|".join(stems).format(model=f"(?:{'|'.join(MODELS)})")
+        known = "|".join(stems).format(model=f"(?:{'|'.join(models)})")
         return rf"(?!(?:{known})\.)(?:tables|figures)/[^/]+"
 
     def tables(self, plan: Plan) -> dict[str, str]:
@@ -97,7 +98,7 @@ class Products:
                 )
             return files
         targets = {
-            "tables": [*self.tables(plan), paths.WORKBOOK],
+            "tables": [*self.tables(plan), paths.WORKBOOK, *paths.MANUSCRIPT],
             "figures": [path for path in self.of(plan) if paths.kind(path) == "figures"],
             "reports": list(map(paths.page, self.pages_of(plan))),
             "models": [
@@ -121,7 +122,7 @@ class Products:
             known = ", ".join(self.pages_of(plan))
             raise UserError(f"The study {plan.name!r} has no report {name!r}, only {known}.")
         page, built = self.pages[name], self.of(plan)
-        also = [p.replace("{model}", model) for p in page.also for model in plan.study.explain]
+        also = [p.replace("{model}", model) for p in page.also for model in plan.study.explained]
         borrowed = {path: built[path] for path in also if path in built}
         return {paths.ACCOUNT: ""} | borrowed | self.of(plan, self.reported(plan, page))
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from betonflow.config.figures import FigureStyle
 from betonflow.config.project import Project
 from betonflow.data.splits import Split
 from betonflow.errors import UserError, plain_cause
@@ -120,11 +121,25 @@ class Wiring:
 
         return limit
 
+    def _warn_of_letters(self, plan: Plan) -> None:
+        names = (name for item in plan.study.inputs for name in (item.levels or {}).values())
+        text = "".join([*(item.name_with_unit for item in plan.study.variables), *names])
+        # The bundled font has Latin, Greek and Cyrillic.
+        if max(text) > "\u04ff" or self.project.config.figures != FigureStyle():
+            from betonflow.plots.style import font_warning
+
+            with _plainly():
+                if warning := font_warning(text, self.project.config.figures):
+                    self._logger.warning(warning)
+
     def _target_of(self, study: str, name: str) -> list[str]:
         plan = self.plan(study, self.project.config.preset)
         place = {"study": study, "preset": plan.preset_name}
         with _plainly():
             files = _filled(self.products.target(plan, name), place)
+        figures = [file.removesuffix("png") for file in files if file.endswith(".png")]
+        files += [stem + kind for stem in figures for kind in self.project.config.figures.formats]
+        self._warn_of_letters(plan)
         # The terminal ends with the models and the report among these, built now or before.
         extra = {"asked_for": files, "legend": plan.legend}
         self._logger.info(f"Results are in {paths.RUN.format(**place)}.", extra=extra)

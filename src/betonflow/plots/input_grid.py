@@ -55,7 +55,7 @@ def input_grid(
     """Panels for the first inputs of `values`. `extra_height` is in mm for each row."""
     variables = {column: legend.variable(column) for column in list(values)[:MAX_PANELS]}
     codes = {column: drawn_levels(item, values[column]) for column, item in variables.items()}
-    needs = {column: 1.15 * typeset.LINE * len(own) + _GAP for column, own in codes.items()}
+    needs = {column: 1.15 * typeset.line() * len(own) + _GAP for column, own in codes.items()}
     count = len(variables)
     columns = count if count <= 3 else 3 if count in (5, 6, 9) else 4
     width = PAGE if count > 1 or max(needs.values()) > COLUMN * MM - _Y_AXIS else COLUMN
@@ -75,7 +75,7 @@ def input_grid(
     panels, feet = [], np.zeros(row + 1)
     for (column, (row, start, span)), label in zip(slots.items(), labels, strict=True):
         axes, own = figure.add_subplot(cells[row, start : start + span]), values[column]
-        room, ticks = span * cell - _GAP, typeset.LINE
+        room, ticks = span * cell - _GAP, typeset.line()
         if codes[column]:
             ticks = name_columns(axes, level_names(variables[column], codes[column]), room)
             figure.note(levels_omitted(variables[column], codes[column], own))
@@ -86,7 +86,7 @@ def input_grid(
         axes.set_xlabel(label)
         axes.set_ylabel("" if start else typeset.wrap(y, (tall + 4) * MM))
         axes.tick_params(labelleft=not start)
-        feet[row] = max(feet[row], ticks + typeset.depth(label) * typeset.LINE)
+        feet[row] = max(feet[row], ticks + typeset.depth(label) * typeset.line())
         x = places(codes[column], own) if codes[column] else own
         panels.append(Panel(column, axes, x, bool(codes[column]), room, row))
     figure.set_figheight((feet / MM + tall + 9 + extra_height).sum() / 25.4)

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from betonflow.data.folds import sample_rows
-from betonflow.models.catalog import MODELS
+from betonflow.models.catalog import traits
 from betonflow.plots import typeset
 from betonflow.plots.labels import plain, selection
 
@@ -44,14 +44,14 @@ _SEARCHES: dict[str | None, tuple[str, Any]] = {
 
 
 def model_line(model: str) -> Look:
-    _, dash = _SEARCHES.get(MODELS[model].search, ("o", "-"))
-    return {"color": MODELS[model].colour, "linestyle": dash}
+    _, dash = _SEARCHES.get(traits(model).search, ("o", "-"))
+    return {"color": traits(model).colour, "linestyle": dash}
 
 
 def model_dot(model: str) -> Look:
-    marker, _ = _SEARCHES.get(MODELS[model].search, ("o", "-"))
+    marker, _ = _SEARCHES.get(traits(model).search, ("o", "-"))
     outline = {"markeredgecolor": INK, "markeredgewidth": 0.4, "markersize": 5}
-    return {"color": MODELS[model].colour, "marker": marker, "linestyle": "", **outline}
+    return {"color": traits(model).colour, "marker": marker, "linestyle": "", **outline}
 
 
 def swatch(**style: Any) -> Line2D:
@@ -109,10 +109,10 @@ def name_columns(axes: Axes, names: list[str], room: float) -> float:
     axes.set_xlim(-0.6, len(names) - 0.4)
     if level := typeset.side_by_side(names, 0.95 * pitch, 3):
         axes.set_xticks(range(len(names)), level)
-        return typeset.depth(*level) * typeset.LINE
-    if pitch >= 2 * typeset.LINE and typeset.width(*names) <= 55:
+        return typeset.depth(*level) * typeset.line()
+    if pitch >= 2 * typeset.line() and typeset.width(*names) <= 55:
         axes.set_xticks(range(len(names)), names, rotation=40, ha="right", rotation_mode="anchor")
-        return 0.65 * typeset.width(*names) + typeset.SIZE
-    labels = typeset.fit(names, 85, max(1, min(3, int(0.9 * pitch / typeset.LINE))))
+        return 0.65 * typeset.width(*names) + typeset.size()
+    labels = typeset.fit(names, 85, max(1, min(3, int(0.9 * pitch / typeset.line()))))
     axes.set_xticks(range(len(names)), labels, rotation=90, multialignment="right")
     return typeset.width(*labels)

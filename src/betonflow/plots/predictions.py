@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from betonflow.config.study import Legend
-from betonflow.models.catalog import MODELS
+from betonflow.models.catalog import traits
 from betonflow.plots import typeset
 from betonflow.plots.labels import amount, in_unit, plain, score_value
 from betonflow.plots.marks import GREY, INK, PALE, Look, cloud, padded, round_ticks, swatch, thinned
@@ -50,7 +50,7 @@ def scatter_panel(
     x = np.array([limits[0], np.clip(0, *limits), limits[1]])
     axes.fill_between(x, (1 - BAND) * x, (1 + BAND) * x, color=PALE, linewidth=0)
     shown, sampled = thinned(rows)
-    colour = MODELS[rows["model"].iloc[0]].colour
+    colour = traits(rows["model"].iloc[0]).colour
     axes.scatter(shown["measured"], shown["predicted"], c=colour, **cloud(len(shown)))
     figure.note(sampled, sampled and "Scores and fitted lines use them all.")
     if rows["measured"].nunique() > 1:
@@ -63,19 +63,19 @@ def scatter_panel(
 
 
 def against_measured(
-    predictions: pd.DataFrame, scores: pd.DataFrame, part: str, legend: Legend
+    predictions: pd.DataFrame, scores: pd.DataFrame, part: str, legend: Legend, called: str = ""
 ) -> PrintedFigure:
     predictions = predictions[predictions["part"] == part]
     scores = (scores[scores["part"] == part] if "part" in scores else scores).set_index("model")
     models = list(predictions["model"].unique())
     columns = min(4, len(models))
-    heading = f"{legend.target.name}: {PART_NAMES[part]}"
+    heading = f"{legend.target.name}: {called or PART_NAMES[part]}"
     figure = PrintedFigure(PAGE * max(2, columns) / 4, 48 * -(-len(models) // columns), heading)
     panels = grid(figure, len(models), columns)
     limits = padded(predictions["measured"], predictions["predicted"])
     for axes, model in zip(panels, models, strict=True):
         rows = predictions[predictions["model"] == model]
         scatter_panel(figure, axes, rows, scores.loc[model], limits, legend)
-    letter(panels, [MODELS[model].label for model in models])
+    letter(panels, [traits(model).label for model in models])
     figure.key(scatter_key())
     return figure

@@ -18,7 +18,7 @@ from matplotlib.ticker import AutoLocator, MaxNLocator, ScalarFormatter
 
 from betonflow.plots import typeset
 from betonflow.plots.labels import plain
-from betonflow.plots.typeset import MM, SIZE
+from betonflow.plots.typeset import MM
 
 # Widths in mm: one column of a journal's page, one and a half, and two.
 COLUMN, WIDE, PAGE = 90, 140, 185
@@ -66,6 +66,10 @@ class PrintedFigure(Figure):
         """Add to the small print at the foot."""
         self._notes += [s for s in sentences if s and s not in self._notes]
 
+    def drop_heading(self) -> None:
+        while self._above:
+            self._above.pop().remove()
+
     def stamp(self) -> None:
         box = {"boxstyle": "square,pad=0.25", "facecolor": "#FFF3CD", "edgecolor": "#A50F15"}
         style: dict[str, Any] = {"color": "#A50F15", "weight": "bold", "ha": "right", "va": "top"}
@@ -103,7 +107,10 @@ class PrintedFigure(Figure):
     def _holds(self, labels: list[str], columns: int) -> bool:
         """Whether a key fits across the figure, each column as wide as its handle and labels."""
         stacks = np.array_split(np.array(labels), -(-len(labels) // -(-len(labels) // columns)))
-        return sum(typeset.width(*stack) + 4 * SIZE for stack in stacks) <= self._room + SIZE
+        return (
+            sum(typeset.width(*stack) + 4 * typeset.size() for stack in stacks)
+            <= self._room + typeset.size()
+        )
 
     def _points(self, artist: Artist) -> float:
         return artist.get_window_extent().height * 72 / self.dpi
@@ -117,7 +124,7 @@ class PrintedFigure(Figure):
         for bins in range(8, 1, -1):
             locator = MaxNLocator(bins, steps=[1, 2, 5, 10])
             ticks = locator.tick_values(low, high)
-            needed = typeset.width(*(plain(round(tick, 12)) for tick in ticks)) + SIZE
+            needed = typeset.width(*(plain(round(tick, 12)) for tick in ticks)) + typeset.size()
             if scale * (ticks[1] - ticks[0]) >= needed:
                 break
         axes.xaxis.set_major_locator(locator)
@@ -161,7 +168,7 @@ def write_beside(axes: Axes, label: str, x: float, row: float, gap: float = 3) -
 
 def row_pitch(labels: Sequence[str], least: float = 5) -> float:
     """The height in mm of a row that holds any of the labels."""
-    return max(least, (typeset.depth(*labels) * typeset.LINE + 3) / MM)
+    return max(least, (typeset.depth(*labels) * typeset.line() + 3) / MM)
 
 
 def explain_absence(reason: str) -> PrintedFigure:

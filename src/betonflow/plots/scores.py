@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from betonflow.config.study import Legend
 from betonflow.evaluation.metrics import METRICS
-from betonflow.models.catalog import MODELS
+from betonflow.models.catalog import traits
 from betonflow.plots import typeset
 from betonflow.plots.labels import score_name, score_value
 from betonflow.plots.marks import model_dot, padded, round_ticks
@@ -36,7 +36,7 @@ def score_rows(figure: PrintedFigure, labels: list[str], legend: Legend) -> dict
 
 def by_model(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
     """Bars from zero, except for R², whose zero means little."""
-    models = [MODELS[name] for name in table["model"]]
+    models = [traits(name) for name in table["model"]]
     figure = PrintedFigure(PAGE, 16 + 5.5 * len(models))
     for score, axes in score_rows(figure, [model.label for model in models], legend).items():
         values = table[score].to_numpy(float)

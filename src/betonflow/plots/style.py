@@ -3,15 +3,17 @@
 import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import matplotlib.style
-from matplotlib.font_manager import fontManager
+from matplotlib.font_manager import FontProperties, fontManager, get_font
 
+from betonflow.config.figures import FigureStyle
+from betonflow.errors import UserError
 from betonflow.files import StrPath, atomic
 from betonflow.plots.printed import DPI, PrintedFigure
-from betonflow.plots.typeset import SIZE
 
 # DejaVu Sans ships with Matplotlib. These supply Chinese, Japanese and Korean, where installed.
 _FALLBACK_FONTS = (
@@ -23,12 +25,17 @@ _FALLBACK_FONTS = (
     "WenQuanYi Zen Hei",
     "Droid Sans Fallback",
 )
-
+_SAVING: dict[str, Any] = {
+    ".pdf": {"metadata": {"CreationDate": None}},
+    ".svg": {"metadata": {"Date": None}},
+    ".tiff": {"pil_kwargs": {"compression": "tiff_lzw"}},
+}
+_REFRESH = f"After installing a font, delete the folder {matplotlib.get_cachedir()}."
+USUAL = FigureStyle()
 _STYLE: dict[str, Any] = {
     "text.parse_math": False,
     "text.hinting": "no_hinting",
-    "font.size": SIZE,
-    "axes.titlesize": SIZE,
+    "axes.titlesize": "medium",
     "axes.titlepad": 4,
     "axes.labelpad": 3,
     "axes.linewidth": 0.6,
@@ -53,26 +60,55 @@ _STYLE: dict[str, Any] = {
     **{f"{axis}tick.major.width": 0.6 for axis in "xy"},
     **{f"{axis}tick.major.pad": 2.5 for axis in "xy"},
     "pdf.fonttype": 42,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "betonflow",
 }
 
 
-@contextmanager
-def styled() -> Iterator[None]:
-    """Draw and save inside this. A user's own matplotlibrc has no say."""
+def _fonts(style: FigureStyle) -> list[str]:
     installed = set(fontManager.get_font_names())
-    fonts = ["DejaVu Sans", *(font for font in _FALLBACK_FONTS if font in installed)]
+    if style.font not in installed:
+        close = "".join(
+            f" Is {name!r} meant?" for name in get_close_matches(style.font, installed, 1)
+        )
+        raise UserError(f"Key `figures.font`: {style.font!r} is not installed.{close} {_REFRESH}")
+    return list(
+        dict.fromkeys([style.font, USUAL.font, *(f for f in _FALLBACK_FONTS if f in installed)])
+    )
+
+
+def font_warning(text: str, style: FigureStyle) -> str:
+    """Names the letters of the text that no font has, if there are any."""
+    files = [fontManager.findfont(FontProperties(family=[name])) for name in _fonts(style)]
+    drawn = {chr(code) for file in files for code in get_font(file).get_charmap()}
+    if not (lacking := [c for c in dict.fromkeys(text) if c.isprintable() and c not in drawn]):
+        return ""
+    return (
+        f"Figures will show boxes for {' '.join(lacking[:30])}, which no font has. Install a Noto "
+        "font for that script (Debian: `apt install fonts-noto-cjk fonts-noto-core`), and name it "
+        f"under `figures.font` unless it is Noto Sans CJK. {_REFRESH}"
+    )
+
+
+@contextmanager
+def styled(style: FigureStyle = USUAL) -> Iterator[None]:
+    """Draw and save inside this. A user's own matplotlibrc has no say."""
     # It would warn in every log that a fallback font has no bold face.
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
-    with matplotlib.style.context(["default", _STYLE | {"font.family": fonts}]):
+    own = {"font.family": _fonts(style), "font.size": style.size}
+    with matplotlib.style.context(["default", _STYLE | own]):
         yield
 
 
-def save_figure(figure: PrintedFigure, paths: Iterable[StrPath], *, synthetic: bool) -> None:
+def save_figure(
+    figure: PrintedFigure, paths: Iterable[StrPath], *, synthetic: bool, titles: bool = True
+) -> None:
     """Write the figure to each path, in the format that its suffix names."""
+    if not titles:
+        figure.drop_heading()
     if synthetic:
         figure.stamp()
     figure.settle()
     for path in paths:
-        undated = {"CreationDate": None} if Path(path).suffix == ".pdf" else None
         with atomic(path) as scratch:
-            figure.savefig(scratch, dpi=DPI, metadata=undated)
+            figure.savefig(scratch, dpi=DPI, **_SAVING.get(Path(path).suffix, {}))

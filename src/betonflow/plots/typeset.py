@@ -2,32 +2,46 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
 from os.path import commonprefix
 
+from matplotlib import rcParams
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-SIZE = 7
-LINE = 1.25 * SIZE
 MM = 72 / 25.4
 
 
+def size() -> float:
+    """Of the text that is being drawn."""
+    return rcParams["font.size"]
+
+
+def line() -> float:
+    return 1.25 * size()
+
+
 @cache
-def _advance(character: str) -> float:
-    font = FontProperties(size=SIZE)
-    between, alone = (
-        text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
-        for text in (f"|{character}|", "||")
-    )
-    return between - alone
+def _advances(family: tuple[str, ...], points: float) -> Callable[[str], float]:
+    font = FontProperties(family=list(family), size=points)
+
+    @cache
+    def advance(character: str) -> float:
+        between, alone = (
+            text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
+            for text in (f"|{character}|", "||")
+        )
+        return between - alone
+
+    return advance
 
 
 def width(*texts: str) -> float:
     """Of the widest line. It ignores kerning, which only makes text narrower."""
-    return max((sum(map(_advance, line)) for t in texts for line in t.split("\n")), default=0)
+    advance = _advances(tuple(rcParams["font.family"]), size())
+    return max((sum(map(advance, own)) for t in texts for own in t.split("\n")), default=0)
 
 
 def depth(*texts: str) -> int:

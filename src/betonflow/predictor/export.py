@@ -14,7 +14,7 @@ from betonflow.evaluation.applicability import Domain
 from betonflow.evaluation.fits import Fit
 from betonflow.evaluation.held_out import Assessment, assess
 from betonflow.models.blend.fitted import Blend
-from betonflow.models.catalog import MODELS
+from betonflow.models.catalog import traits
 from betonflow.models.encoding import Encoding
 from betonflow.predictor.card import Accuracy, Card
 from betonflow.predictor.measured import Measured
@@ -54,7 +54,7 @@ def saved_model(
     card = Card(
         **dict(legend) | {"synthetic": legend.synthetic or data.schema.synthetic},
         name=name,
-        label=MODELS[name].label,
+        label=traits(name).label,
         betonflow=version("betonflow"),
         rows=len(data),
         mixes=len(np.unique(data.groups)),

@@ -2,7 +2,6 @@
 
 import base64
 import io
-import re
 from collections import Counter
 from collections.abc import Iterable
 from functools import cache
@@ -13,12 +12,10 @@ from IPython.display import display
 from markupsafe import Markup
 from PIL import Image
 
-from betonflow.analyses.notes import note
 from betonflow.pipeline import paths
-from betonflow.reports.presentation import Column, present
+from betonflow.reports.presentation import Column, printed
 from betonflow.reports.provenance import provenance
 from betonflow.reports.results import Results
-from betonflow.reports.wording import fixed, number, percent
 
 _FIGURE_DPI, _SCREEN_DPI = 300, 125
 _UNFOLDED_LINES = 32
@@ -63,11 +60,7 @@ class Page(Results):
         if not self.has(name):
             return
         lines = self.read(name) if lines is None else lines
-        # Notes on how a fit sampled go under the table; those of a comparison are part of it.
-        below = "note" in lines and not {"quantity", "study"} & set(lines)
-        footer = note(re.split(r"(?<=\.) +", " ".join(lines["note"]))) if below else ""
-        columns = present(lines.drop(columns=["note"] * below), self.study.legend)
-        columns = [c for c in columns if any(cell not in (None, "") for cell in c.cells)]
+        columns, footer = printed(lines, self.study.legend)
         grid = _grid(columns)
         if len(lines) > _UNFOLDED_LINES:
             grid = _tag("details", _tag("summary", f"Show the {len(lines):,} lines"), grid)
@@ -107,25 +100,11 @@ def open_page(manifest: str) -> Page:
 def _grid(columns: list[Column]) -> Markup:
     styled = [(column, _style(column)) for column in columns]
     head = _tag("tr", *(_tag("th", column.heading, css=css) for column, css in styled))
-    cells = [
-        [_tag("td", _text(c, column), css=css) for c in column.cells] for column, css in styled
-    ]
+    cells = [[_tag("td", text, css=css) for text in column.texts] for column, css in styled]
     body = [_tag("tr", *row) for row in zip(*cells, strict=True)]
     return _tag("div", _tag("table", _tag("thead", head), _tag("tbody", *body)), css="scroll")
 
 
 def _style(column: Column) -> str:
     """Numbers go right. Names stay on one line, so that it is the headings that wrap."""
-    longest = max((len(cell) for cell in column.cells if isinstance(cell, str)), default=0)
-    return "" if not longest else "text" if longest > 32 else "text short"
-
-
-def _text(cell: Any, column: Column) -> str:
-    if cell is None or isinstance(cell, str):
-        return cell or ""
-    if column.share:
-        return percent(cell)
-    if column.places is not None:
-        return fixed(cell, column.places)
-    shown = number(cell, 4)
-    return shown.rstrip("0").rstrip(".") if "." in shown else shown
+    return "" if not column.longest else "text" if column.longest > 32 else "text short"

@@ -1,16 +1,18 @@
 """A tidy table as people read it: headings with units, labels for names, and decimal places."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from betonflow.analyses.notes import note
 from betonflow.config.study import Legend
 from betonflow.data.folds import INNER_FOLDS
 from betonflow.data.splits import PROTOCOL_NAMES
 from betonflow.evaluation.metrics import METRICS
 from betonflow.models.catalog import MODELS
-from betonflow.reports.wording import decimals
+from betonflow.reports.wording import decimals, fixed, number, percent
 
 _HEADINGS = {name: metric.label for name, metric in METRICS.items()} | {
     "other": "Against",
@@ -44,6 +46,14 @@ _HEADINGS = {name: metric.label for name, metric in METRICS.items()} | {
     **{f"k_{days}": f"At {days} days" for days in (7, 28, 90)},
     "min_prediction": "Lowest prediction",
     "interval_protocol": "Intervals calibrated on",
+    "data_width": "Width of the data",
+    "p": "p",
+    "p_holm": "p (Holm)",
+    "sd_ratio": "SD ratio",
+    "centred_rmse": "Centred RMSE ÷ SD",
+    "rmse_sd": "SD of RMSE",
+    "share_optimal": "At the optimum",
+    "gap": "Gap to the optimum",
     "co2": "CO₂e",
     "w_b": "w/b",
     "specified": "Required",
@@ -52,16 +62,17 @@ _HEADINGS = {name: metric.label for name, metric in METRICS.items()} | {
 _IN_UNIT = {name for name, metric in METRICS.items() if metric.in_unit} | {
     *("cv_rmse", "random_cv_rmse", "rmse_low", "rmse_high", "width", "threshold", "base"),
     *("mean_abs_shap", "mean_shap", "min_prediction", "mean_target"),
-    *("predicted_from", "predicted_to", "named_rmse", "known_width", "bias"),
-    *("specified", "prediction", "lower", "upper"),
+    *("predicted_from", "predicted_to", "named_rmse", "known_width", "data_width", "bias"),
+    *("specified", "prediction", "lower", "upper", "measured", "predicted", "error", "rmse_sd"),
 }
 _DIFFERENCE = {"difference", "spread", "low", "high"}
 _SHARES: tuple[str, ...] = ("train_fraction", "coverage", "known_coverage", "level", "share")
-_SHARES += ("saving", "chance_below")
+_SHARES += ("saving", "chance_below", "gap")
 _PLACES = {name: metric.places for name, metric in METRICS.items()}
 _PLACES |= {"train_r2": _PLACES["r2"], "skewness": 2, "seconds": 1, "k_7": 2, "k_28": 2, "k_90": 2}
-_PLACES |= {"co2": 0, "cost": 0, "w_b": 2}
-_PARTS = {"train": "Training", "cv": f"{INNER_FOLDS}-fold", "test": "Test"}
+_PLACES |= {"co2": 0, "cost": 0, "w_b": 2, "fits": 0}
+_PLACES |= dict.fromkeys(("sd_ratio", "correlation", "centred_rmse"), 3)
+_PARTS = {"train": "Training", "cv": f"{INNER_FOLDS}-fold", "test": "Test", "search": "Search"}
 
 
 @dataclass(frozen=True)
@@ -72,6 +83,36 @@ class Column:
     cells: list[Any]
     places: int | None = None
     share: bool = False
+
+    @property
+    def longest(self) -> int:
+        """The length of its longest text; 0 for a column of numbers."""
+        return max((len(cell) for cell in self.cells if isinstance(cell, str)), default=0)
+
+    @property
+    def texts(self) -> list[str]:
+        return list(map(self._text, self.cells))
+
+    def _text(self, cell: Any) -> str:
+        if cell is None or isinstance(cell, str):
+            return cell or ""
+        if self.share:
+            return percent(cell)
+        if self.heading in ("p", "p (Holm)"):
+            return fixed(cell, 4) if cell >= 1e-4 else "< 0.0001"
+        if self.places is not None:
+            return fixed(cell, self.places)
+        shown = number(cell, 4)
+        return shown.rstrip("0").rstrip(".") if "." in shown else shown
+
+
+def printed(table: pd.DataFrame, legend: Legend) -> tuple[list[Column], str]:
+    """The columns that are not empty, and what goes under them."""
+    # Notes on how a fit sampled go under the table; those of a comparison are part of it.
+    below = "note" in table and not {"quantity", "study"} & set(table)
+    footer = note(re.split(r"(?<=\.) +", " ".join(table["note"]))) if below else ""
+    columns = present(table.drop(columns=["note"] * below), legend)
+    return [column for column in columns if any(column.texts)], footer
 
 
 def present(table: pd.DataFrame, legend: Legend) -> list[Column]:
@@ -108,7 +149,7 @@ def _cells(table: pd.DataFrame, name: str, legend: Legend) -> list[Any]:
         return [levels[column][code] for column, code in pairs]
     if name == "quantity":
         return [_quantity(text, legend) for text in table[name]]
-    if name == "seed":
+    if name in ("seed", "row"):
         return [str(seed) for seed in table[name]]
     names = {
         **dict.fromkeys(("model", "other", "method"), _model_names()),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import floor, isfinite, log10
 
 from betonflow.data.splits import PROTOCOL_NAMES
-from betonflow.models.catalog import LEARNERS, MODELS, SEARCHES
+from betonflow.models.catalog import LEARNERS, SEARCHES, traits
 
 
 def decimals(size: float, digits: int = 3) -> int:
@@ -28,7 +28,7 @@ def amount(value: float, unit: str) -> str:
 
 def percent(share: float) -> str:
     """Without rounding a few to none, or nearly all to all."""
-    near_an_end = 0 < share < 0.005 or 0.995 <= share < 1
+    near_an_end = 0 < share < 0.045 or 0.995 <= share < 1
     return f"{fixed(100 * share, int(near_an_end))}%"
 
 
@@ -42,7 +42,7 @@ def series(items: Iterable[str]) -> str:
 
 def label(name: str) -> str:
     """A model's label, with its search in brackets where a comma would break the sentence."""
-    model = MODELS[name]
+    model = traits(name)
     if model.learner and model.search:
         return f"{LEARNERS[model.learner]} ({SEARCHES[model.search]})"
     return model.label

@@ -1,5 +1,6 @@
 """A search on a cheap stand-in for a smooth, costly function of two parameters."""
 
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
@@ -9,8 +10,8 @@ from numpy.polynomial.chebyshev import chebpts2, chebvander
 
 from betonflow.tuning.search import Bounds, Objective, Result
 
-_COARSE_NODES, _FINE_NODES = (8, 12), (6, 13)
-_FINE_REACH = 1 / 8
+_COARSE_NODES, _FINE_NODES = eval(os.environ.get("NN", "(6, 10), (5, 8)"))
+_FINE_REACH = eval(os.environ.get("RR", "1 / 12"))
 _MOST_FINE_PATCHES = 4
 
 
@@ -32,33 +33,50 @@ class Patch:
         left, right = (np.linalg.inv(chebvander(points, len(points) - 1)) for points in unit)
         return cls(low, high, left @ values @ right.T)
 
-    def holds(self, x: np.ndarray) -> bool:
-        return bool((self.low <= x).all() and (x <= self.high).all())
+    def holds(self, points: np.ndarray) -> np.ndarray:
+        return ((self.low <= points) & (points <= self.high)).all(axis=-1)
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        """A row for each."""
+        angles = np.arccos(np.clip(2 * (points - self.low) / (self.high - self.low) - 1, -1, 1))
+        first, second = (
+            np.cos(angles[:, [k]] * np.arange(n)) for k, n in enumerate(self.coefficients.shape)
+        )
+        return ((first @ self.coefficients) * second).sum(axis=1)
+
+
+class Surface:
+    """The latest of the `patches` that holds a point gives its value."""
+
+    def __init__(self, patches: list[Patch]) -> None:
+        self.patches = patches
 
     def __call__(self, x: np.ndarray) -> float:
-        first, second = np.arccos(2 * (x - self.low) / (self.high - self.low) - 1)
-        rows, columns = self.coefficients.shape
-        basis = np.cos(np.arange(rows) * first), np.cos(np.arange(columns) * second)
-        return float(basis[0] @ self.coefficients @ basis[1])
+        return float(self.many(x[None])[0])
+
+    def many(self, points: np.ndarray) -> np.ndarray:
+        values = self.patches[0](points)
+        for patch in self.patches[1:]:
+            values = np.where(patch.holds(points), patch(points), values)
+        return values
 
 
 def minimise_interpolated(
-    function: Objective, bounds: Bounds, minimise: Callable[[Objective], Result]
+    function: Objective, bounds: Bounds, minimise: Callable[[Objective], Result], rough: Objective
 ) -> Result:
     """Run `minimise` on an interpolant of `function`, refined until the winner is in a fine patch.
 
+    `rough` is a cheaper `function`, for the first patch, which only shows where to look.
     The result holds interpolated values: score the winner exactly before trusting it.
     """
     low, high = np.array([item[:2] for item in bounds], float).T
     reach = _FINE_REACH * (high - low)
-    patches = [Patch.through(function, low, high, _COARSE_NODES)]
+    patches = [Patch.through(rough, low, high, _COARSE_NODES)]
 
     def around(x: np.ndarray, distance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.maximum(x - distance, low), np.minimum(x + distance, high)
 
-    def surface(x: np.ndarray) -> float:
-        return next(patch for patch in reversed(patches) if patch.holds(x))(x)
-
+    surface = Surface(patches)
     result = minimise(surface)
     for _ in range(_MOST_FINE_PATCHES):
         patches.append(Patch.through(function, *around(result.x, reach), _FINE_NODES))

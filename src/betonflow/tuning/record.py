@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
+from betonflow.tuning.search import Result
+
 
 @dataclass(frozen=True)
 class Tuning:
@@ -9,6 +13,7 @@ class Tuning:
 
     `curve` has (evaluations asked for, distinct fits made, best score so far); its last entry is
     the whole search. One fit covers all of the search's folds. `ranges` has (low, high, step).
+    `seconds` is the sum of its fits' recorded times, for a search that records them.
     """
 
     parameters: dict[str, float]
@@ -20,6 +25,7 @@ class Tuning:
     iterations: int | None = None
     interpolated: bool = False
     notes: list[str] = field(default_factory=list)
+    seconds: float | None = None
 
     @property
     def evaluations(self) -> int:
@@ -34,3 +40,12 @@ def sampling_notes(used: int, available: int) -> list[str]:
     if used == available:
         return []
     return [f"Tuned on a seeded sample of whole groups: {used:,} of {available:,} training rows."]
+
+
+def progress(result: Result, fitted: np.ndarray) -> list[tuple[int, int, float]]:
+    """A `Tuning`'s curve. Evaluations whose rows of `fitted` are equal share a fit."""
+    _, first_asked = np.unique(fitted, axis=0, return_index=True)
+    fits = np.bincount(first_asked, minlength=result.evaluations).cumsum()
+    best = np.minimum.accumulate(result.values)
+    steps = np.union1d(np.flatnonzero(np.diff(best, prepend=np.inf)), [len(best) - 1])
+    return [(int(step) + 1, int(fits[step]), float(best[step])) for step in steps]

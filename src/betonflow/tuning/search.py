@@ -1,7 +1,9 @@
 """Search spaces, and the bookkeeping that all optimisers share."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +39,10 @@ class Result:
 
 
 class Search:
-    """Evaluates positions at their nearest allowed values, each configuration only once."""
+    """Evaluates positions at their nearest allowed values, each configuration only once.
+
+    An objective that has a method `many` is given them all together, a row for each.
+    """
 
     def __init__(self, objective: Objective, bounds: Bounds) -> None:
         self.low, self.high, self.step = np.array([Range(*item) for item in bounds], float).T
@@ -47,7 +52,7 @@ class Search:
         self._stepped = self.step > 0
         self._stride = np.where(self._stepped, self.step, 1)
         self.last_step = np.floor(self.width / self._stride + 1e-9)
-        self._objective = objective
+        self._many = getattr(objective, "many", partial(map, objective))
         self._known: dict[tuple[float, ...], float] = {}
         self._asked: list[tuple[float, ...]] = []
         self._history: list[float] = []
@@ -66,11 +71,10 @@ class Search:
         # Rounding makes 0.1 + 7 × 0.01 the 0.17 that a reader expects.
         snapped = self.clip(np.round(self.low + steps * self.step, 12))
         points = list(map(tuple, np.where(self._stepped, snapped, positions).tolist()))
-        for point in points:
-            if point not in self._known:
-                value = float(self._objective(np.array(point)))
-                self._known[point] = np.inf if np.isnan(value) else value
-                self._best = min(self._best, self._known[point])
+        new = [point for point in dict.fromkeys(points) if point not in self._known]
+        for point, value in zip(new, self._many(np.array(new)) if new else (), strict=True):
+            self._known[point] = np.inf if math.isnan(value) else float(value)
+            self._best = min(self._best, self._known[point])
         self._asked += points
         return np.array([self._known[point] for point in points])
 

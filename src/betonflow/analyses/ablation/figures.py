@@ -5,7 +5,7 @@ import pandas as pd
 
 from betonflow.config.study import Legend
 from betonflow.evaluation import metrics
-from betonflow.models.catalog import MODELS
+from betonflow.models.catalog import traits
 from betonflow.plots import typeset
 from betonflow.plots.labels import in_unit, model_heading, score_name
 from betonflow.plots.marks import (
@@ -70,7 +70,7 @@ def paired_by_seed(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
     rmse = table.pivot(index="model", columns="seed", values="rmse").loc[models]
     figure = PrintedFigure(COLUMN, 14 + 9 * len(models))
     axes, rows = figure.add_subplot(), np.arange(len(models))
-    name_rows(axes, [typeset.wrap(MODELS[model].label, 62) for model in models])
+    name_rows(axes, [typeset.wrap(traits(model).label, 62) for model in models])
     joined: Look = {"color": GREY, "linewidth": 0.5}
     mean: Look = {
         "color": INK,
@@ -94,7 +94,7 @@ MAX_SPECIMENS = 250
 
 def by_specimen(predictions: pd.DataFrame, legend: Legend) -> PrintedFigure:
     model = predictions["model"].iloc[0]
-    colour = MODELS[model].colour
+    colour = traits(model).colour
     figure = PrintedFigure(PAGE, 76, model_heading(model, legend))
     cells = figure.add_gridspec(2, 2, width_ratios=(1.7, 1), height_ratios=(1.7, 1))
     values, errors, scatter = (

@@ -5,20 +5,22 @@ from collections.abc import Sequence
 import pandas as pd
 
 from betonflow.analyses.notes import note, noted
-from betonflow.evaluation.comparison import paired_difference
+from betonflow.evaluation.comparison import holm, paired_difference
 from betonflow.evaluation.fits import TunerRun
 from betonflow.models.lssvm.fitness import FOLDS, REPEATS
 
 
-def seed_pairs(by_seed: pd.DataFrame) -> pd.DataFrame:
+def seed_pairs(by_seed: pd.DataFrame, train_fraction: float) -> pd.DataFrame:
     """Each model's test RMSE minus that of each model listed before it, seed by seed."""
     rmse = by_seed.pivot(index="seed", columns="model", values="rmse")
     models = by_seed["model"].unique()
-    return pd.DataFrame(
-        {"model": model, "other": other} | paired_difference(rmse[model], rmse[other])
+    table = pd.DataFrame(
+        {"model": model, "other": other}
+        | paired_difference(rmse[model], rmse[other], train_fraction)
         for position, model in enumerate(models)
         for other in models[:position]
     )
+    return table.assign(p_holm=holm(table["p"].to_numpy()))
 
 
 def evolution_settings(run: TunerRun) -> pd.DataFrame:

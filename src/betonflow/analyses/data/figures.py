@@ -77,6 +77,16 @@ def _relation(frame: pd.DataFrame, legend: Legend) -> pd.Series:
         return pd.DataFrame(columns).corrwith(y)
 
 
+def _importance(frame: pd.DataFrame, legend: Legend) -> pd.Series:
+    """To Extra Trees, which also see an input that matters only together with others."""
+    from sklearn.ensemble import ExtraTreesRegressor
+
+    X = frame[[item.column for item in legend.inputs]]
+    trees = ExtraTreesRegressor(60, min_samples_leaf=3, random_state=0)
+    trees.fit(X.fillna(X.median()).fillna(0).to_numpy(), frame[legend.target.column])
+    return pd.Series(trees.feature_importances_, X.columns)
+
+
 def correlation(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
     import seaborn as sns
 
@@ -126,7 +136,7 @@ def correlation(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
 
 def _paired(frame: pd.DataFrame, legend: Legend) -> tuple[list[Variable], list[str], float]:
     """As many variables as leave room for their names and levels; those names; and their pitch."""
-    relation = _relation(frame, legend)
+    relation = _importance(frame, legend)
     named = typeset.width(*(name for item in legend.inputs for name in levels(item).values()))
     room = PAGE * MM - 32 - np.clip(named, 23, _LEVEL_ROOM)
     for most in range(min(MAX_PAIRED, len(relation)), 0, -1):
@@ -134,7 +144,7 @@ def _paired(frame: pd.DataFrame, legend: Legend) -> tuple[list[Variable], list[s
         crowded = [
             item.column
             for item in legend.inputs
-            if item.levels and frame[item.column].nunique() * typeset.LINE > 0.82 * pitch
+            if item.levels and frame[item.column].nunique() * typeset.line() > 0.82 * pitch
         ]
         columns = [*_strongest(relation.drop(crowded), most), legend.target.column]
         variables: list[Variable] = [legend.variable(column) for column in columns]
@@ -153,7 +163,7 @@ def pair_plot(sample: pd.DataFrame, legend: Legend) -> PrintedFigure:
     rulers = [Ruler.of(item, frame[item.column].to_numpy(), 4) for item in variables]
     count, labels = len(rulers), [typeset.fit(ruler.labels, _LEVEL_ROOM, 1) for ruler in rulers]
     reach, sideways = (typeset.width(*chain(*own)) + 8 for own in (labels, labels[1:]))
-    side = max(COLUMN, min(PAGE, (count * pitch + sideways + 4 * typeset.LINE) / MM))
+    side = max(COLUMN, min(PAGE, (count * pitch + sideways + 4 * typeset.line()) / MM))
     figure = PrintedFigure(side, side + (reach - sideways) / MM)
     # As insets of one set of axes, the panels stay evenly spaced whatever their labels.
     whole = figure.add_subplot()
@@ -179,7 +189,11 @@ def pair_plot(sample: pd.DataFrame, legend: Legend) -> PrintedFigure:
             turned: Look = {"rotation": 90, "rotation_mode": "anchor", "va": "bottom"}
             axes.annotate(names[row], (0, 0.5), (-sideways, 0), **turned, **_BESIDE)
     figure.note(
-        selection(count - 1, len(legend.inputs), f"{_MOST_RELATED}, of those that fit a panel"),
+        selection(
+            count - 1,
+            len(legend.inputs),
+            "the {} of {} inputs that matter most to a tree model, of those that fit a panel",
+        ),
         _sampled(sample),
     )
     return figure
@@ -228,7 +242,7 @@ def parallel_coordinates(sample: pd.DataFrame, legend: Legend) -> PrintedFigure:
     least = 68 if len(groups) == 1 else 42
     heights = [max(least, 3.5 * max(len(r.ticks) for r in own)) for own in rulers]
     labels = [w or typeset.fit(n, p - 6, 5) for w, n, p in zip(whole, names, pitches, strict=True)]
-    feet = sum(8 + typeset.depth(*own) * typeset.LINE / MM for own in labels)
+    feet = sum(8 + typeset.depth(*own) * typeset.line() / MM for own in labels)
     figure = PrintedFigure(width, sum(heights) + feet)
     panels = list(figure.subplots(len(groups), squeeze=False, height_ratios=heights)[:, 0])
     for band in zip(panels, rulers, labels, pitches, strict=True):

@@ -22,23 +22,25 @@ class Step(NamedTuple):
 
 
 STEPS = {
-    "read": Step("Table of tests", (0, 0, 4), "generate_rows ingest_data",
+    "read": Step("Table of tests", (0, 0, 4), "generate_rows ingest_data read_predictions",
                  "Check every cell, and group the rows into mixes and sources"),
     "describe": Step("Description", (1, 0, 1), "data",
                      "Statistics, correlations and distributions"),
     "split": Step("Splits", (1, 1, 4), "split_rows",
                   "Random holdouts, as in the papers; folds of random rows, of whole mixes and of "
                   "whole sources"),
-    "tune": Step("Tuning, inside the training rows", (2, 1, 4), "tune_model",
+    "tune": Step("Tuning, inside the training rows", (2, 1, 4),
+                 "tune_model fit_grid",
                  "Differential evolution (DE) for the LSSVM; grasshopper (GO), northern goshawk "
                  "(NG) and random search for Extra Trees and CatBoost"),
-    "fit": Step("Fitting", (3, 0, 4), "fit_model fit_fold fit_blend_fold",
+    "fit": Step("Fitting", (3, 0, 4),
+                "fit_model fit_fold fit_blend_fold fit_fewer repeat_searches",
                 "LSSVM and its residual fusion, Extra Trees, CatBoost, baselines and the blend"),
     "holdouts": Step("Test scores", (4, 0, 1), "split_sweep ablation seeds baselines hybrids",
                      "Training shares, ablation, seeds, baselines and tuned ensembles"),
     "explain": Step("Explanation", (4, 1, 2), "explain",
                     "SHAP values, ICE curves and interactions"),
-    "validate": Step("Validation", (4, 2, 3), "validation summary",
+    "validate": Step("Validation", (4, 2, 3), "validation errors summary",
                      "Error and interval coverage on unseen mixes and sources"),
     "save": Step("Predictor", (4, 3, 4), "predictor",
                  "The model fitted on all rows, with its calibrated intervals"),

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from betonflow.config.study import Legend
-from betonflow.models.catalog import MODELS
+from betonflow.models.catalog import traits
 from betonflow.plots import typeset
 from betonflow.plots.labels import in_unit
 from betonflow.plots.marks import GREY, Look, cloud, padded, swatch, thinned
@@ -18,7 +18,7 @@ def front(designs: pd.DataFrame, tested: pd.DataFrame, legend: Legend) -> Printe
     figure = PrintedFigure(WIDE, 80, f"{legend.target.name}{when}: least CO₂")
     axes, (shown, sampled) = figure.add_subplot(), thinned(tested)
     axes.scatter(shown["measured"], shown["co2"], c=GREY, **cloud(len(shown)))
-    line: Look = {"color": MODELS["blend"].colour, "marker": "o"}
+    line: Look = {"color": traits("blend").colour, "marker": "o"}
     axes.plot(designs["specified"], designs["co2"], **line)
     volume = (amount_unit(legend.inputs) or "").partition("/")[2]
     axes.set(

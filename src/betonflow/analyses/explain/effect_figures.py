@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from betonflow.analyses.explain.colouring import Colouring
 from betonflow.analyses.explain.shap_figures import Explained
 from betonflow.config.study import Legend, Variable
-from betonflow.models.catalog import MODELS
+from betonflow.models.catalog import traits
 from betonflow.plots import typeset
 from betonflow.plots.input_grid import MAX_PANELS, drawn_levels, input_grid, levels_omitted
 from betonflow.plots.labels import in_unit, level_names, levels, model_heading
@@ -73,7 +73,7 @@ def dependence(
         if partner := partners.get(panel.column):
             colouring.scatter(panel.axes, x, y, legend.variable(partner), values[partner])
         else:
-            panel.axes.scatter(x, y, c=MODELS[model].colour, **cloud(len(x)))
+            panel.axes.scatter(x, y, c=traits(model).colour, **cloud(len(x)))
         if np.isnan(values[panel.column]).any():
             figure.note("A panel leaves out the specimens whose input is blank.")
     axes = [panel.axes for panel in panels]
@@ -93,7 +93,7 @@ def ice(ice: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
         for column in order[:MAX_PANELS]
     }
     values = {c: np.unique(features.get_group(c)["value"].to_numpy(float)) for c in order}
-    heading, colour = model_heading(model, legend), MODELS[model].colour
+    heading, colour = model_heading(model, legend), traits(model).colour
     figure, panels = input_grid(values, legend, heading, in_unit("Predicted", legend))
     mean: Look = {"color": INK, "linewidth": 1.6}
     for panel in panels:
@@ -182,19 +182,19 @@ def pair(pair: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
         if len(across) > 6 or typeset.width(*rows) > 60
         else COLUMN
     )
-    tall = max(55, len(rows) * (typeset.depth(*rows) * typeset.LINE + 2) / MM)
+    tall = max(55, len(rows) * (typeset.depth(*rows) * typeset.line() + 2) / MM)
     room = width * MM - typeset.width(*rows) - 85
     figure = PrintedFigure(width, 1, model_heading(model, legend))
     axes = figure.add_subplot()
     bar = figure.colorbar(_surface(axes, means, x, y), ax=axes, aspect=tall / 2.2, pad=0.03)
     bar.set_label(typeset.wrap(in_unit("Mean prediction", legend), tall * MM))
     bar.outline.set_visible(False)
-    foot = name_columns(axes, level_names(x, across), room) if across else typeset.LINE
+    foot = name_columns(axes, level_names(x, across), room) if across else typeset.line()
     if down:
         name_rows(axes, rows)
     axes.set_xlabel(typeset.shorten(x.name_with_unit, room, 4))
     axes.set_ylabel(typeset.shorten(y.name_with_unit, tall * MM, 3))
-    foot += typeset.depth(axes.get_xlabel()) * typeset.LINE
+    foot += typeset.depth(axes.get_xlabel()) * typeset.line()
     figure.set_figheight((tall + 5 + foot / MM) / 25.4)
     figure.note(*omitted)
     return figure

@@ -11,7 +11,7 @@ from betonflow.reports.wording import label, labels, number, percent, series
 
 def explained_model(results: Results) -> str:
     """The recommended model if it is explained, or else the first that is."""
-    model, explained = recommended(results), results.study.explain
+    model, explained = recommended(results), results.study.explained
     return model if model in explained else explained[0]
 
 

@@ -10,7 +10,7 @@ from matplotlib.collections import LineCollection
 
 from betonflow.analyses.explain.colouring import Colouring
 from betonflow.config.study import Legend
-from betonflow.models.catalog import MODELS
+from betonflow.models.catalog import traits
 from betonflow.plots import typeset
 from betonflow.plots.labels import amount, in_unit, model_heading, number, selection, setting
 from betonflow.plots.marks import GREY, INK, SCALE, Look, padded, swatch, thinned
@@ -78,7 +78,7 @@ def bars(shap: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     sizes = found.shap[found.leading].abs().mean()
     x = in_unit("Mean |SHAP value|", legend)
     figure, axes = _rows(_names(found.leading, legend), model_heading(model, legend), x)
-    axes.barh(range(len(sizes)), sizes, 0.68, color=MODELS[model].colour)
+    axes.barh(range(len(sizes)), sizes, 0.68, color=traits(model).colour)
     for row, size in enumerate(sizes):
         write_beside(axes, number(size, like=sizes.max()), size, row)
     axes.set_xlim(0, 1.2 * sizes.max() or 1)

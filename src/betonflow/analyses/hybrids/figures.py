@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from betonflow.config.study import Legend
-from betonflow.models.catalog import MODELS
+from betonflow.models.catalog import traits
 from betonflow.plots import typeset
 from betonflow.plots.labels import in_unit, number, score_name
 from betonflow.plots.marks import Look, model_dot, model_line, padded, plain_log, swatch
@@ -25,7 +25,7 @@ def rec(curves: pd.DataFrame, scores: pd.DataFrame, legend: Legend) -> PrintedFi
         lines, labels = [], []
         for model, curve in curves[curves["part"] == part].groupby("model", sort=False):
             lines += axes.plot(curve["tolerance"], 100 * curve["share"], **model_line(model))
-            labels.append(f"{MODELS[model].label}: {number(areas[model, part], 4, like=1)}")
+            labels.append(f"{traits(model).label}: {number(areas[model, part], 4, like=1)}")
         axes.set_xlabel(typeset.wrap(in_unit("Tolerance on the absolute error", legend), 210))
         axes.set(ylabel="Rows within the tolerance (%)", ylim=(0, 102))
         axes.margins(x=0)
@@ -55,7 +55,7 @@ def cost(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
         axes.margins(y=0.1)
         axes.grid()
     letter(panels, map(better, _COSTED))
-    figure.key([(swatch(**model_dot(m)), MODELS[m].label) for m in table["model"]], columns=4)
+    figure.key([(swatch(**model_dot(m)), traits(m).label) for m in table["model"]], columns=4)
     return figure
 
 
@@ -64,8 +64,7 @@ _COUNTS = {"evaluations": "Evaluations asked for", "fits": "Distinct fits made"}
 
 
 def swarms(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
-    learners = curves.groupby(curves["model"].map(lambda m: MODELS[m].learner), sort=False)
-    repeats = curves["seed"].nunique()
+    learners = curves.groupby(curves["model"].map(lambda m: traits(m).learner), sort=False)
     figure = PrintedFigure(PAGE, 54 * len(learners))
     panels = grid(figure, 2 * len(learners), 2)
     for row, (_, own) in enumerate(learners):
@@ -76,7 +75,7 @@ def swarms(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
             figure.note(f"The first {_OPENING_EVALUATIONS - 1} evaluations may lie above the axes.")
         for axes, count in zip(panels[2 * row :], _COUNTS, strict=False):
             for (model, _), curve in own.groupby(["model", "seed"], sort=False):
-                line: Look = model_line(model) | {"linewidth": 1.2 if repeats == 1 else 0.7}
+                line: Look = model_line(model)
                 axes.plot(curve[count], curve["best"], drawstyle="steps-post", **line)
                 axes.plot(*curve[[count, "best"]].iloc[-1], **model_dot(model))
             axes.set(xscale="log", xlim=(0.9, 1.3 * np.max(own[count])), ylim=limits)
@@ -84,11 +83,40 @@ def swarms(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
             axes.set_xlabel(f"{_COUNTS[count]} (log scale)")
             axes.set_ylabel(typeset.wrap(in_unit("Best 3-fold RMSE", legend), 115))
             axes.grid()
-    letter(panels, [MODELS[learner].label for learner, _ in learners for _ in _COUNTS])
+    letter(panels, [traits(learner).label for learner, _ in learners for _ in _COUNTS])
     models = curves["model"].unique()
     handles = [swatch(**model_dot(m) | model_line(m)) for m in models]
     figure.key(
-        [(h, MODELS[m].label) for h, m in zip(handles, models, strict=True)], columns=len(learners)
+        [(h, traits(m).label) for h, m in zip(handles, models, strict=True)], columns=len(learners)
     )
-    figure.note("A marker ends each search.", f"Each was run {repeats} times." * (repeats > 1))
+    figure.note("A marker ends each search.")
+    return figure
+
+
+def gaps(values: pd.DataFrame, legend: Legend) -> PrintedFigure:
+    learners = values.groupby(values["model"].map(lambda m: traits(m).learner), sort=False)
+    figure = PrintedFigure(PAGE, 62)
+    panels = grid(figure, len(learners), 2)
+    for axes, (_, own) in zip(panels, learners, strict=True):
+        for model, curve in own.groupby("model", sort=False):
+            band: Look = {"color": traits(model).colour, "alpha": 0.14, "linewidth": 0}
+            axes.fill_between(curve["fits"], 100 * curve["low"], 100 * curve["high"], **band)
+            axes.plot(curve["fits"], 100 * curve["gap"], **model_line(model))
+            axes.plot(
+                curve["fits"].iloc[-1],
+                100 * curve["gap"].iloc[-1],
+                clip_on=False,
+                **model_dot(model),
+            )
+        axes.set(xscale="log", xlim=(0.9, 1.3 * own["fits"].max()))
+        axes.set_ylim(0, 110 * own["high"][own["fits"] >= min(5, own["fits"].max())].max() or 1)
+        plain_log(axes.xaxis)
+        axes.set(xlabel=f"{_COUNTS['fits']} (log scale)", ylabel="RMSE above the optimum (%)")
+        axes.grid()
+    letter(panels, [traits(learner).label for learner, _ in learners])
+    models = values["model"].unique()
+    figure.key(
+        [(swatch(**model_dot(m) | model_line(m)), traits(m).label) for m in models], columns=2
+    )
+    figure.note("Lines are medians over the seeds, and bands span the middle half.")
     return figure

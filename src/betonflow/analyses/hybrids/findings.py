@@ -1,6 +1,8 @@
 """Findings about the tuned tree ensembles."""
 
-from betonflow.models.catalog import LEARNERS, MODELS, tuned
+import pandas as pd
+
+from betonflow.models.catalog import LEARNERS, tuned
 from betonflow.models.trees.search import FOLDS
 from betonflow.reading.text import counted
 from betonflow.reports.results import Results
@@ -55,23 +57,21 @@ def rec(results: Results) -> str:
     )
 
 
-def against_random(results: Results) -> list[str]:
+def searches(results: Results) -> list[str]:
     sentences = []
-    for model, lines in results.read("searches").groupby("model", sort=False):
-        if lines["random_cv_rmse"].isna().any():
-            sentences.append(f"{label(model)} made more distinct fits than the random search did.")
-        elif MODELS[model].search != "random":
-            own, control = lines["cv_rmse"].mean(), lines["random_cv_rmse"].mean()
-            way = "lower than" if own < control else "higher than"
-            gap = (
-                "about the same as"
-                if abs(own - control) <= 0.005 * control
-                else f"{percent(abs(own / control - 1))} {way}"
+    for _, line in results.read("search_summary").iterrows():
+        reached = (
+            (
+                f" ends {fixed(100 * line['gap'], 1)}% above the true optimum, which it finds with "
+                f"{percent(line['share_optimal'])} of the seeds, and"
             )
-            sentences.append(
-                f"{label(model)} reaches a {FOLDS}-fold RMSE of {results.amount(own)} in "
-                f"{round(lines['fits'].mean()):,} distinct fits: {gap} random search with as many."
-            )
+            if pd.notna(line["gap"])
+            else ""
+        )
+        sentences.append(
+            f"In {round(line['fits']):,} fits, {label(line['model'])}{reached} chooses a model "
+            f"with a test RMSE of {results.amount(line['rmse'])}."
+        )
     return sentences
 
 

@@ -1,4 +1,4 @@
-"""Tables 2 and 3 of the bond paper, its REC curves and run times, and the searches side by side."""
+"""Tables 2 and 3 of the bond paper, its REC curves and its run times."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,8 +10,7 @@ from betonflow.analyses.notes import note, noted
 from betonflow.analyses.papers.verdicts import is_papers_data, select
 from betonflow.config.published import Published
 from betonflow.evaluation.fits import Fit, TunerRun
-from betonflow.evaluation.metrics import rec_auc, rec_curve, scores
-from betonflow.models.catalog import MODELS, tuned
+from betonflow.evaluation.metrics import RELATIVE, rec_auc, rec_curve, scores
 
 SCORES = ["r2", "rmse", "mae", "wi", "rsr"]
 PARTS = ["train", "cv", "test"]
@@ -29,7 +28,11 @@ def _cap(fit: Fit) -> float:
 def _scores(fit: Fit, rows: pd.DataFrame) -> dict[str, Any]:
     measured, predicted = rows[["measured", "predicted"]].to_numpy().T
     found = scores(measured, predicted, SCORES)
-    return found | {"rec_auc": rec_auc(measured, predicted, _cap(fit))}
+    return (
+        found
+        | {"rec_auc": rec_auc(measured, predicted, _cap(fit))}
+        | scores(measured, predicted, RELATIVE)
+    )
 
 
 def part_scores(fits: Sequence[Fit]) -> pd.DataFrame:
@@ -73,7 +76,7 @@ def hyperparameters(runs: Sequence[TunerRun]) -> pd.DataFrame:
 
 
 def cost(fits: Sequence[Fit], runs: Sequence[TunerRun]) -> pd.DataFrame:
-    """CPU seconds of the search and the final fit. Each search is a process of its own."""
+    """CPU seconds of the search and the final fit."""
     searches = {run.tuner: run for run in runs}
     lines = []
     for fit in fits:
@@ -83,23 +86,6 @@ def cost(fits: Sequence[Fit], runs: Sequence[TunerRun]) -> pd.DataFrame:
             | {"evaluations": run.tuning.evaluations if run else 0}
             | {"fits": run.tuning.fits if run else 0}
             | scores(test["measured"], test["predicted"])
-        )
-    return pd.DataFrame(lines)
-
-
-def searches(fits: Sequence[Fit], runs: Sequence[TunerRun]) -> pd.DataFrame:
-    """Each search's result, beside what its random control had found after as many fits."""
-    tunings = {(run.tuner, run.split): run.tuning for run in runs}
-    lines = []
-    for fit in fits:
-        tuning, test = tunings[fit.model, fit.split], fit.part("test")
-        control = tunings[tuned(str(MODELS[fit.model].learner), "random"), fit.split]
-        reached = [best for _, made, best in control.curve if made <= tuning.fits]
-        lines.append(
-            {"model": fit.model, "seed": fit.split.model_seed}
-            | {"evaluations": tuning.evaluations, "fits": tuning.fits, "cv_rmse": tuning.score}
-            | {"random_cv_rmse": min(reached) if control.fits >= tuning.fits else np.nan}
-            | {"rmse": scores(test["measured"], test["predicted"])["rmse"]}
         )
     return pd.DataFrame(lines)
 

@@ -30,7 +30,11 @@ def claims(results: Results) -> list[str]:
 
 
 def _where(evidence: str) -> str:
-    return on(evidence) if evidence in PROTOCOL_NAMES else f"over {evidence.partition(', ')[2]}"
+    return (
+        on(evidence)
+        if evidence in PROTOCOL_NAMES
+        else "on {} ({})".format(*evidence.rsplit(", ", 1))
+    )
 
 
 def result_lines(results: Results) -> pd.DataFrame:
@@ -57,17 +61,31 @@ def tally(results: Results) -> str:
     )
 
 
+TERMS = (
+    "The LSSVM is a least-squares support vector machine, a smooth kernel model, tuned by "
+    "differential evolution (DE). Residual fusion corrects it with trees that learn its errors.",
+    "Extra Trees and CatBoost are ensembles of decision trees. The grasshopper (GO) and northern "
+    "goshawk (NG) optimisers search for their settings; random search is the control.",
+    "The RMSE is the root of the mean squared error, so lower is better. The search's own score is "
+    "the RMSE that it minimises, within the training rows.",
+    "A seed fixes a random draw: of the test rows, or of a search's steps.",
+    "On random rows, other tests of the same mix are mostly in training, as in both papers. New "
+    "mixes and new sources are held out whole.",
+)
+
+
 def methods(results: Results) -> str:
     claims = (
         "A claim holds, or fails, when the 95% interval of the paired difference in RMSE lies "
         "wholly below, or above, zero; otherwise it is inconclusive, and with one seed it is not "
-        "tested. Over seeds the interval is Student's; in cross-validation it resamples whole "
-        "mixes or sources."
+        "tested. The intervals allow for the rows that repeated splits share, for the draw of a "
+        "search's test rows, and for whole mixes or sources erring together."
     )
     numbers = (
         f" A published number agrees when ours is within {AGREES_WITHIN} of our standard "
         f"deviations over seeds or folds, and differs beyond {DIFFERS_BEYOND}. In between, or with "
-        "only two repeats, it is inconclusive; without repeats it is not tested. Published numbers "
-        "feed no computation."
+        "only two repeats, it is inconclusive; without repeats it is not tested. One seed far from "
+        "all others does not count towards that deviation. A published SD is judged by its ratio "
+        "to ours. Published numbers feed no computation."
     )
     return claims + numbers * results.has("published")

@@ -1,13 +1,12 @@
 """The papers' numbers beside ours, and their claims tested on paired errors."""
 
-from typing import Any
-
 import pandas as pd
 
-from betonflow.analyses.papers.verdicts import COLUMNS, compare, is_papers_data
+from betonflow.analyses.hybrids.searches import RIVALS
+from betonflow.analyses.papers.verdicts import COLUMNS, compare, is_papers_data, select
 from betonflow.config.published import Published
-from betonflow.evaluation.comparison import paired_difference
 from betonflow.models.catalog import LEARNERS, tuned
+from betonflow.reading.text import counted
 
 
 def comparison(
@@ -44,8 +43,9 @@ _ON_SEEDS = [
 _ON_SEARCHES = [
     (f"NG beats {rival} for {label}", tuned(learner, "ng"), tuned(learner, search))
     for learner, label in LEARNERS.items()
-    for rival, search in (("GO", "go"), ("random search", "random"))
+    for search, rival in RIVALS.items()
 ]
+_PARTS = {"search": "the search's own score", "test": "the test rows"}
 _ON_FOLDS = [
     *_ON_SEEDS,
     ("NG, on the validation's budget, beats untuned CatBoost", "catboost_ng", "catboost"),
@@ -59,25 +59,22 @@ def claims(
     searches: pd.DataFrame | None = None,
     pairs: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """A difference is the claimed winner's RMSE minus the other's. Absent evidence is skipped."""
-    lines: list[dict[str, Any]] = []
-    for table, tested, varied in (
-        (by_seed, _ON_SEEDS, "split"),
-        (searches, _ON_SEARCHES, "search"),
-    ):
-        if table is not None:
-            rmse = table.pivot(index="seed", columns="model", values="rmse")
-            evidence = f"test rows, {len(rmse)} {varied} seed{'s' * (len(rmse) > 1)}"
-            lines += [
-                {"claim": claim, "evidence": evidence} | paired_difference(rmse[model], rmse[other])
-                for claim, model, other in tested
-            ]
-    if pairs is not None:
-        for claim, model, other in _ON_FOLDS:
-            found = pairs[(pairs["model"] == model) & (pairs["other"] == other)]
-            lines += [
-                {"claim": claim, "evidence": line["protocol"], **line}
-                for line in found.to_dict("records")
-            ]
+    """From three tables of pairs. A difference is the claimed winner's RMSE minus the other's."""
+    evidence = (
+        (by_seed, _ON_SEEDS, lambda line: f"the test rows, {counted(line['seeds'], 'split seed')}"),
+        (
+            searches,
+            _ON_SEARCHES,
+            lambda line: f"{_PARTS[line['part']]}, {counted(line['seeds'], 'search seed')}",
+        ),
+        (pairs, _ON_FOLDS, lambda line: line["protocol"]),
+    )
+    lines = [
+        {"claim": claim, "evidence": words(line), **line}
+        for table, tested, words in evidence
+        if table is not None
+        for claim, model, other in tested
+        for line in select(table, {"model": model, "other": other}).to_dict("records")
+    ]
     table = pd.DataFrame(lines, columns=_COLUMNS)
     return table.assign(verdict=table["verdict"].replace(_VERDICTS))

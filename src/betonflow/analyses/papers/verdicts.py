@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import fdtr
 
 from betonflow.config.published import Block
 
 COLUMNS = ["quantity", "published", "reproduced", "spread", "verdict", "note"]
 # Two single runs differ with √2 times the spread, so these are about 1.4 and 2.8 of that.
 AGREES_WITHIN, DIFFERS_BEYOND = 2, 4
+_ODD = 4
 
 
 def judge(gap: float, spread: float, repeats: int) -> str:
@@ -22,6 +24,23 @@ def judge(gap: float, spread: float, repeats: int) -> str:
     return "agrees" if gap <= AGREES_WITHIN * spread else "differs"
 
 
+def judge_ratio(ours: float, published: float, repeats: int) -> str:
+    """Of two SDs, each from so many repeats, by the F distribution."""
+    if np.isnan(ours) or repeats < 3:
+        return "not tested" if np.isnan(ours) else "inconclusive"
+    p = 2 * fdtr(
+        repeats - 1, repeats - 1, (min(ours, published) / max(ours, published, 1e-300)) ** 2
+    )
+    return "agrees" if p > 0.1 else "differs" if p < 0.01 else "inconclusive"
+
+
+def usual_spread(values: np.ndarray) -> float:
+    """Their SD, but without one that lies far from all the others."""
+    others = np.delete(values, np.abs(values - np.median(values)).argmax())
+    odd = len(values) > 4 and np.abs(values - others.mean()).max() > _ODD * others.std(ddof=1)
+    return float((others if odd else values).std(ddof=1))
+
+
 def _spread(
     block: Block, row: str, column: str, tables: dict[str, pd.DataFrame]
 ) -> tuple[float, int]:
@@ -29,10 +48,10 @@ def _spread(
     if not (spread := block.spread) or spread.table not in tables:
         return np.nan, 0
     where = spread.where | ({block.key: row} if spread.by_row else {})
-    repeats = select(tables[spread.table], where)[column].dropna()
-    if (count := len(repeats)) < 2:
+    repeats = select(tables[spread.table], where)[column].dropna().to_numpy()
+    if (count := len(repeats)) < 2 or spread.of == "sd":
         return np.nan, count
-    return repeats.std() / np.sqrt({"one": 1, "mean": count, "sd": 2 * count - 2}[spread.of]), count
+    return usual_spread(repeats) / (count**0.5 if spread.of == "mean" else 1), count
 
 
 def select(table: pd.DataFrame, where: dict[str, str]) -> pd.DataFrame:
@@ -53,6 +72,8 @@ def compare(block: Block, tables: dict[str, pd.DataFrame]) -> Iterator[dict[str,
             right = erratum.corrected if erratum and erratum.corrected is not None else number
             spread, repeats = _spread(block, row, column, tables)
             verdict = judge(abs(value - right), spread, repeats)
+            if block.spread and block.spread.of == "sd":
+                verdict = judge_ratio(value, right, repeats)
             if block.tolerance is not None:
                 verdict = "agrees" if abs(value - right) <= block.tolerance else "differs"
             notes = [erratum.note if erratum else "", block.note if len(ours) else "Not run."]

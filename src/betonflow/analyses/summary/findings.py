@@ -5,12 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from betonflow.analyses.data import findings as data
-from betonflow.analyses.papers.verdicts import is_papers_data
 from betonflow.analyses.validation import findings as validation
-from betonflow.models.catalog import MODELS
+from betonflow.models.catalog import traits
 from betonflow.reports.results import Results
-from betonflow.reports.wording import amount, fixed, label, on, percent
+from betonflow.reports.wording import amount, fixed, label, labels, on, percent
+
+_AS_WIDE = 0.9
 
 
 def recommended(results: Results) -> str:
@@ -31,7 +31,16 @@ def _surely_better(results: Results, model: str) -> list[str]:
 def choice(results: Results) -> str:
     model = recommended(results)
     line, saved = results.line("headline", model=model), f"models/{model}.zip"
-    if line["r2"] > 0:
+    if line["r2"] > 0 and line["width"] >= _AS_WIDE * line["data_width"]:
+        text = (
+            f"{label(model)} is saved as {saved}, but is of no use "
+            f"{on(line['interval_protocol'])}: there its intervals are "
+            f"{results.amount(line['width'])} wide, and {percent(line['level'])} of all the tests "
+            f"lie within {results.amount(line['data_width'])}."
+        )
+        if line["interval_protocol"] == "new_sources" and model == "blend":
+            text += " For another laboratory, adapt it with a few of its own tests first."
+    elif line["r2"] > 0:
         text = f"Use {label(model)}, saved as {saved}."
     else:
         text = (
@@ -39,10 +48,23 @@ def choice(results: Results) -> str:
             "there it does no better than the mean of the data."
         )
     if results.has("validation_pairs"):
-        text += f" {validation.standing(results, model)}"
-    for better in [name for name in _surely_better(results, model) if MODELS[name].savable][:1]:
+        text += f" {_standing(results, model)}"
+    for better in [name for name in _surely_better(results, model) if traits(name).savable][:1]:
         text += f" To save {label(better)} too, add {better} to the study's “save” key."
     return text.strip()
+
+
+def _standing(results: Results, model: str) -> str:
+    protocol = validation.headline_protocol(results)
+    verdicts = results.read("validation_pairs", protocol=protocol, model=model)["verdict"]
+    if not len(verdicts):
+        return ""
+    better = _surely_better(results, model)
+    rest = f"{labels(better)} did better" if better else "none did surely better"
+    return (
+        f"{on(protocol).capitalize()} it is surely more accurate than "
+        f"{(verdicts == 'better').sum()} of the {len(verdicts)} other models tried, and {rest}."
+    )
 
 
 def accuracy(model: str, line: Mapping[str, Any], unit: str) -> str:
@@ -86,8 +108,16 @@ def cautions(results: Results) -> list[str]:
             "sources."
         )
     if results.has("validation"):
-        sentences += [validation.optimism(results), validation.flags(results, model)]
-        sentences += validation.implausible(results)
-    if results.has("data_match") and not is_papers_data(results.read("data_match")):
-        sentences.append(data.paper_match(results))
+        sentences += [validation.flags(results, model), *validation.implausible(results, [model])]
     return sentences
+
+
+def methods(results: Results) -> str:
+    protocol = validation.headline_protocol(results)
+    unseen = "sources" if protocol == "new_sources" else "mixes"
+    return (
+        f"The {unseen} were dealt into {results.folds[protocol][0]} groups, and each group was "
+        "predicted by a model that had learned everything from the others alone. The errors above "
+        "are those. The saved model then learned from all the tests. The RMSE is the root of the "
+        "mean squared error, and R² the share of the variation that is explained."
+    )

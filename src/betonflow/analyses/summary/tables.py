@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from betonflow.analyses.notes import note, noted
@@ -22,6 +23,7 @@ def headline(data: Dataset, fits: Sequence[Fit], level: float, legend: Legend) -
                 "model": model,
                 **vars(assess(data, own, level, legend.named_age)),
                 "level": level,
+                "data_width": np.ptp(np.quantile(data.y, [(1 - level) / 2, (1 + level) / 2])),
                 "note": said,
             }
         )

@@ -11,7 +11,7 @@ from scipy.special import expit
 from betonflow.config.study import Legend
 from betonflow.data.splits import PROTOCOL_NAMES
 from betonflow.evaluation.held_out import covered, interval_scores
-from betonflow.models.catalog import MODELS
+from betonflow.models.catalog import traits
 from betonflow.plots import typeset
 from betonflow.plots.labels import amount, in_unit, number, plain, score_name
 from betonflow.plots.marks import DASHES, GREY, INK, Look, cloud, padded, swatch, thinned
@@ -48,7 +48,7 @@ def protocols(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
     for axes, protocol in zip(panels, names, strict=True):
         own = table[table["protocol"] == protocol].set_index("model").reindex(models)
         rows = np.arange(len(models))
-        axes.barh(rows, own["rmse"], 0.68, color=[MODELS[model].colour for model in models])
+        axes.barh(rows, own["rmse"], 0.68, color=[traits(model).colour for model in models])
         # A white edge keeps an interval visible on a dark bar.
         for colour, thickness in (("white", 1.8), (INK, 0.8)):
             axes.hlines(rows, own["rmse_low"], own["rmse_high"], colour, linewidth=thickness)
@@ -56,7 +56,7 @@ def protocols(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
         for row, (end, value) in enumerate(zip(ends, own["rmse"], strict=True)):
             label = number(value, like=strictest["rmse"].min())
             write_beside(axes, label, end, row)
-        name_rows(axes, [MODELS[model].label for model in models])
+        name_rows(axes, [traits(model).label for model in models])
         axes.set(xlim=(0, 1.2 * reach), xlabel=typeset.wrap(score_name("rmse", legend), 120))
     for axes in panels[1:]:
         axes.set_yticks([])
@@ -90,15 +90,15 @@ def intervals(rows: pd.DataFrame, legend: Legend) -> PrintedFigure:
         bars.set(linewidth=0.7, zorder=0, rasterized=style["rasterized"])
         held = covered(bounded)
         for points, mark in (
-            (bounded[held], {"color": MODELS[model].colour}),
+            (bounded[held], {"color": traits(model).colour}),
             (bounded[~held], _MISSED | {"linewidths": 0.6, "alpha": 1, "s": 7}),
             (shown[shown["lower"].isna()], {"color": GREY, "marker": "s"}),
         ):
             axes.scatter(points["predicted"], points["measured"], **style | mark)
         axes.text(0.03, 0.99, _coverage(own, legend), transform=axes.transAxes, va="top")
-    letter(panels, [typeset.wrap(f"{MODELS[m].label}: {PROTOCOL_NAMES[p]}", 125) for m, p in pairs])
+    letter(panels, [typeset.wrap(f"{traits(m).label}: {PROTOCOL_NAMES[p]}", 125) for m, p in pairs])
     dot = {"marker": "o", "linestyle": "", "markeredgewidth": 0}
-    inside = tuple(swatch(color=MODELS[model].colour, **dot) for model in models)
+    inside = tuple(swatch(color=traits(model).colour, **dot) for model in models)
     entries = [
         (swatch(color=GREY, linewidth=0.8), "1:1 line"),
         (Patch(color=_INTERVAL), "Intervals"),
@@ -129,7 +129,7 @@ def chances(rows: pd.DataFrame, legend: Legend) -> PrintedFigure:
             own = rows.loc[(rows["model"] == model) & (rows["protocol"] == protocol), "chance"]
             if len(own):
                 observed = np.clip(np.searchsorted(np.sort(own), stated) / len(own), 0.005, 0.995)
-                axes.plot(stated, observed, color=MODELS[model].colour, linestyle=dashes)
+                axes.plot(stated, observed, color=traits(model).colour, linestyle=dashes)
                 entries[PROTOCOL_NAMES[protocol]] = swatch(color=INK, linestyle=dashes)
         axes.set(xscale="logit", yscale="logit", xlim=(0.005, 0.995), ylim=(0.005, 0.995))
         for axis, name in ((axes.xaxis, "Stated chance (%)"), (axes.yaxis, "Observed share (%)")):
@@ -137,7 +137,7 @@ def chances(rows: pd.DataFrame, legend: Legend) -> PrintedFigure:
             axis.set_ticks([], minor=True)
             axis.set_label_text(name)
         axes.grid()
-    letter(panels, [MODELS[model].label for model in models])
+    letter(panels, [traits(model).label for model in models])
     figure.key([(handle, label) for label, handle in entries.items()])
     return figure
 
@@ -184,7 +184,7 @@ def age_curves(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
     for place, (axes, first_row) in enumerate(zip(panels, order, strict=True)):
         mix = mixes.get_group(first_row)
         for position, model in enumerate(models):
-            curve, look = mix[mix["model"] == model].sort_values("age"), MODELS[model]
+            curve, look = mix[mix["model"] == model].sort_values("age"), traits(model)
             style: Look = {"color": look.colour, "linestyle": DASHES[position % len(DASHES)]}
             (entries[look.label],) = axes.plot(curve["age"], curve["value"], **style)
             if curve["lower"].notna().any():

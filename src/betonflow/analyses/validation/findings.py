@@ -1,13 +1,13 @@
 """Findings about accuracy on what a model never saw."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from betonflow.evaluation.applicability import FAR_QUANTILE
 from betonflow.evaluation.held_out import strictest
-from betonflow.models.catalog import MODELS, validated_models
+from betonflow.models.catalog import traits, validated_models
 from betonflow.reading.text import counted
 from betonflow.reports.results import Results
 from betonflow.reports.wording import amount, label, labels, number, on, percent, series
@@ -118,9 +118,11 @@ def flags(results: Results, model: str) -> str:
     )
 
 
-def implausible(results: Results) -> list[str]:
+def implausible(results: Results, models: Sequence[str] = ()) -> list[str]:
+    """Of these models, or of all."""
     lines, sentences = results.read("plausibility"), []
     full, half = (results.amount(lines["threshold"].iloc[0] / k) for k in (1, 2))
+    lines = lines[lines["model"].isin(models)] if models else lines
     faults = {
         "share_losing_strength": f"losing over {full} as they age",
         "share_gaining_with_water": f"gaining over {half} as water is added",
@@ -131,7 +133,7 @@ def implausible(results: Results) -> list[str]:
         if shares := [
             f"{percent(k)} of mixes for {label(model)}" for model, k in pairs if k >= 0.01
         ]:
-            sentences.append(f"Some models have mixes {fault}: {series(shares)}.")
+            sentences.append(f"Some mixes are predicted as {fault}: {series(shares)}.")
     if results.study.target.strength and len(negative := lines[lines["min_prediction"] < 0]):
         sentences.append(
             f"Negative strengths are predicted by {labels(negative['model'])}, down to "
@@ -167,7 +169,7 @@ def updating(results: Results) -> list[str]:
 def methods(results: Results) -> str:
     budget, study = results.preset.validation_swarm, results.study
     names = validated_models(study, results.preset) if results.has("validation") else study.save
-    models = [MODELS[name] for name in names]
+    models = [traits(name) for name in names]
     schemes = series(
         f"{folds} folds{f' drawn {repeats} times' * (repeats > 1)} {on(protocol)}"
         for protocol, (folds, repeats) in results.folds.items()

@@ -11,10 +11,10 @@ from betonflow.analyses.notes import note, noted
 from betonflow.config.study import External
 from betonflow.data.dataset import Dataset
 from betonflow.evaluation.applicability import MAX_MIXES, Domain
-from betonflow.evaluation.comparison import Resampled
+from betonflow.evaluation.comparison import Resampled, holm
 from betonflow.evaluation.fits import Fit
 from betonflow.evaluation.held_out import clusters, held_out, interval_scores
-from betonflow.evaluation.metrics import scores
+from betonflow.evaluation.metrics import RELATIVE, scores
 from betonflow.predictor.format.file import load_model
 from betonflow.predictor.score import judge_on
 
@@ -45,6 +45,7 @@ def pooled_scores(data: Dataset, fits: Sequence[Fit], level: float, seed: int) -
                 | scores(part["measured"], part["predicted"])
                 | interval_scores(part)
                 | dict(zip(("rmse_low", "rmse_high"), resampled.interval(position), strict=True))
+                | scores(part["measured"], part["predicted"], RELATIVE)
                 | {"note": note(sentence for fit in own for sentence in fit.notes)}
             )
     return noted(lines)
@@ -57,14 +58,19 @@ def paired_differences(data: Dataset, fits: Sequence[Fit], level: float, seed: i
         for j, k in permutations(range(len(models)), 2)
     ]
     columns = ["protocol", "model", "other", "difference", "spread", "low", "high", "verdict"]
-    return pd.DataFrame(lines, columns=columns)
+    table = pd.DataFrame(lines, columns=[*columns, "p"])
+    # Each pair stands twice.
+    once = table[table["model"] < table["other"]]
+    once = once.assign(p_holm=once.groupby("protocol")["p"].transform(lambda p: holm(p.to_numpy())))
+    both = pd.concat([once, once.rename(columns={"model": "other", "other": "model"})])
+    return table.merge(both[[*columns[:3], "p_holm"]], how="left")
 
 
 def fold_scores(fits: Sequence[Fit]) -> pd.DataFrame:
     return pd.DataFrame(
         {"protocol": fit.split.kind, "model": fit.model, "seed": fit.split.seed}
         | {"fold": fit.split.index, "rows": len(test := fit.part("test"))}
-        | scores(test["measured"], test["predicted"])
+        | scores(test["measured"], test["predicted"], ["r2", "rmse", "mae", *RELATIVE])
         for fit in fits
     )
 

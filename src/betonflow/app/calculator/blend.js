@@ -22,10 +22,10 @@ function encode({ imputer, origin, level, centre, scale }, x) {
   });
 }
 
-/** @param {number} distance */
-function matern(distance) {
-  const r = Math.min(Math.sqrt(3) * Math.abs(distance), 50);
-  return (1 + r) * Math.exp(-r);
+/** @param {{smooth: boolean}} term @param {number} distance */
+function matern({ smooth }, distance) {
+  const r = Math.min(Math.sqrt(smooth ? 5 : 3) * Math.abs(distance), 50);
+  return (1 + r + (smooth ? (r * r) / 3 : 0)) * Math.exp(-r);
 }
 
 class Process {
@@ -61,7 +61,7 @@ class Process {
       return new Float64Array(count).map((_, m) =>
         local && (source < 0 || source !== this.part.tests.sources[m])
           ? 0
-          : matern(Math.sqrt(squaredDistance(own, mixes[m]))),
+          : matern(this.part.terms[t], Math.sqrt(squaredDistance(own, mixes[m]))),
       );
     });
   }
@@ -70,7 +70,9 @@ class Process {
   wet(dry, water) {
     const { terms, tests } = this.part;
     return dry.map((own, t) =>
-      own.map((v, m) => v && v * matern((water - tests.water[m]) / terms[t].water_length)),
+      own.map(
+        (v, m) => v && v * matern(terms[t], (water - tests.water[m]) / terms[t].water_length),
+      ),
     );
   }
 
@@ -78,7 +80,7 @@ class Process {
   byAge(t, age) {
     const { variance, age_length } = this.part.terms[t];
     return this.part.tests.ages.map(
-      (/** @type {number} */ at) => variance * matern((age - at) / age_length),
+      (/** @type {number} */ at) => variance * matern(this.part.terms[t], (age - at) / age_length),
     );
   }
 
@@ -234,7 +236,7 @@ class Blend {
       const [a, b, { terms }] = [tests[i], tests[k], process];
       const prior = sum(
         terms.length,
-        (t) => terms[t].variance * matern((a.at - b.at) / terms[t].age_length),
+        (t) => terms[t].variance * matern(terms[t], (a.at - b.at) / terms[t].age_length),
       );
       const shared =
         target.scale ** 2 * (prior - dot(a.explained, b.explained)) + a.batch * b.batch;

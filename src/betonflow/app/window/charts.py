@@ -14,9 +14,10 @@ from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
 from betonflow.app.window.answers import Curve, spans_decades
 from betonflow.app.window.look import BLUE, INK, MUTED, ORANGE, RULE
+from betonflow.config.figures import FigureStyle
 from betonflow.config.study import Input, Variable
 from betonflow.plots.style import styled
-from betonflow.plots.typeset import LINE, SIZE, depth, fit, shorten
+from betonflow.plots.typeset import depth, fit, line, shorten
 from betonflow.predictor.card import Card, with_unit
 from betonflow.predictor.model import SavedModel
 from betonflow.reading.text import text_of
@@ -24,7 +25,6 @@ from betonflow.reading.text import text_of
 _SETTLE_MS = 50
 _FONT_SIZE = 8.5
 _STYLE: Any = {
-    "font.size": _FONT_SIZE,
     "text.color": INK,
     "axes.labelcolor": INK,
     "axes.edgecolor": RULE,
@@ -65,7 +65,7 @@ class Chart(FigureCanvasTkAgg):
     def draw(self) -> None:
         # Until Tk has laid it out the figure is an inch wide, and a resize is on its way.
         if self._paint and self.figure.get_figwidth() > 1:
-            with styled(), mpl.rc_context(_STYLE):
+            with styled(FigureStyle(size=_FONT_SIZE)), mpl.rc_context(_STYLE):
                 self.figure.clear()
                 self._paint(self.figure.add_subplot())
                 super().draw()
@@ -79,7 +79,7 @@ def draw_contributions(
     width, height = _room(axes)
     names = fit([text_of(item.name) for item in card.inputs], 0.45 * width, 2)
     # A bar's label has its name's lines and one for its value.
-    most = max(3, int((height - 4 * LINE) / ((depth(*names) + 1.3) * LINE)))
+    most = max(3, int((height - 4 * line()) / ((depth(*names) + 1.3) * line())))
     order = np.argsort(-np.abs(values), kind="stable")
     shown = order if len(order) <= most else order[: most - 1]
     givens = [shorten(_given(card.inputs[j], case[j]), 0.45 * width, 1) for j in shown]
@@ -119,7 +119,7 @@ def draw_curve(axes: Axes, model: SavedModel, j: int, own: float, curve: Curve) 
         if here.any():
             axes.plot(curve.predicted[here], rows[here], "o", label="This case", **mark)
         names = fit([_given(item, code) for code in curve.values], 0.35 * width, 2)
-        step = int(len(rows) * depth(*names) * LINE / (0.75 * height)) + 1
+        step = int(len(rows) * depth(*names) * line() / (0.75 * height)) + 1
         axes.set_yticks(rows[::step], names[::step], color=INK)
         axes.set(xlabel=_title(target, 0.55 * width), ylim=(len(rows) - 0.4, -0.6))
         axes.grid(axis="x")
@@ -148,8 +148,8 @@ def draw_curve(axes: Axes, model: SavedModel, j: int, own: float, curve: Curve) 
 
 
 def _room(axes: Axes) -> tuple[float, float]:
-    """The figure's size in the points of `plots.text`, which measures a smaller font."""
-    width, height = np.array(axes.figure.bbox.size) / axes.figure.dpi * 72 * SIZE / _FONT_SIZE
+    """The figure's size in points."""
+    width, height = np.array(axes.figure.bbox.size) / axes.figure.dpi * 72
     return width, height
 
 

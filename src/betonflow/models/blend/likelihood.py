@@ -75,12 +75,14 @@ class Likelihood:
         terms = terms_of(logs, self.origin, self.priors)
         for term, (by_mix, by_age) in zip(terms, self._factors, strict=True):
             mixes = sites.mixes / term.lengths
-            dry, dry_decay = matern(squared_distances(mixes, mixes))
-            wet, wet_decay = matern(self._water / term.water_length**2)
+            dry, dry_decay = matern(squared_distances(mixes, mixes), term.smooth)
+            wet, wet_decay = matern(self._water / term.water_length**2, term.smooth)
             if term.local:
                 wet *= self._same_source
                 wet_decay *= self._same_source
-            age, age_decay = (term.variance * p for p in matern(self._age / term.age_length**2))
+            age, age_decay = (
+                term.variance * p for p in matern(self._age / term.age_length**2, term.smooth)
+            )
             by_row(dry * wet, sites.mix_of_row, sites.mix_of_row, out=by_mix)
             by_row(age, sites.age_of_row, sites.age_of_row, out=by_age)
             parts.append((mixes, dry_decay * wet, wet_decay * dry, age, age_decay))
@@ -137,8 +139,10 @@ def tune(likelihood: Likelihood, steps: int) -> np.ndarray:
 
 
 def terms_of(logs: np.ndarray, origin: np.ndarray, priors: Sequence[Prior]) -> tuple[Term, ...]:
+    # One laboratory's surface is smooth. Across several, a smooth one swings between their mixes.
+    smooth = not any(about.local for about in priors)
     return tuple(
-        Term(values[origin], values[-3], values[-2], values[-1] ** 2, about.local)
+        Term(values[origin], values[-3], values[-2], values[-1] ** 2, about.local, smooth)
         for values, about in zip(np.exp(logs[:-1]).reshape(len(priors), -1), priors, strict=True)
     )
 

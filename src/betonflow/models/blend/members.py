@@ -29,7 +29,7 @@ from betonflow.models.law.formula import Amounts
 from betonflow.models.oblivious import ObliviousTrees
 from betonflow.models.trees.catboost import ensemble
 
-# CatBoost considers about this many features at each split, which bounds a wide table's cost.
+# CatBoost considers half, or at most this many, features at each split.
 _FEATURES_PER_SPLIT = 50
 _SMOOTHING = 0.1
 
@@ -44,12 +44,16 @@ class Effort:
     likelihood_steps: int
     tuning_rows: int
     process_rows: int
-    depth: int = 4
+    depth: int = 3
     borders: int = 64
 
     def for_rows(self, rows: int) -> Self:
         """A large table supports deeper, finer trees, and fewer folds are enough for it."""
-        return self if rows <= 2000 else replace(self, folds=3, depth=6, borders=128)
+        return (
+            self
+            if rows <= 2000
+            else replace(self, folds=3, trees=3 * self.trees // 5, depth=6, borders=128)
+        )
 
     def for_inner_folds(self) -> Self:
         """They only weigh the members and measure their errors, for which half the work serves."""
@@ -73,8 +77,8 @@ class Effort:
 
 
 EFFORTS = {
-    "quick": Effort(3, 250, 0.15, likelihood_steps=12, tuning_rows=500, process_rows=1500),
-    "full": Effort(5, 700, 0.09, likelihood_steps=35, tuning_rows=1000, process_rows=2500),
+    "quick": Effort(3, 400, 0.15, likelihood_steps=12, tuning_rows=500, process_rows=1500),
+    "full": Effort(5, 1200, 0.09, likelihood_steps=35, tuning_rows=1000, process_rows=2500),
 }
 # The weights before any evidence: the process and the trees over the law, the trees and the
 # process without it, and the law alone.
@@ -196,7 +200,8 @@ class Fitter:
             learning_rate=self.effort.learning_rate,
             depth=self.effort.depth,
             border_count=self.effort.borders,
-            rsm=min(1, _FEATURES_PER_SPLIT / cases.shape[1]),
+            rsm=min(0.5, _FEATURES_PER_SPLIT / cases.shape[1]),
+            random_strength=3,
         )
         return ObliviousTrees.of(booster.fit(cases, y))
 

@@ -1,6 +1,6 @@
 """The blend's Gaussian process, conditioned on its tests.
 
-The covariance is a sum of terms, each a product of Matérn 3/2 correlations between dry mixes,
+The covariance is a sum of terms, each a product of Matérn correlations between dry mixes,
 between waters and between log ages. Since these separate, one distance per pair of mixes serves a
 whole surface over water and age.
 """
@@ -21,19 +21,13 @@ OWN_OFFSET = 2
 _BAND = 256
 
 
-def matern(squares: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The correlation (1 + r) exp(−r), with r = √3 × distance, and its factor exp(−r)."""
+def matern(squares: np.ndarray, smooth: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The Matérn 3/2 or, if `smooth`, 5/2 correlation; and its slope in `squares`, times −2/3."""
     # Smaller correlations change nothing, and subnormal ones slow the factorisation.
-    r = np.sqrt(np.minimum(3 * squares, 2500))
+    r = np.sqrt(np.minimum((5 if smooth else 3) * squares, 2500))
     decay = np.exp(-r)
-    r += 1
-    r *= decay
-    return r, decay
-
-
-def along(a: np.ndarray, b: np.ndarray, length: float) -> np.ndarray:
-    """The correlation between positions on one axis."""
-    return matern(((a[:, None] - b) / length) ** 2)[0]
+    rough = (1 + r) * decay
+    return (rough + r * r / 3 * decay, 5 / 9 * rough) if smooth else (rough, decay)
 
 
 @dataclass(frozen=True)
@@ -45,6 +39,15 @@ class Term:
     age_length: float
     variance: float
     local: bool
+    smooth: bool = False
+
+    def by_water(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        return matern(((a[:, None] - b) / self.water_length) ** 2, self.smooth)[0]
+
+    def by_age(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """With the variance."""
+        gaps = a[..., :, None] - b[..., None, :]
+        return self.variance * matern((gaps / self.age_length) ** 2, self.smooth)[0]
 
 
 class Sites(NamedTuple):
@@ -93,8 +96,8 @@ class Process:
         total = np.zeros((len(a.mix_of_row), len(b.mix_of_row)))
         for term in self.terms if terms is None else terms:
             if _reaches(term, a, b):
-                mixes = _between(term, a, b) * along(a.water, b.water, term.water_length)
-                ages = term.variance * along(a.ages, b.ages, term.age_length)
+                mixes = _between(term, a, b) * term.by_water(a.water, b.water)
+                ages = term.by_age(a.ages, b.ages)
                 part = by_row(mixes, a.mix_of_row, b.mix_of_row)
                 part *= by_row(ages, a.age_of_row, b.age_of_row)
                 total += part
@@ -119,8 +122,7 @@ class Process:
         """The posterior covariance, shape (cases, ages, ages), of cases with a row for each."""
         V = self.explained(Sites.of(points, self.encoding)).reshape(-1, ages, len(self.whitener))
         at = points.age.reshape(-1, ages)
-        gaps = (at[:, :, None] - at[:, None]) ** 2
-        prior = sum(term.variance * matern(gaps / term.age_length**2)[0] for term in self.terms)
+        prior = sum(term.by_age(at, at) for term in self.terms)
         return prior - V @ V.transpose(0, 2, 1)
 
     def jointly(self, points: Points) -> np.ndarray:
@@ -162,9 +164,9 @@ class ProcessSurfaces:
         self._shape = len(water), len(age)
         for term, weights in zip(process.terms, process.weights, strict=True):
             by_age = np.zeros((len(tests.mixes), len(age)))
-            at_ages = term.variance * along(tests.ages, age, term.age_length)
+            at_ages = term.by_age(tests.ages, age)
             np.add.at(by_age, tests.mix_of_row, weights[:, None] * at_ages[tests.age_of_row])
-            table = along(water, tests.water, term.water_length)[:, None] * by_age.T
+            table = term.by_water(water, tests.water)[:, None] * by_age.T
             self._tables.append(table.reshape(-1, len(tests.mixes)))
 
     def __call__(self, encoded: np.ndarray, sources: np.ndarray) -> np.ndarray:
@@ -182,7 +184,9 @@ def _reaches(term: Term, a: Sites, b: Sites) -> bool:
 
 
 def _between(term: Term, a: Sites, b: Sites) -> np.ndarray:
-    correlation = matern(squared_distances(a.mixes / term.lengths, b.mixes / term.lengths))[0]
+    correlation = matern(
+        squared_distances(a.mixes / term.lengths, b.mixes / term.lengths), term.smooth
+    )[0]
     if term.local:
         correlation *= (a.sources[:, None] == b.sources) & (b.sources != NO_SOURCE)
     return correlation

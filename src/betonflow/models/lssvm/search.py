@@ -49,7 +49,7 @@ def evolve(
     notes = sampling_notes(len(used), len(y))
     interpolated = fitness == "fast"
     if interpolated:
-        result = minimise_interpolated(exact, BOUNDS, search)
+        result = minimise_interpolated(exact, BOUNDS, search, exact.rough)
         score = exact(result.x)
         if abs(result.fun - score) > AGREEMENT * score:
             interpolated = False

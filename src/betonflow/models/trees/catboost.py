@@ -24,7 +24,11 @@ def staged_errors(train: Rows, held_out: Rows, seed: int, **parameters: float) -
     if not np.ptp(train[0], axis=0).any():
         error = np.sqrt(np.mean((held_out[1] - train[1].mean()) ** 2))
         return np.full(int(parameters["n_estimators"]), error)
-    model = ensemble(seed, **parameters).fit(*train, eval_set=held_out, use_best_model=False)
+    # Undocumented: the same trees, several times sooner where they are deep. A test pins that.
+    model = ensemble(seed, **parameters).set_params(
+        dev_leafwise_scoring=parameters.get("depth", 0) > 6
+    )
+    model.fit(*train, eval_set=held_out, use_best_model=False)
     return np.array(model.get_evals_result()["validation"]["RMSE"])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -21,6 +22,15 @@ class Learner:
 
     space: dict[str, Range]
     staged_errors: Callable[..., np.ndarray]
+
+    def shapes(self) -> list[tuple[float, ...]]:
+        """Every allowed setting but for the number of trees."""
+        *ranges, _ = self.space.values()
+        return list(
+            product(
+                *(np.arange(r.low, r.high + r.step / 2, r.step).round(12).tolist() for r in ranges)
+            )
+        )
 
     def parameters(self, point: np.ndarray) -> dict[str, float]:
         """A point of the space by name, with integers as integers."""

@@ -52,7 +52,7 @@ PARTS: dict[str, tuple[type, str]] = {
     "blend_beyond": (Beyond, "young_s young_g old_s old_g b"),
     "blend_axis": (Axis, "knots counts direction"),
     "blend_process": (Process, "encoding terms noise tests weights"),
-    "blend_term": (Term, "lengths water_length age_length variance local"),
+    "blend_term": (Term, "lengths water_length age_length variance local smooth"),
     "blend_sites": (Sites, "mixes water sources mix_of_row ages age_of_row"),
 }
 _TAGS = {kind: tag for tag, (kind, _) in PARTS.items()}

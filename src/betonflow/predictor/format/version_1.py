@@ -78,6 +78,7 @@ def _process(old: Part, knots: np.ndarray, share: float) -> Part:
         "age_length": 1e-12,
         "variance": 1,
         "local": False,
+        "smooth": False,
     }
     tests = {"type": "blend_sites", "mixes": old["support"], "ages": knots}
     tests |= {"water": np.zeros(mixes), "sources": np.zeros(mixes, int)}

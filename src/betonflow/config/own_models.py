@@ -1,0 +1,54 @@
+"""A study's own models and formulas."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from betonflow.config.settings import Settings
+
+OwnName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
+PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
+
+
+class OwnModel(Settings):
+    """Each entry of `models`, under a name of your choice."""
+
+    estimator: str = Field(pattern=r"^\w+(\.\w+)+$")
+    """An installed scikit-learn regressor's class, such as xgboost.XGBRegressor."""
+    parameters: dict[str, Any] = {}
+    """Its fixed parameters."""
+    search: dict[str, Annotated[tuple[float, ...], Field(min_length=2, max_length=3)]] = {}
+    """`parameter: [low, high]` or `[low, high, step]`. Whole steps give integers."""
+    optimiser: Literal["de", "go", "ng"] = "ng"
+    """What searches, on the RMSE of three folds of the training rows."""
+    population: int | None = Field(None, ge=4)
+    """The search's agents; by default those of the preset's `validation_swarm`."""
+    iterations: int | None = Field(None, ge=1)
+    """Its iterations, likewise."""
+
+    @model_validator(mode="after")
+    def _check_search(self) -> Self:
+        for name, (low, high, *step) in self.search.items():
+            if not (low < high and all(0 < size <= high - low for size in step)):
+                raise ValueError(f"`{name}` needs low < high, and a step between 0 and their gap")
+            if name in self.parameters:
+                raise ValueError(f"`{name}` is under both `parameters` and `search`")
+        return self
+
+
+class Formula(Settings):
+    """Each entry of `formulas`, under a name of your choice."""
+
+    expression: str | None = Field(None, max_length=2000)
+    """Arithmetic on constants and on inputs, whose headers stand in braces."""
+    fit: dict[Annotated[str, Field(pattern=r"^[^\W\d_]\w*$")], float] = {}
+    """`constant: start` pairs, fitted by least squares inside the training rows."""
+    column: str | None = None
+    """Instead of an expression: the column of the study's file that holds the predictions."""
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        if bool(self.expression) == bool(self.column) or (self.column and self.fit):
+            raise ValueError("give either `expression`, with any `fit`, or `column`")
+        return self

@@ -1,0 +1,27 @@
+"""Predictions that stand in a column of the study's own file."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from betonflow.config.study import Reading, Variable
+from betonflow.data.dataset import Dataset
+from betonflow.data.ingest import open_study_table
+from betonflow.errors import UserError
+from betonflow.reading.inputs import check_unit
+from betonflow.reading.numbers import read_numbers
+from betonflow.reading.text import quoted, rows_named
+
+
+def read_given(file: Path, data: Dataset, reading: Reading, column: str) -> pd.DataFrame:
+    """A line for each test. Models are compared on the same rows, so none may be blank."""
+    if reading.target.ages:
+        raise UserError("one column cannot predict a row's several ages; give an `expression`")
+    table = open_study_table(reading, file)
+    (j,) = table.locate([Variable(column=column)])
+    check_unit(table, j, reading.target)
+    values = read_numbers(table.take(np.isin(table.rows, data.rows)), j).values
+    if (blank := np.isnan(values)).any():
+        raise UserError(f"{quoted(column)} is blank in {rows_named(data.rows[blank])}")
+    return pd.DataFrame({"row": data.rows, "given": values})

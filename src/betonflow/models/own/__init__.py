@@ -1,0 +1,1 @@
+"""The models and formulas that a study file defines."""

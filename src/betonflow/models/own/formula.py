@@ -1,0 +1,119 @@
+"""A formula as a model. simpleeval evaluates it, with nothing but arithmetic in reach."""
+
+import ast
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import least_squares
+from simpleeval import InvalidExpression, NameNotDefined, SimpleEval
+
+from betonflow.config.own_models import PLACEHOLDER
+from betonflow.config.study import Variable
+from betonflow.data.dataset import Schema
+from betonflow.errors import UserError
+from betonflow.models.base import Regressor
+from betonflow.models.encoding import Imputer
+from betonflow.reading.headers import matches
+from betonflow.reading.text import listed, quoted
+
+FUNCTIONS: dict[str, Any] = {
+    # Wrapped, since NumPy's own would write their result into a further argument.
+    "sqrt": lambda x: np.sqrt(x),
+    "exp": lambda x: np.exp(x),
+    "log": lambda x: np.log(x),
+    "ln": lambda x: np.log(x),
+    "log10": lambda x: np.log10(x),
+    "abs": lambda x: np.abs(x),
+    "min": lambda a, b: np.minimum(a, b),
+    "max": lambda a, b: np.maximum(a, b),
+    "where": lambda condition, a, b: np.where(condition, a, b),
+}
+_OPERATORS: dict[Any, Any] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.float_power,
+    ast.USub: np.negative,
+    ast.UAdd: np.positive,
+    ast.Eq: np.equal,
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+}
+_NODES = (ast.Expr, ast.Name, ast.Constant, ast.BinOp, ast.UnaryOp, ast.Compare, ast.Call)
+_ALLOWED = f"numbers, + - * / ^, < and >, and the functions {listed(list(FUNCTIONS), 20)}"
+
+
+def evaluate(
+    expression: str, inputs: Sequence[str], X: np.ndarray, constants: Mapping[str, float]
+) -> np.ndarray:
+    """Raises `UserError` for anything but arithmetic on known names."""
+    names: dict[str, Any] = {"pi": np.pi, **constants}
+
+    def named(found: Any) -> str:
+        if len(at := matches(Variable(column=found[1]), inputs)) != 1:
+            known = listed([quoted(name) for name in inputs], 20)
+            raise UserError(f"{quoted(found[1])} is not one of the inputs, {known}")
+        names[f"input_{at[0]}_"] = X[:, at[0]]
+        return f" input_{at[0]}_ "
+
+    text = " ".join(PLACEHOLDER.sub(named, expression).replace("^", "**").split())
+    evaluator = SimpleEval(_OPERATORS, FUNCTIONS, names)
+    evaluator.nodes = {node: evaluator.nodes[node] for node in _NODES}
+    try:
+        with np.errstate(all="ignore"):
+            value = evaluator.eval(text, ast.parse(text, mode="eval").body)
+            return np.broadcast_to(np.multiply(value, 1.0), len(X)).astype(float)
+    except NameNotDefined as error:
+        raise UserError(f"`{error.name}` is neither under `fit` nor an input in braces") from None
+    except (InvalidExpression, SyntaxError, TypeError, ValueError, OverflowError, RecursionError):
+        raise UserError(f"the expression cannot be read. It may have {_ALLOWED}") from None
+
+
+class FormulaRegressor(Regressor):
+    """`best_params_` has the constants, fitted by least squares from their `starts`.
+
+    Where the formula has no value, as SHAP's mixtures of rows may find, it gives the training mean.
+    """
+
+    def __init__(
+        self,
+        expression: str,
+        inputs: Sequence[str],
+        starts: Mapping[str, float],
+        categorical: Sequence[int] = (),
+    ) -> None:
+        self.expression = expression
+        self.inputs = inputs
+        self.starts = starts
+        self.categorical = categorical
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        X, y = self._training_data(X, y)
+        self.imputer_, self.mean_ = Imputer.learn(X, self.categorical), float(y.mean())
+        found = list(self.starts.values())
+        if found:
+            found = least_squares(lambda p: self._values(X, p) - y, found, x_scale="jac").x.tolist()
+        self.best_params_ = dict(zip(self.starts, found, strict=True))
+        return self
+
+    def _values(self, X: np.ndarray, constants: Any) -> np.ndarray:
+        named = dict(zip(self.starts, constants, strict=True))
+        return evaluate(self.expression, self.inputs, self.imputer_.transform(X), named)
+
+    def _predict(self, X: np.ndarray) -> np.ndarray:
+        values = self._values(X, self.best_params_.values())
+        return np.where(np.isfinite(values), values, self.mean_)
+
+
+def build(
+    schema: Schema, seed: int, expression: str | None, starts: Mapping[str, float]
+) -> FormulaRegressor:
+    """Without an expression, the only input is a column of predictions."""
+    return FormulaRegressor(
+        expression or f"{{{schema.inputs[0]}}}", schema.inputs, starts, schema.categorical
+    )

@@ -1,0 +1,59 @@
+"""A study's own models are tried before any job starts, so that a fault is one message."""
+
+import warnings
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import numpy as np
+
+from betonflow.config.own_models import Formula, OwnModel
+from betonflow.config.study import Study
+from betonflow.data.dataset import Dataset
+from betonflow.data.folds import sample_rows
+from betonflow.data.given import read_given
+from betonflow.errors import UserError
+from betonflow.models.encoding import Imputer
+from betonflow.reading.text import rows_named, text_of
+
+_TRIED_ROWS = 200
+
+
+def try_own_models(study: Study, data: Dataset, file: Path) -> None:
+    for name in study.own:
+        try:
+            if name in study.models:
+                _try_model(study.models[name], data.take(sample_rows(len(data), _TRIED_ROWS, 0)))
+            else:
+                _try_formula(study.formulas[name], study, data, file)
+        except UserError as error:
+            key = f"{'models' if name in study.models else 'formulas'}.{name}"
+            raise UserError(f"Study key `{key}`: {str(error).rstrip('.')}.") from None
+
+
+def _try_model(own: OwnModel, data: Dataset) -> None:
+    from betonflow.models.own.estimator import build, check_parameters, point_of, regressor_class
+
+    check_parameters(regressor_class(own.estimator), [*own.parameters, *own.search])
+    for end in (0, 1)[: 1 + bool(own.search)]:
+        tuned = point_of(own.search, [limits[end] for limits in own.search.values()])
+        try:
+            with warnings.catch_warnings(action="ignore"), redirect_stdout(None):
+                build(data.schema, 0, own.estimator, own.parameters, **tuned).fit(data.X, data.y)
+        # Another library may raise anything.
+        except Exception as error:
+            hint = " For whole numbers, search [low, high, 1]" * (
+                "int" in str(error) and bool(tuned)
+            )
+            raise UserError(f"it cannot be fitted: {text_of(error)[:300]}{hint}") from None
+
+
+def _try_formula(formula: Formula, study: Study, data: Dataset, file: Path) -> None:
+    from betonflow.models.own.formula import evaluate
+
+    if formula.column:
+        read_given(file, data, study, formula.column)
+        return
+    X = Imputer.learn(data.X, data.schema.categorical).transform(data.X)
+    values = evaluate(formula.expression or "", data.schema.inputs, X, formula.fit)
+    if (lost := ~np.isfinite(values)).any():
+        raise UserError(f"it has no value in {rows_named(data.rows[lost])}, as after dividing by 0")
