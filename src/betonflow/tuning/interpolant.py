@@ -1,6 +1,5 @@
 """A search on a cheap stand-in for a smooth, costly function of two parameters."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
@@ -10,9 +9,10 @@ from numpy.polynomial.chebyshev import chebpts2, chebvander
 
 from betonflow.tuning.search import Bounds, Objective, Result
 
-_COARSE_NODES, _FINE_NODES = eval(os.environ.get("NN", "(6, 10), (5, 8)"))
-_FINE_REACH = eval(os.environ.get("RR", "1 / 12"))
-_MOST_FINE_PATCHES = 4
+# The nodes of each patch, and how far it reaches on either side, as a share of the ranges.
+_COARSE_NODES = (4, 12)
+_CLOSER = (((4, 9), np.array([1 / 6, 1 / 8])), ((4, 5), np.array([1 / 16, 1 / 50])))
+_MOST_PATCHES = 4
 
 
 @dataclass(frozen=True)
@@ -66,23 +66,23 @@ def minimise_interpolated(
 ) -> Result:
     """Run `minimise` on an interpolant of `function`, refined until the winner is in a fine patch.
 
-    `rough` is a cheaper `function`, for the first patch, which only shows where to look.
-    The result holds interpolated values: score the winner exactly before trusting it.
+    `rough` is a cheaper `function`, for the patches that only show where to look. The result holds
+    interpolated values: score the winner exactly before trusting it.
     """
     low, high = np.array([item[:2] for item in bounds], float).T
-    reach = _FINE_REACH * (high - low)
     patches = [Patch.through(rough, low, high, _COARSE_NODES)]
 
-    def around(x: np.ndarray, distance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        return np.maximum(x - distance, low), np.minimum(x + distance, high)
+    def around(x: np.ndarray, share: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return np.maximum(x - share * (high - low), low), np.minimum(x + share * (high - low), high)
 
-    surface = Surface(patches)
-    result = minimise(surface)
-    for _ in range(_MOST_FINE_PATCHES):
-        patches.append(Patch.through(function, *around(result.x, reach), _FINE_NODES))
-        result = minimise(surface)
-        # A winner on a seam may be there only because the two sides disagree.
-        corners = around(result.x, reach / 20)
-        if any(all(map(patch.holds, corners)) for patch in patches[1:]):
-            break
+    result = minimise(Surface(patches))
+    for values, (nodes, reach) in zip((rough, function), _CLOSER, strict=True):
+        first = len(patches)
+        for _ in range(_MOST_PATCHES):
+            patches.append(Patch.through(values, *around(result.x, reach), nodes))
+            result = minimise(Surface(patches))
+            # A winner on a seam may be there only because the two sides disagree.
+            corners = np.array(around(result.x, reach / 20))
+            if any(patch.holds(corners).all() for patch in patches[first:]):
+                break
     return result
