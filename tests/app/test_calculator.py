@@ -155,9 +155,13 @@ def test_typing_pinning_and_reloading(visit):
     expect(page.locator("#nearest")).to_contain_text("at age 28")
     page.get_by_role("button", name="Remove mix 1").click()
     expect(page.locator("#pins button")).to_have_count(1)
+    for water in range(5):
+        page.locator("input[name=water]").fill(str(250 + water))
+        page.get_by_role("button", name="Pin to compare").click()
+    expect(page.locator("#pins button")).to_have_count(6)
     assert len(re.findall(rb"/Type /Page\b", page.pdf())) == 1
     for text, said in (
-        ("1,250", "1250 or 1.250"),
+        ("1,250", "1250 or 1.25"),
         ("x3", "not a number"),
         ("", "water is not given"),
     ):
@@ -184,6 +188,10 @@ def test_pasted_rows_come_back_with_their_answers(visit):
     )
     np.testing.assert_allclose(copied["lower"], plant_model().predict(cases)["lower"], rtol=1e-5)
     assert set(copied["NOTE"]) == {"'=A1"} and set(copied["data"]) == {"synthetic"}
+    page.get_by_label("Paste rows").fill("330\t40\t0\t180\t4,5\t1.030\t790\t28 days")
+    mix = dict(zip(COLUMNS, [330, 40, 0, 180, 4.5, 1030, 790, 28], strict=True))
+    expected = plant_model().predict(mix)["prediction"].item()
+    expect(page.locator("#pasted")).to_contain_text(f"{expected:.6g}".replace(".", ","))
     page.get_by_label("Paste rows").fill("cement\twater\n300\t180")
     expect(page.locator("#paste-status")).to_contain_text("There is no column slag")
 

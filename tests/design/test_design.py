@@ -85,6 +85,10 @@ def test_a_second_model_is_kept_in_its_range():
         ("--strength 150", "The most that can be reached"),
         ("--strength 50 --limit cement<=200 --limit slag=0", "most that can be reached|In the way"),
         ("--strength 30 --limit w/b<=0.2", "In the way: 'w/b<=0.2'"),
+        (
+            "--strength 30 --limit cement>=400 --limit binder<=350",
+            "'cement>=400' and 'binder<=350'",
+        ),
         ("--strength 30 --limit lime<=3", "'lime', which is not among"),
         ("--strength 30 --limit slag<=0.3", "as 30%"),
         ("--strength 30 --limit slag", "needs a form"),
@@ -129,6 +133,16 @@ def test_the_template_comes_back_with_ones_own_factors(run):
     sheet.iloc[0, 2] = 762
     with pytest.raises(UserError, match="'762' cannot be a co2"):
         design_mix(plant_model(), 35, materials=sheet)
+
+
+def test_heavier_stone_is_said_to_leave_the_mix_short_and_bulk_densities_are_refused():
+    sheet = pd.DataFrame({"material": ["aggregate"], "density": [2.9]})
+    assert (
+        "multiply the aggregates by 1.094"
+        in design_mix(plant_model(), 35, materials=sheet)["warning"][0]
+    )
+    with pytest.raises(UserError, match="not bulk"):
+        design_mix(plant_model(), 35, materials=sheet.assign(density=1600))
 
 
 def test_pounds_per_cubic_yard_give_the_same_concrete():

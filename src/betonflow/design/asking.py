@@ -15,6 +15,7 @@ from betonflow.mix.roles import INGREDIENTS, WATERS
 from betonflow.models.law.formula import USUAL_DAYS
 from betonflow.predictor.cautions import tested_range
 from betonflow.predictor.model import SavedModel
+from betonflow.predictor.refusals import MARGIN
 from betonflow.reading.cases import Rows, read_cases
 from betonflow.reading.headers import expected_unit, matches
 from betonflow.reading.text import listed, quoted
@@ -59,6 +60,14 @@ def pose(
     others = _with_settings(model, settings)
     absent = np.any([np.zeros(len(ingredients.columns)), *(one.excludes for one in parsed)], axis=0)
     tested = _tested(model, ingredients, others, absent)
+    if (
+        not 1 - MARGIN < (usual := np.median(tested @ ingredients.volumes)) < 1 + MARGIN
+        and materials is not None
+    ):
+        raise UserError(
+            f"At these densities the tested mixes would make {usual:.2f} of a unit volume. Give "
+            "the particles' densities, not bulk ones."
+        )
     if len(unknown := np.flatnonzero(np.isnan(ingredients.factors(minimise)) & tested.any(axis=0))):
         names = [ingredients.names[k] for k in unknown]
         raise UserError(

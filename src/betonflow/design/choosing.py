@@ -9,15 +9,15 @@ from betonflow.reading.text import listed, quoted
 
 ALTERNATIVES, MOST_TRIALS = 4, 50
 # In SDs of the tested amounts.
-_DISTINCT = 0.75
-_FRONT_EFFORT = 0.3
+_DISTINCT = 0.6
+_FRONT_EFFORT = 0.2
 
 
 def best_mixes(search: Search) -> Judged:
     problem = search.problem
     if not len((found := search.run(problem.required)).amounts):
         raise UserError(obstacle(problem, search.found))
-    return found.take(apart(found.amounts / problem.spread, 1 + ALTERNATIVES, _DISTINCT))
+    return found.take(apart(problem.distinctions(found.amounts), 1 + ALTERNATIVES, _DISTINCT))
 
 
 def round_strengths(results: np.ndarray) -> np.ndarray:
@@ -66,11 +66,11 @@ def trial_mixes(search: Search, count: int) -> Judged:
         chance *= 1 / (1 + np.exp(np.clip(-1.7 * scores, -50, 50)))
     ceiling = best[0] if len(best) else 2 * pool.objective.max()
     worth = chance * np.maximum(ceiling - pool.objective, 1e-6 * ceiling / (1 + pool.objective))
-    points, chosen = pool.amounts / problem.spread, list[int]()
+    points, chosen = problem.distinctions(pool.amounts), list[int]()
     while len(chosen) < count and worth.any():
         chosen.append(int(worth.argmax()))
         gaps = np.linalg.norm(points - points[chosen[-1]], axis=1)
-        worth *= (1 - np.exp(-(gaps**2))) * (gaps > _DISTINCT / 2)
+        worth *= (1 - np.exp(-(gaps**2))) * (gaps > _DISTINCT)
     return pool.take(np.array(chosen))
 
 
@@ -78,7 +78,8 @@ def obstacle(problem: Problem, found: Judged, required: np.ndarray | None = None
     """Which requirement is in the way, and what can be reached."""
     card, within = problem.model.card, found.excess == 0
     if not within.any():
-        broken = problem.excess(found.amounts[[found.excess.argmin()]])[0] > 0
+        each = problem.excess(found.amounts) > 0
+        broken = each[each.sum(axis=1) == each.sum(axis=1).min()].any(axis=0)
         given = dict.fromkeys(
             limit.text for limit, b in zip(problem.all_limits, broken, strict=True) if b
         )
@@ -106,7 +107,8 @@ def obstacle(problem: Problem, found: Judged, required: np.ndarray | None = None
     reached = np.floor(closest[k] * 10**card.places) / 10**card.places
     said = (
         f"No mix has {card.amount(required[k])}{f' at age {age:g}' * bool(card.age)} at a risk of "
-        f"{100 * problem.risk:g}%. The most that can be reached is about {card.amount(reached)}."
+        f"{100 * problem.risk:g}%. The most that can be reached is about {card.amount(reached)}"
+        f", or more with a higher --risk{' or a later --age' * bool(card.age)}."
     )
     strong = (found.assured >= required).all(axis=1)
     broken = problem.excess(found.amounts[strong]) > 0

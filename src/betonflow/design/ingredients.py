@@ -127,7 +127,13 @@ class Ingredients:
                     # A relative density, such as 3.15, cannot be mistaken.
                     values = np.where(values < 10, 1000 * values, values)
                 if (odd := (values < low) | (values > high)).any():
-                    raise table.fault(int(odd.argmax()), column, f"cannot be a {item.column}")
+                    raise table.fault(
+                        int(odd.argmax()),
+                        column,
+                        f"cannot be a {item.column}; is it per tonne"
+                        if k
+                        else "cannot be a density in kg/m³",
+                    )
                 for owner, value in zip(owners, values, strict=True):
                     given[np.flatnonzero(np.array(owner)), k] = value
         if np.isnan(given).all():

@@ -7,7 +7,7 @@ import numpy as np
 
 from betonflow.design.ingredients import Ingredients
 from betonflow.errors import UserError
-from betonflow.mix.roles import BINDERS
+from betonflow.mix.roles import BINDERS, INGREDIENTS
 from betonflow.reading.headers import matches
 from betonflow.reading.numbers import typed_number
 from betonflow.reading.text import key_of, listed, quoted
@@ -71,6 +71,11 @@ def _sum(text: str, ingredients: Ingredients) -> np.ndarray:
         return whole
     weights = np.zeros(len(ingredients.columns))
     for name in map(str.strip, text.strip("() ").split("+")):
+        if (
+            key_of(name).replace(" ", "_") in set(INGREDIENTS) - set(ingredients.roles)
+            and ingredients.named(name) is None
+        ):
+            continue
         if (own := ingredients.named(_WORDS.get(key_of(name), name))) is None:
             known = listed([*map(quoted, ingredients.names), "binder", "w/b"], 25)
             raise UserError(f"A limit names {quoted(name)}, which is not among {known}.")

@@ -93,6 +93,20 @@ class Problem:
         excess = amounts @ np.transpose(weights) - bounds
         return np.where(excess > 1e-9, excess, 0)
 
+    def faults(self, amounts: np.ndarray) -> np.ndarray:
+        """All of that together, and more for a trace of something, which nobody would batch."""
+        traces = np.maximum(np.minimum(amounts, self._least - amounts), 0) / self._least
+        return self.excess(amounts).sum(axis=-1) + traces.sum(axis=-1)
+
+    @cached_property
+    def _least(self) -> np.ndarray:
+        tested = np.where(self.tested > 0, self.tested, np.inf).min(axis=0) - self.steps
+        return np.maximum(np.minimum(tested, 0.05 * self.tested.max(axis=0)), 1e-9)
+
+    def distinctions(self, amounts: np.ndarray) -> np.ndarray:
+        """Points between which a distance tells how two mixes differ. Aggregate counts least."""
+        return amounts / self.spread / (1 + 3 * self.ingredients.among(AGGREGATES))
+
     def cases(self, amounts: np.ndarray, age: float) -> np.ndarray:
         X = self.ingredients.cases(amounts, self.others)
         X[:, [role == "age" for role in self.model.card.roles]] = age

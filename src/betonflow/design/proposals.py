@@ -14,6 +14,7 @@ from betonflow.design.search import Judged, Search
 from betonflow.errors import UserError
 from betonflow.files import marked
 from betonflow.mix.materials import CREDIT
+from betonflow.mix.roles import AGGREGATES
 from betonflow.models.kernel import squared_distances
 from betonflow.predictor.answers import Questions, answer
 from betonflow.predictor.card import with_unit
@@ -93,13 +94,15 @@ def _table(problem: Problem, mixes: Judged, search: Search) -> pd.DataFrame:
     added = dict(answers.drop(columns="warning"))
     added["chance_below"] = problem.forecast(amounts, age)[0].chance_below(strength)
     for at, value in earlier:
-        added[f"prediction_at_{at:g}"] = problem.model.values(problem.cases(amounts, at))
-        added[f"chance_below_at_{at:g}"] = problem.forecast(amounts, at)[0].chance_below(value)
+        added[f"prediction_at_{at:g}"] = problem.model.values(problem.cases(amounts, at)).round(4)
+        added[f"chance_below_at_{at:g}"] = (
+            problem.forecast(amounts, at)[0].chance_below(value).round(6)
+        )
     added |= _totals(problem, amounts)
     tested = search.tested.meeting(problem.required).objective
     added["saving"] = (1 - mixes.objective / tested[0]).round(4) if len(tested) else np.nan
     added["nearest_tested"] = _nearest(problem, amounts, age)
-    warnings, required = answers["warning"], {}
+    warnings, required = answers["warning"] + _short_yield(problem, amounts), {}
     for other in problem.requirements:
         found, name = answer(other.model, other.cases(X), Questions()), other.model.card.target.name
         required[f"Predicted {name}"] = found["prediction"].round(other.model.card.places)
@@ -108,6 +111,20 @@ def _table(problem: Problem, mixes: Judged, search: Search) -> pd.DataFrame:
         )
     added["warning"] = warnings.str.strip()
     return pd.concat([_inputs(problem, X), pd.DataFrame(required | added)], axis=1)
+
+
+def _short_yield(problem: Problem, amounts: np.ndarray) -> list[str]:
+    """With other densities than usual, the tested masses may no longer fill the volume."""
+    own = problem.ingredients
+    found, usual = amounts @ own.volumes, amounts @ replace(own, properties=own.indicative).volumes
+    stone = np.maximum(amounts @ (own.volumes * own.among(AGGREGATES)), 1e-9)
+    return [
+        f" At your densities this makes {made:.2f} of the volume. To batch it, multiply the "
+        f"aggregates by {1 + (wanted - made) / part:.3f}."
+        if abs(made - 1) > abs(wanted - 1) + 0.015
+        else ""
+        for made, wanted, part in zip(found, usual, stone, strict=True)
+    ]
 
 
 def _trial_sheet(problem: Problem, mixes: Judged) -> pd.DataFrame:
@@ -123,7 +140,7 @@ def _trial_sheet(problem: Problem, mixes: Judged) -> pd.DataFrame:
         )
     sheet = pd.concat(parts).sort_index(kind="stable")
     sheet.insert(0, "trial", sheet.index + 1, allow_duplicates=True)
-    sheet[target.name if target.ages else target.column] = np.nan
+    sheet[target.name_with_unit if target.ages else target.column] = np.nan
     return sheet.reset_index(drop=True)
 
 
@@ -169,6 +186,14 @@ def _remarks(problem: Problem, table: pd.DataFrame, trials: int | None) -> list[
         for item in card.inputs
         if not item.role
     ]
+    for other in problem.requirements:
+        held += [
+            f"{text_of(item.name)} {text_of((item.levels or {}).get(value, value))}"
+            for item, j, value in zip(
+                other.model.card.inputs, other.columns, other.others, strict=True
+            )
+            if j < 0
+        ]
     said += [f"Held at: {listed(held, 20)}. --set changes these."] if held else []
     said.append(f"`co2` (kg CO₂e) and `cost` are per {per}. `volume` is without air.")
     if (ingredients.properties == ingredients.indicative)[:, 1:][
@@ -193,4 +218,6 @@ def _remarks(problem: Problem, table: pd.DataFrame, trials: int | None) -> list[
     said.append(
         f"Beside strength, only the predicted {checked} was checked." if checked else UNCHECKED
     )
+    if "warning" in table and (doubtful := (table["warning"] != "").sum()):
+        said.append(f"Read the `warning` column for {doubtful} of the {len(table)} mixes.")
     return [*said, PROPOSAL]

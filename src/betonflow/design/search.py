@@ -14,14 +14,14 @@ from betonflow.design.problem import Problem
 from betonflow.models.kernel import squared_distances
 
 # In each stage: how many candidates are improved, for how many rounds, and the trials in a round.
-_STAGES = ((48, 4, 10), (16, 10, 14), (6, 16, 24))
+_STAGES = ((64, 6, 10), (24, 14, 14), (8, 24, 24))
 _STARTS, _PROPOSALS, _NEIGHBOURS, _REMEMBERED = 700, 200, 24, 120
 # The worth of a share of strength, as a share of the objective: when it is lacking, and to spare.
 _LACKING, _SPARE = 2.5, 0.35
 
 
 class Judged(NamedTuple):
-    """Mixes, with the problem's `assured` and `misses` of each, and its total `excess`."""
+    """Mixes, with the problem's `assured` and `misses` of each, and its `faults` as `excess`."""
 
     amounts: np.ndarray
     objective: np.ndarray
@@ -32,7 +32,7 @@ class Judged(NamedTuple):
     @classmethod
     def of(cls, problem: Problem, amounts: np.ndarray) -> "Judged":
         objective = problem.ingredients.totals(amounts, problem.objective)
-        excess = problem.excess(amounts).sum(axis=1)
+        excess = problem.faults(amounts)
         return cls(amounts, objective, problem.assured(amounts), problem.misses(amounts), excess)
 
     @property
@@ -155,7 +155,7 @@ class Search:
         problem, (candidates, proposals, width) = self.problem, amounts.shape
         steps = (amounts - held.amounts[:, None]) / problem.spread
         if len(seen) == 1:
-            return np.argsort(problem.excess(amounts).sum(axis=2), kind="stable")[:, :count]
+            return np.argsort(problem.faults(amounts), kind="stable")[:, :count]
         past = [
             np.concatenate([part.reshape(candidates, -1, part.shape[1]) for part in parts], axis=1)[
                 :, -_REMEMBERED:
@@ -177,7 +177,7 @@ class Search:
             problem.ingredients.totals(flat, problem.objective),
             np.vstack(held.assured[:, None] + steps @ slopes - caution),
             (sizes == 0).reshape(-1, 1),
-            problem.excess(flat).sum(axis=1),
+            problem.faults(flat),
         )
         return np.argsort(self._merit(guessed, required).reshape(-1, proposals), kind="stable")[
             :, :count

@@ -10,6 +10,7 @@ import pandas as pd
 from betonflow.config.study import Variable
 from betonflow.errors import UserError
 from betonflow.evaluation.forecast import Forecast
+from betonflow.models.blend.features import distinct_rows
 from betonflow.models.blend.fitted import Blend
 from betonflow.predictor.cautions import cautions
 from betonflow.predictor.early import FLAGGED, SURPRISE, TOO_STRONG, UNBELIEVABLE, Early
@@ -21,7 +22,7 @@ from betonflow.reading.measurements import read_targets
 from betonflow.reading.table import Table
 from betonflow.reading.text import key_of, keys_of, rows_named
 
-_REACH_STEPS = 9
+_REACH_AGES, _REACH_STEPS = 8, 12
 
 
 @dataclass(frozen=True)
@@ -154,24 +155,35 @@ def _read_early(
 def _age_to_reach(
     model: SavedModel, X: np.ndarray, source: int, early: Early | None, value: float, level: float
 ) -> np.ndarray:
-    """The first age at which the lower limit has the value, within the tested ages."""
+    """The first tenth of the age's unit at which the lower limit has the value, if tested."""
     j = model.card.roles.index("age")
 
-    def reached(ages: np.ndarray | float) -> np.ndarray:
-        aged = X.copy()
+    results = early.values if early else np.empty((len(X), 0))
+    # The answer does not depend on a case's own age.
+    cases, case_of_row = distinct_rows(np.column_stack([np.delete(X, j, axis=1), results]))
+    X, results = np.insert(cases[:, : X.shape[1] - 1], j, 0, axis=1), cases[:, X.shape[1] - 1 :]
+
+    def margin(rows: np.ndarray, ages: np.ndarray | float) -> np.ndarray:
+        aged, own = X[rows], early and Early(early.ages, results[rows])
         aged[:, j] = ages
-        return forecast_with(model, aged, source, early)[0].interval(level)[0] >= value
+        return forecast_with(model, aged, source, own)[0].interval(level)[0] - value
 
     youngest, oldest = model.domain.low[j], model.domain.high[j]
-    ages = np.geomspace(max(youngest, oldest / 1e4), oldest, 12)
-    passed = np.array([reached(age) for age in ages])
-    first = passed.argmax(axis=0)
-    low, high = ages[np.maximum(first - 1, 0)], ages[first]
+    # For each case, the latest age that falls short and the first that does not, with the margins.
+    ages, margins = np.full((2, 2, len(X)), np.nan)
+    for age in np.geomspace(max(youngest, oldest / 1e4), oldest, _REACH_AGES):
+        found = margin(rows := np.flatnonzero(np.isnan(ages[1])), age)
+        ages[(found >= 0) * 1, rows], margins[(found >= 0) * 1, rows] = age, found
     for _ in range(_REACH_STEPS):
-        enough = reached(middle := np.sqrt(low * high))
-        low, high = np.where(enough, low, middle), np.where(enough, middle, high)
-    rounded = np.minimum(np.ceil(high * 10 - 1e-9) / 10, oldest)
-    return np.where(passed.any(axis=0), rounded, np.nan)
+        rows = np.flatnonzero(np.ceil(10 * ages[1] - 1e-9) - np.floor(10 * ages[0] + 1e-9) > 1)
+        (low, high), (short, spare) = ages[:, rows], margins[:, rows]
+        guess = np.round(10 * low * (high / low) ** (short / (short - spare)))
+        guess = np.clip(guess, np.floor(10 * low + 1e-9) + 1, np.ceil(10 * high - 1e-9) - 1) / 10
+        found = margin(rows, guess)
+        ages[(found >= 0) * 1, rows], margins[(found >= 0) * 1, rows] = guess, found
+        # False position, damped so that neither end stands still.
+        margins[(found < 0) * 1, rows] *= 0.6
+    return np.minimum(np.ceil(10 * ages[1] - 1e-9) / 10, oldest)[case_of_row]
 
 
 def _make_room(given: list[Any], added: list[str]) -> dict[str, str]:

@@ -143,10 +143,7 @@ def guarantee_statement(directions: Mapping[Any, int]) -> str:
             if direction
             else f"Nothing is guaranteed along {name}"
         )
-        sentences.append(
-            sentence
-            + (", since the tests go against the usual rule." if direction != expected else ".")
-        )
+        sentences.append(sentence + (", going by the tests." if direction != expected else "."))
     return " ".join(sentences)
 
 

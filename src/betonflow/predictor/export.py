@@ -16,6 +16,7 @@ from betonflow.evaluation.held_out import Assessment, assess
 from betonflow.models.blend.fitted import Blend
 from betonflow.models.catalog import traits
 from betonflow.models.encoding import Encoding
+from betonflow.models.law.formula import USUAL_DAYS
 from betonflow.predictor.card import Accuracy, Card
 from betonflow.predictor.measured import Measured
 from betonflow.predictor.model import SavedModel
@@ -63,7 +64,8 @@ def saved_model(
         source_names=data.schema.source_names if by_source else (),
         directions=blend.directions if blend else {},
     )
-    background = _typical_first(data.X[sample_rows(len(data), BACKGROUND_ROWS, 0)], data)
+    age = legend.named_age or USUAL_DAYS / data.schema.age_unit
+    background = _typical_first(data.X[sample_rows(len(data), BACKGROUND_ROWS, 0)], data, age)
     tests = Measured(data.X, data.y)
     kept = sample_groups(len(data), data.groups, KEPT_TESTS, 0)
     return SavedModel(
@@ -87,8 +89,9 @@ def _accuracy(assessment: Assessment) -> Accuracy:
     return Accuracy.model_validate(known | {"level": level})
 
 
-def _typical_first(rows: np.ndarray, data: Dataset) -> np.ndarray:
-    """Put first, of the rows with the fewest blanks, the one nearest to the medians."""
+def _typical_first(rows: np.ndarray, data: Dataset, age: float) -> np.ndarray:
+    """Put first, of the rows at this age with the fewest blanks, the one nearest to the medians."""
     encoding = Encoding.learn(data.X, data.schema.categorical)
     gaps = encoding.transform(rows) - encoding.transform(encoding.imputer.fill[None])
-    return rows[np.lexsort([np.abs(gaps).sum(axis=1), np.isnan(rows).sum(axis=1)])]
+    other_age = (rows[:, [role == "age" for role in data.schema.roles]] != age).any(axis=1)
+    return rows[np.lexsort([np.abs(gaps).sum(axis=1), np.isnan(rows).sum(axis=1), other_age])]

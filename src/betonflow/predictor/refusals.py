@@ -21,7 +21,7 @@ LACKS = (
 )
 ODD_VOLUME = "The ingredients make {volume}; the tested mixes make {tested}."
 IMPOSSIBLE_VOLUME = "No prediction: the ingredients make {volume}, and the tested mixes {tested}."
-MARGIN, SLACK, DRIEST = 0.25, 0.005, 0.1
+MARGIN, SLACK, DRIEST = 0.25, 0.01, 0.1
 # What the volume comes to when the amounts are in another unit, and how near it must be.
 _OTHER_UNITS = {
     "kg/m³": {"lb/yd³": 1 / PER_VOLUME["lb/yd³"], "t/m³": 0.001, "per cent": 0.043, "g/m³": 1000},

@@ -34,7 +34,7 @@ class Patch:
         return cls(low, high, left @ values @ right.T)
 
     def holds(self, points: np.ndarray) -> np.ndarray:
-        return ((self.low <= points) & (points <= self.high)).all(axis=-1)
+        return ((self.low <= points) & (points <= self.high)).min(axis=-1)
 
     def __call__(self, points: np.ndarray) -> np.ndarray:
         """A row for each."""

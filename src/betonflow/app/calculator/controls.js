@@ -12,7 +12,7 @@ function percent(chance) {
     ? "under 0.1%"
     : chance > 0.999
       ? "over 99.9%"
-      : `${fixed(100 * chance, chance < 0.1 ? 1 : 0)}%`;
+      : `${fixed(100 * chance, chance < 0.1 || chance > 0.99 ? 1 : 0)}%`;
 }
 
 /** NaN for a blank. @param {HTMLInputElement | null} box */

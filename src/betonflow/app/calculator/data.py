@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from betonflow.config.study import Input
-from betonflow.design.ingredients import Ingredients
+from betonflow.design.ingredients import PROPERTIES, Ingredients
 from betonflow.evaluation.forecast import LOG_ODDS
 from betonflow.mix.materials import KILOGRAMS
 from betonflow.mix.proportions import WETTEST, volume
@@ -87,6 +87,7 @@ def _input(model: SavedModel, j: int, item: Input) -> dict[str, Any]:
         "name": text_of(item.name),
         "label": text_of(item.name_with_unit),
         "headers": [name + suffix for name in names for suffix in units],
+        "units": [unit, "day", "d"][: bool(unit) + 2 * (unit == "days")],
         "role": item.role,
         "signed": item.signed,
         "blankIsZero": item.blank_is_zero,
@@ -146,7 +147,11 @@ def _materials(model: SavedModel) -> dict[str, Any]:
             found.columns, found.roles, found.names, found.properties, strict=True
         )
     ]
-    return {"materials": materials, "kilograms": KILOGRAMS[found.unit]}
+    return {
+        "materials": materials,
+        "kilograms": KILOGRAMS[found.unit],
+        "factors": list(PROPERTIES.values())[1],
+    }
 
 
 def _tested(model: SavedModel) -> dict[str, Any]:

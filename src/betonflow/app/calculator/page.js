@@ -11,7 +11,11 @@ function footprint(x) {
         role === "water" && column === columnOf("water_binder_ratio")
           ? proportions(x).water
           : x[column];
-      return quantity && quantity * DATA.kilograms * numberIn(byId(`${kind}-${k}`));
+      const factor = numberIn(byId(`${kind}-${k}`));
+      if (kind === "co2" && (factor < DATA.factors[0] || factor > DATA.factors[1])) {
+        throw new Entry(`${plain(factor)} cannot be kg of CO₂e per kg. Is it per tonne?`);
+      }
+      return quantity && quantity * DATA.kilograms * factor;
     });
     return Number.isNaN(total) ? "needs a factor" : fixed(total, kind === "co2" ? 0 : 2);
   });
@@ -121,7 +125,9 @@ class Calculator {
     }
     byId("warning").textContent = answer.warning;
     byId("warning").className = x ? "caution" : "caution fault";
-    byId("pin").disabled = !x;
+    byId("pin").disabled = !x || this.pins.length >= MOST_PINS;
+    const age = x?.[columnOf("age")] ?? NaN;
+    byId("when").textContent = Number.isNaN(age) ? "" : `, at age ${plain(age)}`;
   }
 
   /** @param {{x: number[], asked: Asked} | undefined} answered */
@@ -143,7 +149,7 @@ class Calculator {
     this.pins = [
       ...this.pins,
       { name: String(number), texts: this.fields.map((box) => box.value), early, source },
-    ].slice(-MOST_PINS);
+    ];
     this.update();
   }
 
@@ -152,7 +158,9 @@ class Calculator {
       ? [`CO₂e (kg/${DATA.volume.unit})`, `Cost per ${DATA.volume.unit}`]
       : [];
     const names = ["", "Prediction", "Interval", "Chance below", ...priced, "w/b", "Early results"];
-    names.push(...DATA.inputs.map((/** @type {any} */ item) => item.label), "Warning");
+    names.push(...DATA.inputs.map((/** @type {any} */ item) => item.label));
+    /** @type {Element[]} */
+    const warnings = [];
     const columns = this.pins.map((pin) => {
       const remove = element(
         "button",
@@ -161,8 +169,8 @@ class Calculator {
       );
       remove.addEventListener("click", () => {
         this.pins = this.pins.filter((other) => other !== pin);
-        byId("pin").focus();
         this.update();
+        byId("pin").focus();
       });
       let cells = listOf(4 + priced.length, () => "");
       const { warning } = orFault(() => {
@@ -187,20 +195,16 @@ class Calculator {
           ];
         return found;
       });
+      if (warning) warnings.push(element("p", { class: "caution" }, `Mix ${pin.name}. ${warning}`));
       const early = pin.early.map((e) => `${amount(e.value)} at ${plain(e.age)}`).join(", ");
-      return [
-        element("span", {}, `Mix ${pin.name} `, remove),
-        ...cells,
-        early,
-        ...pin.texts,
-        warning,
-      ];
+      return [element("span", {}, `Mix ${pin.name} `, remove), ...cells, early, ...pin.texts];
     });
     const rows = names.map((name, i) => [name, ...columns.map((column) => column[i])]);
     showTable(
       "pins",
       rows.filter((row) => row.slice(1).some(Boolean)),
     );
+    byId("pin-warnings").replaceChildren(...warnings);
     byId("compare").classList.toggle("empty", !this.pins.length);
   }
 }

@@ -13,10 +13,12 @@ function folded(text) {
 
 /** With either decimal mark. NaN is a blank. @param {string} text */
 function readNumber(text) {
-  const typed = folded(text).replace("−", "-");
+  const typed = folded(text)
+    .replace("−", "-")
+    .replace(/(\d)[ '’](?=\d{3}\b)/g, "$1");
   if (DATA.words.blanks.includes(typed)) return NaN;
   if (/^-?[1-9]\d{0,2},\d{3}$/.test(typed)) {
-    throw new Entry(`Write ${typed.replace(",", "")} or ${typed.replace(",", ".")}`);
+    throw new Entry(`Write ${typed.replace(",", "")} or ${Number(typed.replace(",", "."))}`);
   }
   const value = /^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/.test(typed)
     ? Number(typed.replace(",", "."))
@@ -35,7 +37,10 @@ function readInput(item, text) {
     if (!level && !DATA.words.blanks.includes(key)) throw new Entry("Not among its categories");
     return level?.code ?? item.blankCode ?? NaN;
   }
-  const value = readNumber(text);
+  const bare = item.units.find((/** @type {string} */ unit) => folded(text).endsWith(folded(unit)));
+  const value = readNumber(
+    bare && /\d/.test(text) ? folded(text).slice(0, -folded(bare).length) : text,
+  );
   if (value < 0 && !item.signed) throw new Entry("Cannot be negative");
   return value;
 }

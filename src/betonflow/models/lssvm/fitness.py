@@ -49,7 +49,8 @@ class Fitness:
         factor = cho_factor(H, lower=True, overwrite_a=True, check_finite=False)
         u, v = cho_solve(factor, self._sides.astype(H.dtype), check_finite=False).T
         alpha = v - u * v.sum() / u.sum()
-        potri, posv, syr = *get_lapack_funcs(("potri", "posv"), (H,)), get_blas_funcs("syr", (H,))
+        potri, posv = get_lapack_funcs(("potri", "posv"), (H,))
+        syr = get_blas_funcs("syr", (H,))
         # Only the lower triangle is filled in, and sorted folds read only that.
         inverse = potri(factor[0], lower=True, overwrite_c=True)[0]
         C, errors = syr(-1 / u.sum(), u, lower=True, a=inverse, overwrite_a=True).T, []
