@@ -28,7 +28,8 @@ def results(tmp_path):
             pairs += [(other, m, -d, MIRRORED[v]) for m, other, d, v in pairs]
             columns = ["model", "other", "difference", "verdict"]
             tables["validation_pairs"] = pd.DataFrame(pairs, columns=columns).assign(
-                protocol="new_groups"
+                protocol="new_groups",
+                p_holm=[0.5 if p[3] == "inconclusive" else 0.01 for p in pairs],
             )
         for name, table in tables.items():
             write_table(table, tmp_path / f"tables/{name}.csv")

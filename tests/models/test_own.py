@@ -48,6 +48,16 @@ def test_a_search_finds_a_planted_setting_as_an_integer(optimiser):
     assert repr(tuning.parameters) == "{'max_depth': 2}" and tuning.fits <= 2
 
 
+@pytest.mark.parametrize(
+    "name", ["sklearn.svm.SVR", "sklearn.ensemble.BaggingRegressor", "catboost.CatBoostRegressor"]
+)
+def test_any_regressor_fits_and_gives_the_same_twice(name):
+    first, second = (
+        estimator.build(DATA.schema, 0, name, {}).fit(DATA.X, DATA.y) for _ in range(2)
+    )
+    np.testing.assert_array_equal(first.predict(DATA.X), second.predict(DATA.X))
+
+
 def model(name, **keys):
     return {"models": {"mine": {"estimator": name, **keys}}}
 
@@ -68,6 +78,8 @@ def expression(text):
         (model("sklearn.svm.SVR", parameters={"gama": 1}), "did you mean `gamma`"),
         (model("sklearn.tree.DecisionTreeRegressor", search={"max_depth": [2, 8]}), "low, high, 1"),
         (expression("{Lime} / 2"), "'Lime' is not one of the inputs"),
+        (expression("2 * ({Water}"), "never closed"),
+        ({"formulas": {"mine": {"column": "strength"}}}, "the target itself"),
         (expression("k * {Water}"), "`k` is neither"),
         (expression("{Water} / {Slag}"), "no value in rows"),
         (expression("9 ** 9 ** 9 ** 9"), "no value"),

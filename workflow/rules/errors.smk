@@ -90,7 +90,10 @@ use rule draw_figure as plot_residuals_by_input with:
     input:
         values=paths.values("residuals"),
     output:
-        analysis.figure("residuals_by_input", "Held-out errors against each input."),
+        analysis.figure(
+            "residuals_by_input",
+            "The first saved model's errors against each input, under the strictest protocol.",
+        ),
     params:
         draw(figures.by_input, model=FIRST),
 
@@ -113,7 +116,7 @@ use rule draw_figure as plot_residuals_by_source with:
     input:
         table=paths.table("residuals_by_source"),
     output:
-        analysis.figure("residuals_by_source", "Held-out errors by source.", when=WITH_SOURCES),
+        analysis.figure("residuals_by_source", "Those errors by source.", when=WITH_SOURCES),
     params:
         draw(figures.by_source, model=FIRST),
 

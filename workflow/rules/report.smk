@@ -74,4 +74,9 @@ use rule write_workbook as write_manuscript with:
     log:
         paths.log("write_manuscript"),
     params:
-        call(manuscript, captions=flow.products.tables, legend=Plan.legend),
+        call(
+            manuscript,
+            captions=flow.products.tables,
+            legend=Plan.legend,
+            reduced=lambda plan: plan.preset.reduced,
+        ),

@@ -1,3 +1,4 @@
+from betonflow.analyses.baselines.tables import chosen_settings
 from betonflow.analyses.validation import figures, plausibility, tables, updating
 from betonflow.evaluation.held_out import held_out
 
@@ -40,7 +41,8 @@ use rule make_table as tabulate_validation_pairs with:
         analysis.table(
             "validation_pairs",
             "RMSE of one model minus another's on the same folds, with a 95% interval from "
-            "resampling whole mixes or sources.",
+            "resampling whole mixes or sources. The verdict and p are for one pair; Holm's p allows "
+            "for their number.",
         ),
     params:
         call(tables.paired_differences, level=Plan.level, seed=Plan.seed),
@@ -212,3 +214,17 @@ use rule make_table as tabulate_external with:
         ),
     params:
         call(tables.external, layout=lambda plan: plan.study.external),
+
+
+use rule make_table as tabulate_own_settings with:
+    input:
+        fits=fits(lambda plan: plan.study.own, Plan.everything),
+    output:
+        analysis.table(
+            "own_settings",
+            "The study's own models and formulas on all rows: the parameters that a search chose, "
+            "and the constants fitted. Each validation fold finds its own.",
+            when=lambda plan: plan.study.own,
+        ),
+    params:
+        call(chosen_settings),

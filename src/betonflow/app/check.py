@@ -6,9 +6,10 @@ from pathlib import Path
 from betonflow.config.originals import sync_originals
 from betonflow.config.project import Project, require_project
 from betonflow.drafting.check import check_study
+from betonflow.pipeline.facts import measure
 from betonflow.reading.cases import as_table
 from betonflow.reading.measurements import find_results, read_measurements
-from betonflow.reading.text import counted
+from betonflow.reading.text import counted, listed
 
 
 def check_project(folder: Path) -> Iterator[str]:
@@ -23,6 +24,9 @@ def check_project(folder: Path) -> Iterator[str]:
             yield f"Study {name}: {file} is not there yet. {study.data.if_missing}\n"
         else:
             yield f"Study {name}\n{check_study(study, file, folder)}\n"
+        if study.own and name not in project.passed_over():
+            measure(study, file)
+            yield f"These can be fitted: {listed(study.own, 20)}.\n"
         if external := study.external:
             table = as_table(folder / external.file, study.variables, external)
             tests = read_measurements(table, study, find_results(table, study))

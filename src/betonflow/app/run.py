@@ -54,7 +54,8 @@ def _in_full(targets: list[str], folder: Path, preset: str | None) -> Iterator[s
         if re.match(r"(tables|figures|models|reports)[/.]", target):
             project = Project.open(folder, {"preset": preset} if preset else {})
             for study in project.selected():
-                yield f"{paths.RUN.format(study=study, preset=project.config.preset)}/{target}"
+                file = f"{paths.RUN.format(study=study, preset=project.config.preset)}/{target}"
+                yield from project.config.figures.with_formats([file])
         else:
             yield target
 

@@ -18,3 +18,7 @@ class FigureStyle(Settings):
     """Whether a figure has its heading. Its panels keep theirs."""
     formats: tuple[Literal["svg", "tiff"], ...] = ()
     """Written beside each PNG and PDF."""
+
+    def with_formats(self, files: list[str]) -> list[str]:
+        stems = [file.removesuffix("png") for file in files if file.endswith(".png")]
+        return files + [stem + kind for stem in stems for kind in self.formats]

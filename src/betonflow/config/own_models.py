@@ -3,18 +3,30 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from betonflow.config.settings import Settings
 
-OwnName = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,39}$")]
+
+def _like(pattern: str, rule: str) -> AfterValidator:
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text):
+            raise ValueError(rule)
+        return text
+
+    return AfterValidator(check)
+
+
+OwnName = Annotated[
+    str, _like(r"[A-Za-z][A-Za-z0-9_-]{0,39}", "a name is a letter, then letters, digits, - and _")
+]
 PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
 
 class OwnModel(Settings):
     """Each entry of `models`, under a name of your choice."""
 
-    estimator: str = Field(pattern=r"^\w+(\.\w+)+$")
+    estimator: Annotated[str, _like(r"\w+(\.\w+)+", "give the module too, as in sklearn.svm.SVR")]
     """An installed scikit-learn regressor's class, such as xgboost.XGBRegressor."""
     parameters: dict[str, Any] = {}
     """Its fixed parameters."""
@@ -31,7 +43,9 @@ class OwnModel(Settings):
     def _check_search(self) -> Self:
         for name, (low, high, *step) in self.search.items():
             if not (low < high and all(0 < size <= high - low for size in step)):
-                raise ValueError(f"`{name}` needs low < high, and a step between 0 and their gap")
+                raise ValueError(
+                    f"`{name}` needs [low, high] or [low, high, step], not a list of values"
+                )
             if name in self.parameters:
                 raise ValueError(f"`{name}` is under both `parameters` and `search`")
         return self
@@ -42,7 +56,7 @@ class Formula(Settings):
 
     expression: str | None = Field(None, max_length=2000)
     """Arithmetic on constants and on inputs, whose headers stand in braces."""
-    fit: dict[Annotated[str, Field(pattern=r"^[^\W\d_]\w*$")], float] = {}
+    fit: dict[Annotated[str, _like(r"[^\W\d_]\w*", "a constant's name is one word")], float] = {}
     """`constant: start` pairs, fitted by least squares inside the training rows."""
     column: str | None = None
     """Instead of an expression: the column of the study's file that holds the predictions."""

@@ -47,7 +47,8 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise UserError(f"{path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UserError(f"{path}{line}: not valid YAML: {error.problem}.") from None
+        hint = " Put a text that has { or : in quotes." * ("expected" in str(error.problem))
+        raise UserError(f"{path}{line}: not valid YAML: {error.problem}.{hint}") from None
     except yaml.YAMLError:
         raise UserError(f"{path}: not readable as text; save it as UTF-8.") from None
     if not isinstance(content, dict | None):

@@ -263,7 +263,7 @@ class Study(Reading):
     hybrid_train_fraction: TrainFraction = 0.8
     """The training share for Extra Trees and CatBoost."""
     explain: tuple[Text, ...] = Field(("fusion", "catboost_ng", "blend"), min_length=1)
-    """The models that get SHAP and ICE."""
+    """The models that get SHAP and ICE, beside your own."""
     save: tuple[Text, ...] = Field(("blend",), min_length=1)
     """The models that are saved as predictors, and whose intervals are validated."""
     models: dict[OwnName, OwnModel] = {}

@@ -18,7 +18,7 @@ from betonflow.reading.grids import refuse_size
 from betonflow.reading.headers import expected_unit
 from betonflow.reading.measurements import read_measurements, target_columns
 from betonflow.reading.table import Table, open_table
-from betonflow.reading.text import counted, keys_of, listed, quoted, rows_named
+from betonflow.reading.text import counted, keys_of, listed, quoted, rows_named, text_of
 from betonflow.reading.units import IN_DAYS
 
 MIN_ROWS, MIN_GROUPS = 20, 10
@@ -84,7 +84,10 @@ def clean_table(reading: Reading, table: Table) -> tuple[Dataset, tuple[str, ...
         notes += source_notes
     schema = schema_of(reading)
     if sources is not None and reading.source:
-        names = _source_cells(table, at[reading.source]).iloc[tests.at].fillna("")
+        spelled = pd.Series(table.cells[:, at[reading.source]])
+        names = spelled.groupby(_source_cells(table, at[reading.source])).transform("first")
+        names = names.iloc[tests.at]
+        names = names.map(text_of, na_action="ignore").fillna("")
         by_source = names.groupby(sources).unique()
         schema = replace(schema, source_names=tuple(list(filter(None, own)) for own in by_source))
     return Dataset(schema, X, tests.y, rows, groups, sources), tuple(notes)

@@ -148,7 +148,7 @@ HYBRIDS = tuple(name for name, model in MODELS.items() if model.learner)
 SAVABLE = tuple(name for name, model in MODELS.items() if model.savable)
 
 
-_OWN_COLOURS = ("#117733", "#CC6677", "#44AA99", "#AA4499", "#DDAA33", "#004488", "#997700")
+_OWN_COLOURS = ("#117733", "#CC6677", "#44AA99", "#AA4499", "#004488", "#775533", "#EE3377")
 
 
 def traits(name: str) -> Model:

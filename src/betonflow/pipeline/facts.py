@@ -34,11 +34,11 @@ def read_facts(study: Study, file: Path | None) -> Facts:
     key.append(fingerprint(*(own.estimator.partition(".")[0] for own in study.models.values())))
     stored = _CACHE / f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16]}.json"
     if not stored.exists():
-        write_json(asdict(_measure(study, file)), stored)
+        write_json(asdict(measure(study, file)), stored)
     return Facts(**read_json(stored))
 
 
-def _measure(study: Study, file: Path | None) -> Facts:
+def measure(study: Study, file: Path | None) -> Facts:
     from betonflow.data.ingest import ingest
     from betonflow.data.splits import protocols, units
     from betonflow.data.synthetic import generate

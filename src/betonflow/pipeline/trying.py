@@ -1,5 +1,6 @@
 """A study's own models are tried before any job starts, so that a fault is one message."""
 
+import re
 import warnings
 from contextlib import redirect_stdout
 from pathlib import Path
@@ -13,6 +14,7 @@ from betonflow.data.folds import sample_rows
 from betonflow.data.given import read_given
 from betonflow.errors import UserError
 from betonflow.models.encoding import Imputer
+from betonflow.reading.headers import matches
 from betonflow.reading.text import rows_named, text_of
 
 _TRIED_ROWS = 200
@@ -27,7 +29,9 @@ def try_own_models(study: Study, data: Dataset, file: Path) -> None:
                 _try_formula(study.formulas[name], study, data, file)
         except UserError as error:
             key = f"{'models' if name in study.models else 'formulas'}.{name}"
-            raise UserError(f"Study key `{key}`: {str(error).rstrip('.')}.") from None
+            raise UserError(
+                f"Study key `{key}`: {re.sub(r'(?<![.?])$', '.', str(error))}"
+            ) from None
 
 
 def _try_model(own: OwnModel, data: Dataset) -> None:
@@ -51,6 +55,8 @@ def _try_formula(formula: Formula, study: Study, data: Dataset, file: Path) -> N
     from betonflow.models.own.formula import evaluate
 
     if formula.column:
+        if matches(study.target, [formula.column]):
+            raise UserError("its `column` is the target itself")
         read_given(file, data, study, formula.column)
         return
     X = Imputer.learn(data.X, data.schema.categorical).transform(data.X)

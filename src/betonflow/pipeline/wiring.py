@@ -49,6 +49,7 @@ class Wiring:
         if (study, preset) not in self._plans:
             with _plainly():
                 self._plans[study, preset] = Plan.make(self.project, study, preset)
+            self._warn_of_letters(self._plans[study, preset])
         return self._plans[study, preset]
 
     def value(self, value: Any, wildcards: Wildcards) -> Any:
@@ -137,9 +138,7 @@ class Wiring:
         place = {"study": study, "preset": plan.preset_name}
         with _plainly():
             files = _filled(self.products.target(plan, name), place)
-        figures = [file.removesuffix("png") for file in files if file.endswith(".png")]
-        files += [stem + kind for stem in figures for kind in self.project.config.figures.formats]
-        self._warn_of_letters(plan)
+        files = self.project.config.figures.with_formats(files)
         # The terminal ends with the models and the report among these, built now or before.
         extra = {"asked_for": files, "legend": plan.legend}
         self._logger.info(f"Results are in {paths.RUN.format(**place)}.", extra=extra)

@@ -9,6 +9,7 @@ from typing import Any
 
 import matplotlib.style
 from matplotlib.font_manager import FontProperties, fontManager, get_font
+from PIL import Image
 
 from betonflow.config.figures import FigureStyle
 from betonflow.errors import UserError
@@ -28,7 +29,6 @@ _FALLBACK_FONTS = (
 _SAVING: dict[str, Any] = {
     ".pdf": {"metadata": {"CreationDate": None}},
     ".svg": {"metadata": {"Date": None}},
-    ".tiff": {"pil_kwargs": {"compression": "tiff_lzw"}},
 }
 _REFRESH = f"After installing a font, delete the folder {matplotlib.get_cachedir()}."
 USUAL = FigureStyle()
@@ -112,3 +112,8 @@ def save_figure(
     for path in paths:
         with atomic(path) as scratch:
             figure.savefig(scratch, dpi=DPI, **_SAVING.get(Path(path).suffix, {}))
+            if scratch.suffix == ".tiff":
+                # Journals refuse an alpha channel.
+                with Image.open(scratch) as image:
+                    opaque = image.convert("RGB")
+                opaque.save(scratch, dpi=(DPI, DPI), compression="tiff_lzw")

@@ -4,7 +4,8 @@ import io
 import re
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -38,11 +39,12 @@ _PREAMBLE = r"""% Any LaTeX compiles this.
 \begin{document}
 \footnotesize
 """
-# The room in a line, and the width of a letter, in mm.
-_LINE, _LETTER = 262, 1.65
+# In mm: the room in a line, a letter, and the gap between columns.
+_LINE, _LETTER, _GAP = 266, 1.7, 4
 
 
 class Table(NamedTuple):
+    name: str
     caption: str
     columns: list[Column]
     footer: str
@@ -64,28 +66,39 @@ class Table(NamedTuple):
             for own in self.columns
         ]
         wanted = _LETTER * np.array(letters) + 1
-        return wanted * min(1, (_LINE - 2.2 * len(letters)) / wanted.sum())
+        return wanted * min(1, (_LINE - _GAP * len(letters)) / wanted.sum())
 
 
 def manuscript(
-    tables: Sequence[pd.DataFrame], captions: dict[str, str], legend: Legend
+    tables: Sequence[pd.DataFrame], captions: dict[str, str], legend: Legend, reduced: bool = False
 ) -> tuple[bytes, str]:
     mark = "Synthetic data. " * legend.synthetic
     shown = [
         part
-        for table, caption in zip(tables, captions.values(), strict=True)
-        for part in _narrow(Table(mark + caption, *printed(table, legend)))
+        for table, (file, caption) in zip(tables, captions.items(), strict=True)
+        for part in _narrow(Table(Path(file).stem, mark + caption, *printed(_once(table), legend)))
     ]
-    title = mark + text_of(legend.title)
+    title = (
+        mark
+        + text_of(legend.title)
+        + " (a first look, on a small budget: not to be quoted)" * reduced
+    )
     return _word(shown, title), _latex(shown, title)
 
 
-def _narrow(table: Table, most: int = 16) -> list[Table]:
+def _once(table: pd.DataFrame) -> pd.DataFrame:
+    """The validation's pairs stand in both directions."""
+    return table[table["difference"] <= 0] if {"protocol", "other"} <= set(table) else table
+
+
+def _narrow(table: Table, most: int = 12) -> list[Table]:
     """One that is too wide goes on in further tables, each with its first column."""
     first, rest = table.columns[:1], table.columns[1:]
     return [
         table._replace(
-            caption=table.caption + " (Continued.)" * bool(k), columns=first + rest[k : k + most]
+            name=table.name + f"-{k}" * bool(k),
+            caption=table.caption + " (Continued.)" * bool(k),
+            columns=first + rest[k : k + most],
         )
         for k in range(0, max(len(rest), len(first)), most)
     ]
@@ -97,7 +110,7 @@ def _word(tables: Sequence[Table], title: str) -> bytes:
     from docx.enum.style import WD_STYLE_TYPE
     from docx.enum.text import WD_ALIGN_PARAGRAPH
     from docx.oxml import OxmlElement
-    from docx.shared import Mm, Pt
+    from docx.shared import Mm, Pt, RGBColor
 
     document = Document()
     page, styles = document.sections[0], []
@@ -105,28 +118,43 @@ def _word(tables: Sequence[Table], title: str) -> bytes:
     page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(15)
     document.core_properties.author, document.core_properties.comments = "", ""
     document.add_heading(title, 1)
+    for name in ("Heading 1", "Caption"):
+        document.styles[name].font.color.rgb = RGBColor(0, 0, 0)
     for name, side in (("Number", WD_ALIGN_PARAGRAPH.RIGHT), ("Words", WD_ALIGN_PARAGRAPH.LEFT)):
         style = document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
         style.font.size, style.paragraph_format.alignment = Pt(8), side
-        style.paragraph_format.space_after = Pt(0)
+        style.paragraph_format.space_after, style.font.name = Pt(1), "Arial"
         styles.append(style.style_id)
     for number, table in enumerate(tables, 1):
         caption = document.add_paragraph(f"Table {number}. {table.caption}", "Caption")
         caption.paragraph_format.keep_with_next = True
-        grid = document.add_table(0, 0, "Light List")
+        grid = document.add_table(0, 0, "Normal Table")
         grid.autofit = False
         for width in table.widths:
-            grid.add_column(Mm(width + 2.2))
+            grid.add_column(Mm(width + _GAP))
         for line in table.lines:
             for cell, text, column in zip(grid.add_row().cells, line, table.columns, strict=True):
                 paragraph = cell.paragraphs[0]
                 paragraph.add_run(text)
                 # By its id: looking a style up for each cell would take most of the time.
                 paragraph._p.style = styles[bool(column.longest)]
+        for row, edge in ((0, "top"), (0, "bottom"), (-1, "bottom")):
+            _rule(grid.rows[row], edge)
         grid.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
         document.add_paragraph(table.footer, "Words").paragraph_format.space_after = Pt(12)
     document.save(content := io.BytesIO())
     return content.getvalue()
+
+
+def _rule(row: Any, side: str) -> None:
+    from docx.oxml import OxmlElement
+    from docx.oxml.ns import qn
+
+    for properties in (cell._tc.get_or_add_tcPr() for cell in row.cells):
+        if (borders := properties.find(qn("w:tcBorders"))) is None:
+            properties.append(borders := OxmlElement("w:tcBorders"))
+        if borders.find(qn(f"w:{side}")) is None:
+            borders.append(OxmlElement(f"w:{side}", {qn("w:val"): "single", qn("w:sz"): "6"}))
 
 
 def _latex(tables: Sequence[Table], title: str) -> str:
@@ -140,8 +168,9 @@ def _latex(tables: Sequence[Table], title: str) -> str:
             " & ".join(f"{{{_escaped(t)}}}" for t in line) + r" \\" for line in table.lines
         )
         head = rf"\toprule {head} \midrule"
-        parts += [rf"\begin{{longtable}}{{{kinds}}}", rf"\caption{{{_escaped(table.caption)}}} \\"]
         parts += [
+            rf"\begin{{longtable}}{{{kinds}}}",
+            rf"\caption{{{_escaped(table.caption)}}}\label{{tab:{table.name}}} \\",
             rf"{head} \endfirsthead",
             rf"{head} \endhead",
             *body,

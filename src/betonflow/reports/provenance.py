@@ -28,7 +28,20 @@ _LIBRARIES = (
 def provenance(results: Results) -> list[tuple[str, str]]:
     study, account = results.study, results.account
     versions = [f"{name} {metadata.version(name)}" for name in _LIBRARIES]
-    own = {"train_fraction", "hybrid_train_fraction", "interval", "explain", "save"}
+    packages = {own.estimator.partition(".")[0] for own in study.models.values()} - {"sklearn"}
+    for package in sorted(packages):
+        versions += [
+            f"{n} {metadata.version(n)}" for n in metadata.packages_distributions().get(package, ())
+        ]
+    own = {
+        "models",
+        "formulas",
+        "train_fraction",
+        "hybrid_train_fraction",
+        "interval",
+        "explain",
+        "save",
+    }
     settings = study.model_dump(mode="json", include=own)
     settings |= results.preset.model_dump(mode="json", exclude={"seeds"})
     seeds = ", ".join(map(str, results.preset.seeds))

@@ -8,8 +8,5 @@ from betonflow.evaluation.fits import Fit
 
 
 def chosen_settings(fits: Sequence[Fit]) -> pd.DataFrame:
-    return pd.DataFrame(
-        {"model": fit.model, "parameter": name, "value": value}
-        for fit in fits
-        for name, value in fit.settings.items()
-    )
+    lines = [(fit.model, name, value) for fit in fits for name, value in fit.settings.items()]
+    return pd.DataFrame(lines, columns=["model", "parameter", "value"])

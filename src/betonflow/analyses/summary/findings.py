@@ -19,13 +19,18 @@ def recommended(results: Results) -> str:
     return next((model for model in _surely_better(results, first) if model in others), first)
 
 
+def _sure(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Those whose first model is better, allowing for the number of pairs."""
+    return pairs[(pairs["difference"] < 0) & (pairs["p_holm"] < 0.05)]
+
+
 def _surely_better(results: Results, model: str) -> list[str]:
     """The most accurate first."""
     if not results.has("validation_pairs"):
         return []
     protocol = validation.headline_protocol(results)
-    pairs = results.read("validation_pairs", protocol=protocol, other=model, verdict="better")
-    return pairs.sort_values("difference")["model"].tolist()
+    pairs = results.read("validation_pairs", protocol=protocol, other=model)
+    return _sure(pairs).sort_values("difference")["model"].tolist()
 
 
 def choice(results: Results) -> str:
@@ -56,14 +61,14 @@ def choice(results: Results) -> str:
 
 def _standing(results: Results, model: str) -> str:
     protocol = validation.headline_protocol(results)
-    verdicts = results.read("validation_pairs", protocol=protocol, model=model)["verdict"]
-    if not len(verdicts):
+    pairs = results.read("validation_pairs", protocol=protocol, model=model)
+    if not len(pairs):
         return ""
     better = _surely_better(results, model)
     rest = f"{labels(better)} did better" if better else "none did surely better"
     return (
         f"{on(protocol).capitalize()} it is surely more accurate than "
-        f"{(verdicts == 'better').sum()} of the {len(verdicts)} other models tried, and {rest}."
+        f"{len(_sure(pairs))} of the {len(pairs)} other models tried, and {rest}."
     )
 
 

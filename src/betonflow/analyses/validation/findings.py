@@ -58,7 +58,15 @@ def standing(results: Results, model: str) -> str:
         for verdict, phrase in phrases.items()
         if len(others := pairs[pairs["verdict"] == verdict]["other"])
     ]
-    return f"{on(strict).capitalize()}, {label(model)} " + " It ".join(clauses) if clauses else ""
+    if not clauses:
+        return ""
+    unsure = pairs[(pairs["verdict"] != "inconclusive") & (pairs["p_holm"] >= 0.05)]["other"]
+    doubt = (
+        f" Allowing for the number of pairs, the difference from {labels(unsure)} may be chance."
+        if len(unsure)
+        else ""
+    )
+    return f"{on(strict).capitalize()}, {label(model)} {' It '.join(clauses)}{doubt}"
 
 
 def intervals(line: Mapping[str, Any], unit: str) -> str:
@@ -144,6 +152,7 @@ def implausible(results: Results, models: Sequence[str] = ()) -> list[str]:
 
 def plausible(results: Results) -> str:
     lines = results.read("plausibility")
+    lines = lines[(lines["mixes"] > 0) | (not results.study.age)]
     sound = lines[(lines["share_losing_strength"].fillna(0) == 0) & (lines["min_prediction"] >= 0)]
     if len(sound) == 0 or not results.study.target.strength:
         return ""

@@ -38,7 +38,10 @@ def regressor_class(name: str) -> type:
         missing = (error.name or module).partition(".")[0]
         if missing == module.partition(".")[0] and find_spec(missing):
             raise UserError(f"there is no module {module}") from None
-        raise UserError(f"{missing} is not installed. Install it: pip install {missing}") from None
+        raise UserError(
+            f"{missing} is not installed. "
+            f"Install it beside betonflow: pip install {missing} (in a clone, with ./run)"
+        ) from None
     if (found := getattr(home, attribute, None)) is None:
         raise UserError(f"{module} has no {attribute}{_suggestion(attribute, dir(home))}")
     declared = getattr(found, "_estimator_type", None) == "regressor"
@@ -48,8 +51,14 @@ def regressor_class(name: str) -> type:
 
 
 def parameter_names(kind: type) -> set[str]:
-    names = {name for base in kind.__mro__[:-1] for name in inspect.signature(base).parameters}
-    return names - {"self", "args", "kwargs"}
+    """With those of the base classes, for as long as each hands further keywords on."""
+    names: set[str] = set()
+    for base in kind.__mro__[:-1]:
+        own = inspect.signature(base).parameters.values()
+        names |= {parameter.name for parameter in own if parameter.kind != parameter.VAR_KEYWORD}
+        if all(parameter.kind != parameter.VAR_KEYWORD for parameter in own):
+            break
+    return names
 
 
 def check_parameters(kind: type, given: Sequence[str]) -> None:
@@ -95,7 +104,9 @@ def build(
 
 
 def _typed(value: Any) -> Any:
-    """YAML reads 1e-3 as text."""
+    """YAML reads 1e-3 and None as text."""
+    if value == "None":
+        return None
     with suppress(ValueError):
         return float(value) if isinstance(value, str) and value[-1:].isdigit() else value
     return value

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import least_squares
-from simpleeval import InvalidExpression, NameNotDefined, SimpleEval
+from simpleeval import FunctionNotDefined, InvalidExpression, NameNotDefined, SimpleEval
 
 from betonflow.config.own_models import PLACEHOLDER
 from betonflow.config.study import Variable
@@ -70,7 +70,15 @@ def evaluate(
             return np.broadcast_to(np.multiply(value, 1.0), len(X)).astype(float)
     except NameNotDefined as error:
         raise UserError(f"`{error.name}` is neither under `fit` nor an input in braces") from None
-    except (InvalidExpression, SyntaxError, TypeError, ValueError, OverflowError, RecursionError):
+    except SyntaxError as error:
+        raise UserError(
+            f"the expression cannot be read: {error.msg}. Is a * or a bracket missing?"
+        ) from None
+    except FunctionNotDefined as error:
+        raise UserError(
+            f"the expression cannot be read: `{error.func_name}` is no function. Is a * missing?"
+        ) from None
+    except (InvalidExpression, TypeError, ValueError, OverflowError, RecursionError):
         raise UserError(f"the expression cannot be read. It may have {_ALLOWED}") from None
 
 
