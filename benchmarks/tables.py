@@ -19,7 +19,8 @@ def table(rows: int, inputs: int, seed: int) -> pd.DataFrame:
     if inputs < 8:
         recipes[:, 0], recipes[:, [1, 2, 4]] = recipes[:, :3].sum(axis=1).round(1), 0
     tests = plant.cast(recipes, rng, AGES)
-    tests = tests.loc[:, tests.any()]
+    if inputs < 8:
+        tests = tests.loc[:, tests.any()]
     others = rng.uniform(1, 9, (len(recipes), max(inputs - 8, 0))).round(2).repeat(len(AGES), 0)
     named = pd.DataFrame(others).add_prefix("property q")
     return pd.concat([named, tests.rename(columns={"strength": "strength (MPa)"})], axis=1)

@@ -1,11 +1,12 @@
 from math import isnan, sqrt
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from betonflow.evaluation import comparison
-from betonflow.evaluation.comparison import Resampled, mean_interval
+from betonflow.evaluation.comparison import Resampled, paired_difference
 from betonflow.evaluation.metrics import METRICS, rec_auc, rec_curve, scores
 
 
@@ -40,7 +41,8 @@ def test_rec_by_hand_and_its_area_by_integration():
 def test_the_interval_over_seeds_is_that_of_a_paired_t_test():
     first, second = np.random.default_rng(0).normal(size=(2, 6))
     expected = stats.ttest_rel(first, second).confidence_interval()
-    assert mean_interval(first - second) == pytest.approx(tuple(expected))
+    found = paired_difference(pd.Series(first), pd.Series(second))
+    assert (found["low"], found["high"]) == pytest.approx(tuple(expected))
 
 
 def test_copies_of_a_group_do_not_narrow_the_resampled_interval():

@@ -21,7 +21,7 @@ def impossible_zeros(X: np.ndarray, blank: np.ndarray, roles: Roles) -> np.ndarr
     """Of the `blank` cells that `X` holds as zero, those that would leave no possible mix."""
     water, binder = total(X, roles, ["water"]), total(X, roles, BINDERS)
     # Too little binder for the water means that the main one was not written down.
-    lacking = (binder == 0) | (water > WETTEST * binder)
+    lacking = (binder == 0) | (water / WETTEST > binder)
     # Without cement or water beside it, a lone addition is not known to be the binder.
     main = ["cement"] if "cement" in roles else BINDERS if "water" in roles else ()
     impossible = np.zeros_like(blank)
