@@ -22,9 +22,9 @@ FITTED_ROWS = 10_000
 
 
 def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     work()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def window_answer(model: SavedModel) -> None:

@@ -1,5 +1,6 @@
 """The `betonflow` command. Each subcommand imports its own work, so that all start quickly."""
 
+import gc
 import io
 import sys
 from importlib.metadata import version
@@ -115,6 +116,8 @@ app.add_typer(model_cli.app)
 
 
 def main() -> None:
+    # Imports make many objects and no garbage. Searching them is a sixth of a short command's time.
+    gc.set_threshold(100_000)
     # A terminal or pipe that lacks a letter, such as the ³ of a unit, must not end the command.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -122,3 +125,5 @@ def main() -> None:
         app(prog_name="betonflow")
     except (UserError, OSError) as error:
         sys.exit(f"Error: {plain_cause(error)}")
+    finally:
+        gc.freeze()

@@ -66,6 +66,7 @@ class Relations:
         rows = rows[sample_rows(len(rows), _SAMPLE, seed=0)]
         self._values = dict(zip(columns, rows.T, strict=True))
         self._rounding = {column: _rounding(values) for column, values in self._values.items()}
+        self._blanks = {c: np.isnan(v) for c, v in self._values.items() if np.isnan(v).any()}
         self._sums = [tuple(parts) for parts in sums if len(parts) > 1]
 
     def explain(
@@ -91,7 +92,7 @@ class Relations:
         known = ~np.isnan(z)
         if known.sum() < 8 or np.nanmin(z) == np.nanmax(z):
             return
-        others = [c for c in others if np.isnan(self._values[c][known]).mean() <= 0.5]
+        others = self._mostly_filled(others, known)
         smaller = [c for c in others if (self._values[c] > 1.02 * z).mean() < 0.1]
         if parts := self._addends(z, smaller):
             yield result, parts, ()
@@ -103,16 +104,16 @@ class Relations:
             if below := self._addends(divisor, others):
                 yield result, above, below
 
+    def _mostly_filled(self, columns: list[Column], rows: np.ndarray) -> list[Column]:
+        return [c for c in columns if c not in self._blanks or self._blanks[c][rows].mean() <= 0.5]
+
     def _addends(self, total: np.ndarray, columns: list[Column]) -> tuple[Column, ...]:
         """The columns that a non-negative fit of `total` gives about equal weights."""
         rows = np.isfinite(total) & (total > 0)
-        columns = [
-            c for c in columns if rows.any() and np.isnan(self._values[c][rows]).mean() <= 0.5
-        ]
-        if not columns or rows.sum() < 8:
+        if rows.sum() < 8 or not (columns := self._mostly_filled(columns, rows)):
             return ()
-        matrix = np.column_stack([self._values[c][rows] for c in columns]) / total[rows, None]
-        matrix = np.nan_to_num(matrix)
+        matrix = np.array([self._values[c] for c in columns]).T[rows] / total[rows, None]
+        matrix[np.isnan(matrix)] = 0
         trusted = np.ones(len(matrix), bool)
         for _ in range(3):
             weights = nnls(matrix[trusted], np.ones(trusted.sum()), maxiter=100 * len(columns))[0]
