@@ -5,11 +5,13 @@ import pytest
 from lab_table import lab_table
 from samples import dataset, mixes
 from scipy.optimize import curve_fit
+from sklearn.base import RegressorMixin
 
 from betonflow.config.study import Study
 from betonflow.data.ingest import ingest
 from betonflow.errors import UserError
 from betonflow.models.own import estimator, formula
+from betonflow.models.own.estimator import parameter_names
 from betonflow.pipeline.trying import try_own_models
 
 DATA = mixes()
@@ -103,3 +105,13 @@ def test_a_fault_is_one_message_that_names_its_key(tmp_path, keys, said):
     )
     with pytest.raises(UserError, match=f"mine`: .*{said}"):
         try_own_models(study, ingest(study, file)[0], file)
+
+
+def test_parameters_that_a_class_hands_on_past_a_mixin_are_known():
+    class Booster:
+        def __init__(self, n_estimators=1, **others): ...
+
+    class LikeXGBoost(RegressorMixin, Booster):
+        def __init__(self, objective=None, **others): ...
+
+    assert parameter_names(LikeXGBoost) == {"objective", "n_estimators"}

@@ -53,7 +53,7 @@ def regressor_class(name: str) -> type:
 def parameter_names(kind: type) -> set[str]:
     """With those of the base classes, for as long as each hands further keywords on."""
     names: set[str] = set()
-    for base in kind.__mro__[:-1]:
+    for base in (base for base in kind.__mro__[:-1] if "__init__" in vars(base)):
         own = inspect.signature(base).parameters.values()
         names |= {parameter.name for parameter in own if parameter.kind != parameter.VAR_KEYWORD}
         if all(parameter.kind != parameter.VAR_KEYWORD for parameter in own):
