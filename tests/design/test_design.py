@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 from betonflow import design_mix, load_model
 from betonflow.app.cli import app
+from betonflow.config.study import Input
 from betonflow.errors import UserError
 
 AMOUNTS, TESTS = COLUMNS[:-1], Plant().tests(80, ages=(28,))
@@ -179,3 +180,16 @@ def test_trials_go_straight_into_adapt_and_their_sheet_is_never_replaced(run):
     assert "5 tests of 5 mixes" in run("adapt m.zip trials.csv -o new.zip").stderr
     with pytest.raises(UserError, match="--force"):
         run("design new.zip --strength 35 --trials 5 -o trials.csv")
+
+
+@pytest.mark.parametrize("lacking", [0, 40])
+def test_what_is_measured_must_be_set_unless_the_tests_often_lack_it(lacking):
+    slump = Input(column="slump", measured=True)
+    legend = LEGEND.model_copy(update={"inputs": (slump, *LEGEND.inputs)})
+    values = np.r_[np.full(lacking, np.nan), np.arange(80 - lacking)]
+    model = model_of(TESTS.assign(slump=values)[["slump", *TESTS]], legend)
+    if lacking:
+        assert set(design_mix(model, 25)["slump"]) == {19.5}
+    else:
+        with pytest.raises(UserError, match="measured on a specimen"):
+            design_mix(model, 25)

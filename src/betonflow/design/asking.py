@@ -22,7 +22,7 @@ from betonflow.reading.text import listed, quoted
 from betonflow.reading.units import IN_DAYS
 
 OBJECTIVES = {"co2": "CO₂", "cost": "cost"}
-_FEWEST_MIXES = 3
+_FEWEST_MIXES, _OFTEN = 3, 0.2
 
 
 def pose(
@@ -125,13 +125,22 @@ def _check_settings(settings: Mapping[str, Any], inputs: Sequence[Input]) -> Non
 
 
 def _with_settings(model: SavedModel, settings: Mapping[str, Any]) -> np.ndarray:
-    """A typical tested row, with what was set."""
+    """A typical tested row, with what was set.
+
+    What is measured is not known before casting. A model that often did without it gets the value
+    that stood for it then.
+    """
     row = model.background[0].copy()
     for j, item in enumerate(model.card.inputs):
         if item.role is None and matches(item, list(settings)):
             row[j] = read_cases(settings, [item]).X[0, 0]
         elif item.measured:
-            raise UserError(f"{quoted(item.column)} is measured on a specimen. Give it with --set.")
+            tested = model.all_tests.X[:, j] if model.tests else np.zeros(1)
+            if item.levels or np.isnan(tested).mean() < _OFTEN:
+                raise UserError(
+                    f"{quoted(item.column)} is measured on a specimen. Give it with --set."
+                )
+            row[j] = np.nanmedian(tested)
     return row
 
 

@@ -50,9 +50,14 @@ class Panel:
 
 
 def input_grid(
-    values: dict[str, np.ndarray], legend: Legend, heading: str, y: str, extra_height: float = 0
+    values: dict[str, np.ndarray],
+    legend: Legend,
+    heading: str,
+    y: str,
+    extra_height: float = 0,
+    first: str = "that matter most",
 ) -> tuple[PrintedFigure, list[Panel]]:
-    """Panels for the first inputs of `values`. `extra_height` is in mm for each row."""
+    """Panels for the `first` inputs of `values`. `extra_height` is in mm for each row."""
     variables = {column: legend.variable(column) for column in list(values)[:MAX_PANELS]}
     codes = {column: drawn_levels(item, values[column]) for column, item in variables.items()}
     needs = {column: 1.15 * typeset.line() * len(own) + _GAP for column, own in codes.items()}
@@ -90,5 +95,5 @@ def input_grid(
         x = places(codes[column], own) if codes[column] else own
         panels.append(Panel(column, axes, x, bool(codes[column]), room, row))
     figure.set_figheight((feet / MM + tall + 9 + extra_height).sum() / 25.4)
-    figure.note(selection(count, len(values), "the {} most important of {} inputs"))
+    figure.note(selection(count, len(values), "the {} of {} inputs " + first))
     return figure, panels

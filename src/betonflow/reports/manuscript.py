@@ -41,6 +41,7 @@ _PREAMBLE = r"""% Any LaTeX compiles this.
 """
 # In mm: the room in a line, a letter, and the gap between columns.
 _LINE, _LETTER, _GAP = 266, 1.7, 4
+_WRAP = 24
 
 
 class Table(NamedTuple):
@@ -56,17 +57,17 @@ class Table(NamedTuple):
 
     @property
     def widths(self) -> np.ndarray:
-        """In mm. Headings and long texts wrap."""
-        letters = [
-            max(
-                min(max(map(len, own.texts)), 60),
-                *(len(word) + 1 for word in own.heading.split() or " "),
-                len(own.heading) // 3,
-            )
-            for own in self.columns
-        ]
-        wanted = _LETTER * np.array(letters) + 1
-        return wanted * min(1, (_LINE - _GAP * len(letters)) / wanted.sum())
+        """In mm. Long texts give way, as far as the line needs."""
+        least, most = (np.array([_width(own, n) for own in self.columns]) for n in (_WRAP, 60))
+        room = _LINE - _GAP * len(least) - least.sum()
+        return least + (most - least) * np.clip(room / max((most - least).sum(), 1), 0, 1)
+
+
+def _width(column: Column, longest: int) -> float:
+    """Headings wrap between words, and texts of over `longest` letters."""
+    words = [len(word) + 1 for word in column.heading.split()]
+    letters = max(*map(len, column.texts), len(column.heading) // 3)
+    return _LETTER * max([min(letters, longest), *(min(word, 60) for word in words)]) + 1
 
 
 def manuscript(
@@ -91,16 +92,21 @@ def _once(table: pd.DataFrame) -> pd.DataFrame:
     return table[table["difference"] <= 0] if {"protocol", "other"} <= set(table) else table
 
 
-def _narrow(table: Table, most: int = 12) -> list[Table]:
+def _narrow(table: Table) -> list[Table]:
     """One that is too wide goes on in further tables, each with its first column."""
-    first, rest = table.columns[:1], table.columns[1:]
+    first, *rest = table.columns
+    parts = [[first]]
+    for column in rest:
+        if sum(_width(own, _WRAP) + _GAP for own in (*parts[-1], column)) > _LINE:
+            parts.append([first])
+        parts[-1].append(column)
     return [
         table._replace(
             name=table.name + f"-{k}" * bool(k),
             caption=table.caption + " (Continued.)" * bool(k),
-            columns=first + rest[k : k + most],
+            columns=columns,
         )
-        for k in range(0, max(len(rest), len(first)), most)
+        for k, columns in enumerate(parts)
     ]
 
 

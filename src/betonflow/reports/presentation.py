@@ -99,7 +99,7 @@ class Column:
         if self.share:
             return percent(cell)
         if self.heading in ("p", "p (Holm)"):
-            return fixed(cell, 4) if cell >= 1e-4 else "< 0.0001"
+            return fixed(cell, 4) if cell >= 1e-4 else "<0.0001"
         if self.places is not None:
             return fixed(cell, self.places)
         shown = number(cell, 4)

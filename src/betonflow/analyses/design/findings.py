@@ -35,6 +35,8 @@ def in_short(results: Results) -> pd.DataFrame:
 
 
 def backtest(results: Results) -> str:
+    if "co2" not in results.read("designs"):
+        return "There is no back-test, since no mix could be designed."
     lines = results.read("backtest")
     if not (choices := lines["choices"].sum()):
         return "There are too few held-out mixes for a back-test."

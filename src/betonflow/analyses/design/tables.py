@@ -55,7 +55,10 @@ def tested_mixes(model: Path) -> pd.DataFrame:
 def backtest(
     data: Dataset, model: Path, fits: Sequence[Fit], blends: Sequence[Any], level: float
 ) -> pd.DataFrame:
-    """The saved model only names the age and the strengths. A mix is judged by its first test."""
+    """The saved model only names the age and the strengths.
+
+    A mix is chosen without what was measured on it, and judged by its first test.
+    """
     choices, problem = [], _posed(model)
     for fit, blend in zip(fits, blends, strict=True):
         if not (problem and (calibration := inner_calibration(data, fit, level))):
@@ -65,9 +68,9 @@ def backtest(
         tests = tests[~pd.Series(held.groups[tests.index]).duplicated().to_numpy()]
         held = held.take(tests.index.to_numpy())
         sources = blend.source_numbers(held.sources, len(held))
-        assured = after_search(sceptical(blend.model_), calibration, held.X, sources)[0].quantile(
-            problem.risk
-        )
+        X = np.where([item.measured for item in problem.model.card.inputs], np.nan, held.X)
+        forecast = after_search(sceptical(blend.model_), calibration, X, sources)[0]
+        assured = forecast.quantile(problem.risk)
         for strength in round_strengths(results_at(problem)):
             if len(safe := tests[assured >= strength]):
                 chosen = safe.loc[safe["co2"].idxmin()]

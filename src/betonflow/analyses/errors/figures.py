@@ -110,7 +110,11 @@ def by_input(values: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
         name: parts[name]["value"].to_numpy() for name in sorted(parts, key=trend, reverse=True)
     }
     figure, panels = input_grid(
-        columns, legend, model_heading(model, legend), in_unit(_ERROR, legend)
+        columns,
+        legend,
+        model_heading(model, legend),
+        in_unit(_ERROR, legend),
+        first="along which the error varies most",
     )
     for panel in panels:
         x = panel.x + jitter(len(errors)) * panel.is_category
