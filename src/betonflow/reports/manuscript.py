@@ -94,11 +94,10 @@ def _once(table: pd.DataFrame) -> pd.DataFrame:
 
 def _narrow(table: Table) -> list[Table]:
     """One that is too wide goes on in further tables, each with its first column."""
-    first, *rest = table.columns
-    parts = [[first]]
-    for column in rest:
+    parts = [table.columns[:1]]
+    for column in table.columns[1:]:
         if sum(_width(own, _WRAP) + _GAP for own in (*parts[-1], column)) > _LINE:
-            parts.append([first])
+            parts.append(table.columns[:1])
         parts[-1].append(column)
     return [
         table._replace(
@@ -107,6 +106,7 @@ def _narrow(table: Table) -> list[Table]:
             columns=columns,
         )
         for k, columns in enumerate(parts)
+        if columns
     ]
 
 
