@@ -35,7 +35,7 @@ def test_the_latex_compiles_whatever_the_letters(tmp_path):
 
 
 def test_a_wide_table_goes_on_in_others_and_squeezes_no_number():
-    wide = pd.DataFrame({f"a_long_header_of_one_word_{k}": [-0.123] for k in range(14)})
+    wide = pd.DataFrame({f"averylongheaderofoneword{k:03}": [-0.123] for k in range(14)})
     tables = docx.Document(io.BytesIO(manuscript([wide], {"a": "Wide."}, LEGEND)[0])).tables
     assert sum(len(table.columns) - 1 for table in tables) == 13
     for widths in ([column.width.mm for column in table.columns] for table in tables):
