@@ -2,7 +2,6 @@
 
 import argparse
 import shutil
-import time
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -12,6 +11,12 @@ from usage import measure
 
 from betonflow import load_model
 
+# By the page's own clock, from the start of its loading to the frame that shows the answer.
+WATCH = """(function look() {
+  if (document.getElementById("main")?.hidden === false) window.shown = performance.now() / 1000;
+  else requestAnimationFrame(look);
+})()"""
+SHOWN = "new Promise((done) => requestAnimationFrame(() => done(window.shown)))"
 RETYPE = """() => {
   const box = document.querySelector("#mix input");
   box.value = Number(box.value) * 1.001;
@@ -26,10 +31,10 @@ def page_times(file: Path, repeats: int = 5) -> tuple[float, float]:
     with sync_playwright() as driver:
         browser, firsts = driver.chromium.launch(executable_path=shutil.which("chromium")), []
         for _ in range(repeats):
-            page, start = browser.new_page(), time.perf_counter()
+            (page := browser.new_page()).add_init_script(WATCH)
             page.goto(file.as_uri(), timeout=0)
             page.locator("#main").wait_for(timeout=0)
-            firsts.append(time.perf_counter() - start)
+            firsts.append(page.evaluate(SHOWN))
         return median(firsts), median(page.evaluate(RETYPE) for _ in range(15))
 
 

@@ -58,6 +58,12 @@ def test_three_mixes_remove_most_of_the_error_and_the_intervals_hold(run):
     assert (wetter <= usual + 1e-9).all() and (older >= usual - 1e-9).all()
 
 
+def test_tests_that_fit_no_model_are_pointed_out(run):
+    assert "far above" not in run("adapt m.zip own.csv -o new.zip").stderr
+    LAB.tests(5, ages=(28,)).assign(strength=[56, 125, 66, 58, 201]).to_csv("wild.csv", index=False)
+    assert "far above the validated" in run("adapt m.zip wild.csv -o wild.zip").stderr
+
+
 def test_intervals_narrow_as_tests_come_in():
     found = [plant_model().adapt(tests).predict(LATER) for tests in (OWN[:1], LAB.tests(20))]
     one, many = ((table["upper"] - table["lower"]).mean() for table in found)

@@ -6,6 +6,7 @@ import yaml
 from samples import ROOT, plan
 
 from betonflow.config.project import Project
+from betonflow.config.study import Target
 from betonflow.errors import UserError
 from betonflow.models.catalog import MODELS
 from betonflow.pipeline.plan import Plan
@@ -107,3 +108,12 @@ def test_memory_and_time_follow_the_size_of_the_data():
 def test_the_thorough_preset_validates_every_model(folder):
     project = Project.open(folder)
     assert set(project.preset("thorough").validation_models) == set(MODELS)
+
+
+@pytest.mark.parametrize(
+    ("header", "designed"), [("Compressive strength", True), ("x (psi)", True), ("Slump", False)]
+)
+def test_mixes_are_designed_for_a_strength_with_or_without_its_unit(header, designed):
+    whole = plan()
+    study = whole.study.model_copy(update={"target": Target(column=header)})
+    assert replace(whole, study=study).designable == designed

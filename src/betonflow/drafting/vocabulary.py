@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from betonflow.config.settings import read_yaml
@@ -83,3 +84,8 @@ def _pattern(terms: Sequence[object]) -> re.Pattern[str]:
         for text in texts
     ]
     return re.compile(rf"(?<!\S)(?=({'|'.join(choices)})(?!\S))")
+
+
+@cache
+def names_strength(header: str) -> bool:
+    return Vocabulary().read(header).says("strength")

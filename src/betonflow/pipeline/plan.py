@@ -10,6 +10,7 @@ from betonflow.config.project import Project
 from betonflow.config.published import Published
 from betonflow.config.study import Generator, Legend, Study
 from betonflow.data.splits import PROTOCOLS, Split
+from betonflow.drafting.vocabulary import names_strength
 from betonflow.errors import UserError
 from betonflow.evaluation.intervals import check_level
 from betonflow.mix.materials import INDICATIVE
@@ -125,8 +126,11 @@ class Plan:
         inputs, roles = self.study.inputs, self.study.roles
         priced = all(INDICATIVE[role].co2 is not None for role in roles if role in INDICATIVE)
         whole = unit_per_volume(roles, list(map(expected_unit, inputs)))
-        strength = self.study.target.strength and expected_unit(self.study.target) in STRESSES
-        return bool(priced and whole and strength and "blend" in self.saved)
+        target = self.study.target
+        stress = (
+            unit in STRESSES if (unit := expected_unit(target)) else names_strength(target.name)
+        )
+        return bool(priced and whole and stress and target.strength and "blend" in self.saved)
 
     def savable(self, model: str) -> list[str]:
         if model not in SAVABLE:

@@ -13,6 +13,9 @@ from betonflow.reading.text import counted, listed, quoted, text_of
 
 Protocol = Annotated[str, Field(pattern=f"^({'|'.join(PROTOCOL_NAMES)})$")]
 
+# Times the validated error.
+_UNFIT = 4
+
 
 class Accuracy(Settings):
     """As `Assessment`, with None for what could not be measured."""
@@ -104,9 +107,13 @@ class Card(Legend):
                 return (
                     f"Its RMSE on those tests was {before}. It takes three mixes to measure it now."
                 )
-            return (
+            text = (
                 f"Its RMSE on one of those mixes, left out, is {after}; before adapting, {before}."
             )
+            if own.after > _UNFIT * score.rmse:
+                text += (
+                    f" That is far above the validated {rmse}: check the tests before you use it."
+                )
         return text
 
     @property
