@@ -14,7 +14,7 @@ from betonflow.design.problem import Problem
 from betonflow.models.kernel import squared_distances
 
 # In each stage: how many candidates are improved, for how many rounds, and the trials in a round.
-_STAGES = ((64, 6, 10), (24, 14, 14), (8, 24, 24))
+_STAGES = ((96, 8, 8), (40, 14, 12), (12, 20, 20), (4, 30, 24))
 _STARTS, _PROPOSALS, _NEIGHBOURS, _REMEMBERED = 700, 200, 24, 120
 # The worth of a share of strength, as a share of the objective: when it is lacking, and to spare.
 _LACKING, _SPARE = 2.5, 0.35
