@@ -63,12 +63,31 @@ function squaredDistance(a, b) {
 }
 
 /**
- * Solves L x = b in place, for as many entries as L has rows.
+ * Solves L x = b in place, for as many entries as L has rows. Those before `from` are solved.
  * @param {Float64Array[]} L @param {Float64Array} b
  */
-function substitute(L, b) {
-  for (let j = 0; j < L.length; j++) b[j] = (b[j] - dot(L[j], b, j)) / L[j][j];
+function substitute(L, b, from = 0) {
+  for (let j = from; j < L.length; j++) b[j] = (b[j] - dot(L[j], b, j)) / L[j][j];
   return b;
+}
+
+/**
+ * The same for four at once, which reads L a quarter as often.
+ * @param {Float64Array[]} L @param {Float64Array[]} sides
+ */
+function substituteFour(L, [a, b, c, d]) {
+  for (let j = 0; j < L.length; j++) {
+    const row = L[j];
+    let [p, q, r, s] = [a[j], b[j], c[j], d[j]];
+    for (let k = 0; k < j; k++) {
+      const v = row[k];
+      p -= v * a[k];
+      q -= v * b[k];
+      r -= v * c[k];
+      s -= v * d[k];
+    }
+    [a[j], b[j], c[j], d[j]] = [p / row[j], q / row[j], r / row[j], s / row[j]];
+  }
 }
 
 /**
@@ -78,10 +97,15 @@ function substitute(L, b) {
 function cholesky(size, rowOf) {
   /** @type {Float64Array[]} */
   const L = [];
-  for (let i = 0; i < size; i++) {
-    const row = substitute(L, rowOf(i));
-    row[i] = Math.sqrt(row[i] - dot(row, row, i));
-    L.push(row);
+  for (let first = 0; first < size; first += 4) {
+    const rows = listOf(Math.min(4, size - first), (k) => rowOf(first + k));
+    if (rows.length === 4) substituteFour(L, rows);
+    for (const row of rows) {
+      const i = L.length;
+      substitute(L, row, rows.length === 4 ? first : 0);
+      row[i] = Math.sqrt(row[i] - dot(row, row, i));
+      L.push(row);
+    }
   }
   return L;
 }
