@@ -61,7 +61,8 @@ def complete(model: SavedModel, cases: Cases, questions: Questions) -> pd.DataFr
     if model.card.synthetic:
         added["data"] = "synthetic"
     table = cases.columns.rename(columns=_make_room(list(cases.columns), list(added)))
-    return table.assign(**{name: added[name].array for name in added})
+    # The copy joins a wide table's blocks, without which pandas warns.
+    return table.copy().assign(**{name: added[name].array for name in added})
 
 
 def answer(
