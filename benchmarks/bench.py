@@ -9,14 +9,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from betonflow.config.project import Project
 from betonflow.data.dataset import Dataset
 from betonflow.data.ingest import ingest
 from betonflow.data.splits import Split
-from betonflow.evaluation.fits import Fit
-from betonflow.evaluation.training import fit_model, tune_model
 from betonflow.models.catalog import MODELS
 from betonflow.pipeline.plan import Plan
+from betonflow.project.folder import Project
+from betonflow.training.fitting import fit_model, tune_model
+from betonflow.training.records import Fit
 
 T = TypeVar("T")
 
@@ -30,10 +30,10 @@ def open_study(folder: Path = Path(), name: str = "concrete") -> tuple[Plan, Dat
 
 def fit(plan: Plan, data: Dataset, model: str, split: Split) -> tuple[Fit, Any]:
     """As the workflow's jobs do it."""
-    train, test = split.divide(data, split.draw(data, plan.folds_in(split)))
+    train, test = split.train_test(data, split.assign_rows(data, plan.folds_in(split)))
     tuner = MODELS[model].tuner
-    run = tune_model(plan.tuner_recipe(tuner, split), split, train) if tuner else None
-    recipe = plan.model_recipe(model)
+    run = tune_model(plan.tuner_spec(tuner, split), split, train) if tuner else None
+    recipe = plan.model_spec(model)
     return fit_model(recipe, split, train, test, run, cross_validate=model == "blend")
 
 

@@ -20,14 +20,15 @@ STAGES = {
 }
 
 
-def job_times(results: Path) -> pd.DataFrame:
-    """The CPU seconds that each job logged, before and after its imports were done."""
-    lines = {
-        str(log.relative_to(results / "logs").with_suffix("")): map(float, found.groups())
-        for log in (results / "logs").rglob("*.log")
-        if (found := re.search(r"CPU seconds: (\S+) to start, (\S+) to work", log.read_text()))
-    }
-    return pd.DataFrame(map(list, lines.values()), list(lines), ["start", "work"])
+def job_times(results: Path) -> pd.Series:
+    """The CPU seconds that each job logged."""
+    return pd.Series(
+        {
+            str(log.relative_to(results / "logs").with_suffix("")): float(found[1])
+            for log in (results / "logs").rglob("*.log")
+            if (found := re.search(r"with (\S+) s of CPU time", log.read_text()))
+        }
+    )
 
 
 def run(folder: Path, preset: str) -> Cost:
@@ -39,11 +40,8 @@ def run(folder: Path, preset: str) -> Cost:
 def describe(folder: Path, preset: str) -> Cost:
     start, usage, results = time.time(), run(folder, preset), folder / "results/concrete" / preset
     jobs = job_times(results)
-    seconds = (
-        jobs["work"].groupby(lambda job: STAGES.get(job.split("/")[0], "data and tables")).sum()
-    )
-    seconds["start-up of jobs"] = jobs["start"].sum()
-    seconds["Snakemake, notebooks' kernels and the rest"] = usage.cpu_seconds - seconds.sum()
+    seconds = jobs.groupby(lambda job: STAGES.get(job.split("/")[0], "data and tables")).sum()
+    seconds["Snakemake and start-up"] = usage.cpu_seconds - seconds.sum()
     ready = ((results / "models/blend.zip").stat().st_mtime - start) / usage.seconds
     print(
         f"{machine()}; {len(jobs)} jobs, {usage.seconds / 60:.1f} min, "
@@ -53,8 +51,7 @@ def describe(folder: Path, preset: str) -> Cost:
     tuning = pd.read_csv(results / "tables/cost.csv", index_col="model")["seconds"]["catboost_ng"]
     print(f"The model was saved after {ready:.0%} of the time.")
     print(
-        f"The blend's SHAP took {jobs['work']['compute_shap/blend'] / tuning:.2f} of "
-        "CatBoost's NG tuning."
+        f"The blend's SHAP took {jobs['compute_shap/blend'] / tuning:.2f} of CatBoost's NG tuning."
     )
     return usage
 

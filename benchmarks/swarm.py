@@ -12,14 +12,14 @@ from threadpoolctl import threadpool_limits
 from betonflow.data.folds import sample_rows
 from betonflow.evaluation.metrics import rmse
 from betonflow.models.trees import catboost, extra_trees
-from betonflow.models.trees.search import SharedFits
+from betonflow.models.trees.search import StagedObjective
 from betonflow.tuning import northern_goshawk
 
 
 def compare(module: ModuleType, sample: int) -> None:
     plan, data = open_study()
-    train, seed = plan.hybrid.divide(data, plan.hybrid.draw(data))[0], plan.study.seed
-    shared = SharedFits(module.LEARNER, train.X, train.y, None, seed)
+    train, seed = plan.hybrid.train_test(data, plan.hybrid.assign_rows(data))[0], plan.study.seed
+    shared = StagedObjective(module.LEARNER, train.X, train.y, None, seed)
 
     def literal(point: np.ndarray) -> float:
         model = module.ensemble(seed, **module.LEARNER.parameters(point))

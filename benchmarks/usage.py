@@ -1,11 +1,15 @@
 """The time and memory of a command. It imports little, since a child's peak starts at ours."""
 
+import ctypes
 import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 @dataclass(frozen=True)
@@ -18,13 +22,19 @@ class Cost:
 
 
 def measure(*arguments: str | Path, quiet: bool = False) -> Cost:
-    """Run Python with these arguments. Its output goes to stderr, or nowhere."""
+    """Run Python with these arguments. Its output goes to stderr, or nowhere. Linux only."""
+    # Adopt the processes that outlive their parent, as a fork server does, so that they count.
+    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     start, output = time.perf_counter(), subprocess.DEVNULL if quiet else sys.stderr
-    command = [sys.executable, *map(str, arguments)]
+    command, usages = [sys.executable, *map(str, arguments)], []
     with subprocess.Popen(command, stdout=output, stderr=output) as child:
         _, status, usage = os.wait4(child.pid, 0)
+    seconds = time.perf_counter() - start
     if status:
         sys.exit(f"This failed: {' '.join(command)}")
-    unit = 1 if sys.platform == "darwin" else 1024
-    cpu = usage.ru_utime + usage.ru_stime
-    return Cost(time.perf_counter() - start, cpu, usage.ru_maxrss * unit / 1e6)
+    with suppress(ChildProcessError):
+        while True:
+            usages.append(usage)
+            usage = os.wait4(-1, 0)[2]
+    cpu = sum(usage.ru_utime + usage.ru_stime for usage in usages)
+    return Cost(seconds, cpu, max(usage.ru_maxrss for usage in usages) * 1024 / 1e6)

@@ -1,4 +1,5 @@
-# For `--software-deployment-method conda`, from the top of a checkout.
+# For `--software-deployment-method conda`. It holds the libraries that jobs use; betonflow
+# itself is the copy that runs Snakemake.
 # The floors are those of pyproject.toml, and a test keeps the two in step.
 channels:
   - conda-forge
@@ -17,6 +18,7 @@ dependencies:
   - pandas>=3.0
   - papermill>=2.6
   - pillow>=11.0
+  - platformdirs>=4.6
   - psutil>=6.0
   - pydantic>=2.10
   - pylatexenc>=2.10
@@ -32,12 +34,7 @@ dependencies:
   - typer>=0.15
   - xlrd>=2.0
   - xlsxwriter>=3.2
-  - jupyterlab>=4.3
   - pip
   - pip:
       # Not on conda-forge, or too old there.
       - python-calamine>=0.12
-      - snakemake>=9.14
-      - snakemake-interface-logger-plugins>=2.0
-      # Snakemake reads this file from .snakemake/conda/, two folders below the checkout.
-      - --editable ../..

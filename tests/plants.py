@@ -12,10 +12,10 @@ from betonflow.data.dataset import Dataset, Schema
 from betonflow.data.splits import Split
 from betonflow.evaluation.held_out import Assessment, inner_calibration
 from betonflow.evaluation.metrics import scores
-from betonflow.evaluation.training import fit_model
 from betonflow.models.catalog import MODELS
-from betonflow.models.recipe import Recipe
+from betonflow.models.spec import ModelSpec, import_path
 from betonflow.predictor.export import saved_model
+from betonflow.training.fitting import fit_model
 
 DENSITIES = {"cement": 3150, "slag": 2900, "fly_ash": 2300, "water": 1000}
 DENSITIES |= {"superplasticizer": 1100, "coarse_aggregate": 2650, "fine_aggregate": 2650}
@@ -89,9 +89,9 @@ def model_of(tests, legend=LEGEND, effort="quick", sources=None):
     protocol = "new_groups" if mixes.max() >= 10 else "random_rows"
     if protocol == "random_rows":
         data = Dataset(schema, X, y, data.rows, data.rows)
-    recipe = Recipe("blend", MODELS["blend"].build, {"effort": effort})
+    spec = ModelSpec("blend", import_path(MODELS["blend"].build), {"effort": effort})
     split = Split("new_groups", 0)
-    fit, blend = fit_model(recipe, split, data, data.take(np.arange(1)), cross_validate=True)
+    fit, blend = fit_model(spec, split, data, data.take(np.arange(1)), cross_validate=True)
     found = scores(y, blend.oof_prediction_) | {"coverage": np.nan, "width": np.nan}
     found |= {"calibration": inner_calibration(data, fit, 0.9), "interval_protocol": protocol}
     return saved_model("blend", blend, data, legend, Assessment(protocol, **found), "lab")

@@ -9,10 +9,10 @@ from betonflow.config.presets import Preset
 from betonflow.config.study import load_study
 from betonflow.data.dataset import Dataset, Schema
 from betonflow.data.ingest import ingest
-from betonflow.evaluation.training import fit_model, tune_model
 from betonflow.models.catalog import MODELS, TUNERS
-from betonflow.pipeline.facts import Facts
 from betonflow.pipeline.plan import Plan
+from betonflow.project.data_summary import DataSummary
+from betonflow.training.fitting import fit_model, tune_model
 
 ROOT = Path(__file__).parents[1]
 
@@ -63,17 +63,17 @@ def mixes(count=24, seed=0):
 
 def plan(units=None, **preset):
     units = units or {"random_rows": 1030, "new_groups": 315}
-    return Plan("concrete", "test", study(), Preset(**preset), None, Facts(1030, units), None)
+    return Plan("concrete", "test", study(), Preset(**preset), None, DataSummary(1030, units), None)
 
 
 def fit(model, split, data, folds=3, **options):
     """Tune and fit as the workflow does, on small budgets."""
     small = plan(**SMALL_BUDGETS)
-    train, test = split.divide(data, split.draw(data, folds))
+    train, test = split.train_test(data, split.assign_rows(data, folds))
 
     def tuned(name):
         matched = TUNERS[name].matches and tuned(TUNERS[name].matches)
-        return tune_model(small.tuner_recipe(name, split), split, train, matched)
+        return tune_model(small.tuner_spec(name, split), split, train, matched)
 
     run = MODELS[model].tuner and tuned(MODELS[model].tuner)
-    return fit_model(small.model_recipe(model), split, train, test, run, **options)
+    return fit_model(small.model_spec(model), split, train, test, run, **options)

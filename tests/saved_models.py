@@ -1,15 +1,14 @@
 """Small saved models of synthetic data, for the tests of the file, the command and the window."""
 
 from functools import cache
-from pkgutil import resolve_name
 
 import numpy as np
 
 from betonflow.config.study import Legend
 from betonflow.data.dataset import Dataset, Schema
 from betonflow.evaluation.held_out import Assessment
-from betonflow.evaluation.intervals import Calibration
 from betonflow.evaluation.metrics import scores
+from betonflow.forecast.calibration import Calibration
 from betonflow.models.base import fit_in_groups
 from betonflow.models.catalog import MODELS
 from betonflow.predictor.export import saved_model
@@ -54,7 +53,7 @@ def fit(name, data):
         options |= {"gamma": 100.0, "sigma2": 8.0}
     elif model.tuner or name == "catboost":
         options["n_estimators"] = 20
-    estimator = resolve_name(model.build)(data.schema, 0, **options)
+    estimator = model.build(data.schema, 0, **options)
     return fit_in_groups(estimator, data.X, data.y, data.groups)
 
 

@@ -1,5 +1,6 @@
 """Files that repeat a fact must agree with its source."""
 
+import ast
 import doctest
 import json
 import re
@@ -25,8 +26,8 @@ def test_the_conda_environment_has_the_same_requirements():
     python = next(name for name in names if name.startswith("python>"))
     assert environment["channels"] == ["conda-forge"]
     assert python.startswith(f"python{PROJECT['requires-python']}")
-    wanted = {*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["jupyter"]}
-    assert names - {python, "pip", "--editable ../.."} == wanted
+    wanted = {line for line in PROJECT["dependencies"] if not line.startswith("snakemake")}
+    assert names - {python, "pip"} == wanted
 
 
 def test_the_lock_satisfies_the_requirements():
@@ -66,11 +67,17 @@ def test_every_docstring_example_runs():
         assert attempted and not failed, path
 
 
-def test_every_dependency_is_imported_and_the_library_never_imports_snakemake():
+def test_every_dependency_is_imported():
     imported = set()
     for path in ROOT.glob("src/**/*.py"):
         imported |= set(re.findall(r"^ *(?:from|import) (\w+)", path.read_text("utf-8"), re.M))
-    assert "snakemake" not in imported
     providers = packages_distributions()
     used = {canonicalize_name(name) for module in imported for name in providers.get(module, ())}
     assert {Requirement(line).name for line in PROJECT["dependencies"]} - used == {"snakemake"}
+
+
+def test_every_package_says_what_it_does_and_where_to_start():
+    for path in ROOT.glob("src/betonflow/**/__init__.py"):
+        modules = [module.name for module in path.parent.glob("[a-z]*.py")]
+        docstring = ast.get_docstring(ast.parse(path.read_bytes()))
+        assert not modules or any(name in docstring for name in modules), path

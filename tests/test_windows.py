@@ -4,13 +4,17 @@ import re
 import runpy
 import subprocess
 import sys
+from base64 import urlsafe_b64encode
 from pathlib import PureWindowsPath
 
 import nbformat
+import pandas as pd
 import pytest
 from samples import ROOT
 
-from betonflow.pipeline.wiring import _filled
+from betonflow import paths
+from betonflow.pipeline.rule_helpers import _filled
+from betonflow.project.create import init_project
 from betonflow.reports import render
 
 
@@ -52,3 +56,18 @@ def test_git_for_windows_keeps_line_endings():
     command = ["git", "-c", "core.autocrlf=true", "cat-file", "--filters"]
     for name in ("run", ".ci/run", "data/concrete/concrete.csv"):
         assert b"\r" not in subprocess.check_output([*command, f":{name}"], cwd=ROOT)
+
+
+def test_the_names_that_init_makes_leave_room_for_an_ordinary_folder(tmp_path):
+    rows = pd.read_csv(ROOT / "data/concrete/concrete.csv")[::10]
+    targets = ["Compressive strength of the cubes at the time of testing", "Another long " * 5]
+    rows[targets[0]], rows[targets[1]] = rows.pop("compressive_strength"), rows["cement"] ** 0.3
+    rows.to_csv(file := tmp_path / f"{'results of the laboratory ' * 4}.csv", index=False)
+    init_project(tmp_path / "project", file, targets)
+    studies = [path.stem for path in tmp_path.glob("project/config/studies/*.yaml")]
+    folder = r"C:\Users\firstname.lastname\OneDrive - University\Documents\Concrete\my-project"
+    assert len(studies) == 2
+    for study in studies:
+        longest = paths.tuning("extra_trees_random", "new_sources-2025/10")
+        record = urlsafe_b64encode(longest.format(study=study, preset="thorough").encode())
+        assert len(rf"{folder}\.snakemake\incomplete\{record.decode()}") < 260

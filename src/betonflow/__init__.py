@@ -10,7 +10,7 @@ _HOMES = {
     "LSSVMRegressor": "betonflow.models.lssvm.estimator",
     "ResidualFusionRegressor": "betonflow.models.lssvm.fusion",
     "design_mix": "betonflow.design.proposals",
-    "load_model": "betonflow.predictor.format.file",
+    "load_model": "betonflow.predictor.model",
 }
 __all__ = list(_HOMES)
 

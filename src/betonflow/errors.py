@@ -5,7 +5,7 @@ class UserError(ValueError):
     """Something the user can put right. The message names the cause and, where it can, the fix."""
 
 
-def plain_cause(error: UserError | OSError) -> str:
+def error_message(error: UserError | OSError) -> str:
     """A full disk or a read-only folder is the user's to put right, too."""
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."

@@ -26,7 +26,7 @@ _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!-*\s*$|[\d.,' ]+(?:[eE][-+]?\d+)?[\w%Â
 
 
 @contextmanager
-def atomic(path: StrPath) -> Iterator[Path]:
+def atomic_write(path: StrPath) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which becomes `path` if nothing is raised."""
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -44,7 +44,7 @@ def atomic(path: StrPath) -> Iterator[Path]:
 
 
 def write_text(text: str, path: StrPath) -> None:
-    with atomic(path) as scratch:
+    with atomic_write(path) as scratch:
         scratch.write_text(text, encoding="utf-8")
 
 
@@ -56,29 +56,29 @@ def read_json(path: StrPath) -> Any:
     return json.loads(Path(path).read_text(encoding="utf-8"))
 
 
-def marked(table: pd.DataFrame, *, synthetic: bool) -> pd.DataFrame:
+def mark_synthetic(table: pd.DataFrame, *, synthetic: bool) -> pd.DataFrame:
     """A table that was made from generated data says so on every row."""
     return table.assign(data="synthetic") if synthetic else table
 
 
-def inert(text: str) -> str:
+def escape_formula(text: str) -> str:
     """With a leading apostrophe, if a spreadsheet would otherwise run it as a formula."""
     return f"'{text}" if _FORMULA.match(text.lstrip("'")) else text
 
 
-def unguarded(text: str) -> str:
-    """The reverse of `inert`."""
-    return text[1:] if inert(text[1:]) == text else text
+def unescape_formula(text: str) -> str:
+    """The reverse of `escape_formula`."""
+    return text[1:] if escape_formula(text[1:]) == text else text
 
 
 def write_csv(text: str, path: StrPath) -> None:
     """Excel needs the byte-order mark to see that letters beyond ASCII are UTF-8."""
-    with atomic(path) as scratch:
+    with atomic_write(path) as scratch:
         scratch.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
 
 
 def write_table(table: pd.DataFrame, path: StrPath, *, synthetic: bool = False) -> None:
-    safe = _map_texts(marked(table, synthetic=synthetic), inert)
+    safe = _map_texts(mark_synthetic(table, synthetic=synthetic), escape_formula)
     write_csv(safe.to_csv(index=False, lineterminator="\n"), path)
 
 
@@ -89,7 +89,7 @@ def read_table(path: StrPath) -> pd.DataFrame:
     table = pd.read_csv(
         path, dtype=dict.fromkeys(TEXT_COLUMNS, str), keep_default_na=False, na_values=[""]
     )
-    table = _map_texts(table, unguarded)
+    table = _map_texts(table, unescape_formula)
     return table.fillna(dict.fromkeys(TEXT_COLUMNS, ""))
 
 
@@ -101,6 +101,6 @@ def _map_texts(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFram
     return table.rename(columns=lambda name: change(str(name)))
 
 
-def digest_of(path: Path) -> str:
+def sha256_of(path: Path) -> str:
     with path.open("rb") as content:
         return hashlib.file_digest(content, "sha256").hexdigest()

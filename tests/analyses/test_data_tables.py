@@ -3,8 +3,8 @@ import pytest
 from samples import concrete, dataset
 
 from betonflow.analyses.data import tables as describe
-from betonflow.data.account import Account
 from betonflow.data.dataset import Dataset
+from betonflow.data.ingest_record import IngestRecord
 from betonflow.data.splits import Split
 
 DATA = dataset([[1, 1], [2, 2], [np.nan, 2], [6, 1]], [2, 4, 9, 12], [0, 0, 1, 2], categorical=(1,))
@@ -28,9 +28,9 @@ def test_share_of_test_rows_whose_mix_is_in_training():
     data, seen = concrete(), []
     for seed in range(50):
         split = Split("holdout", seed, 0.8)
-        train, test = split.divide(data, split.draw(data))
+        train, test = split.train_test(data, split.assign_rows(data))
         seen.append(np.isin(test.groups, train.groups).mean())
-    counts = describe.overview(data, Account("", "", 1030, 0, ()), 0.8)
+    counts = describe.overview(data, IngestRecord("", "", 1030, 0, ()), 0.8)
     assert counts["share_seen"].item() == pytest.approx(np.mean(seen), abs=0.01)
 
 

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from samples import study
 
+from betonflow import paths
 from betonflow.analyses.summary.findings import accuracy, cautions, choice, recommended
 from betonflow.config.presets import Preset
 from betonflow.files import write_table, write_text
-from betonflow.pipeline import paths
 from betonflow.reports.results import Manifest, Results
 
 LINE = {"protocol": "new_groups", "interval_protocol": "new_groups", "level": 0.9}
@@ -43,6 +43,7 @@ def results(tmp_path):
             preset=Preset(),
             folds={"random_rows": (5, 1), "new_groups": (5, 1)},
             paper=None,
+            snakemake_version="9",
         )
         write_text(manifest.model_dump_json(), path := tmp_path / "reports/notebooks/index.json")
         return Results(path)

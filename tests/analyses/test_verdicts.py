@@ -6,11 +6,11 @@ from samples import ROOT, concrete, dataset
 from betonflow.analyses.ablation.tables import seed_pairs
 from betonflow.analyses.data.tables import data_match, statistics
 from betonflow.analyses.papers.tables import claims, comparison
-from betonflow.analyses.papers.verdicts import judge, judge_ratio, usual_spread
 from betonflow.analyses.validation.plausibility import plausibility
+from betonflow.analyses.verdicts import judge, judge_ratio, usual_spread
 from betonflow.config.published import load_published
 from betonflow.data.splits import Split
-from betonflow.evaluation.fits import Fit
+from betonflow.training.records import Fit
 
 PAPER = load_published(ROOT / "config/published/concrete.yaml")
 

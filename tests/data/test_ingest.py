@@ -11,7 +11,7 @@ import pytest
 from lab_table import lab_table
 
 from betonflow.bundle import BUNDLE
-from betonflow.config.study import Reading, load_study
+from betonflow.config.study import DataSettings, load_study
 from betonflow.data.ingest import ingest
 from betonflow.errors import UserError
 from betonflow.reading.cases import read_cases
@@ -32,7 +32,7 @@ INPUTS = [
 
 def reading(data=(), **keys):
     keys = {"target": {"column": "Strength"}, "inputs": INPUTS} | keys
-    return Reading(data={"file": "lab.csv", **dict(data)}, **keys)
+    return DataSettings(data={"file": "lab.csv", **dict(data)}, **keys)
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ def test_no_mix_is_on_both_sides_of_an_outer_fold(protocol):
     data = mixes()
     for index in range(3):
         split = Split(protocol, 1, index=index)
-        train, test = split.divide(data, split.draw(data, 3))
+        train, test = split.train_test(data, split.assign_rows(data, 3))
         assert len(train) + len(test) == len(data)
         assert set(train.groups).isdisjoint(test.groups)
         assert set(units(train, protocol)).isdisjoint(units(test, protocol))
@@ -50,7 +50,9 @@ def test_no_mix_is_on_both_sides_of_an_outer_fold(protocol):
 
 def test_a_holdout_has_the_papers_sizes_and_keeps_its_rows_over_repeats():
     first, repeat = Split("holdout", 2025, 0.9), Split.parse("holdout-0.9-2025", 3)
-    (train, test), (_, again) = (s.divide(concrete(), s.draw(concrete())) for s in (first, repeat))
+    (train, test), (_, again) = (
+        s.train_test(concrete(), s.assign_rows(concrete())) for s in (first, repeat)
+    )
     assert (len(train), len(test)) == (927, 103)
     assert np.array_equal(test.rows, again.rows)
     assert first.model_seed != repeat.model_seed

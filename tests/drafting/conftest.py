@@ -5,7 +5,7 @@ import yaml
 
 from betonflow.config.study import load_study
 from betonflow.data.ingest import ingest
-from betonflow.drafting.project import init_project
+from betonflow.project.create import init_project
 
 
 @pytest.fixture

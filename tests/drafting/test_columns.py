@@ -200,7 +200,7 @@ class TestAColumnForEachAge:
         np.testing.assert_array_equal(dataset.rows, 2 + I.repeat(3))
         assert (read_cases(T, study.inputs).X[:, -1] == 28).all()
         for split in (Split("random_rows", 0), Split("holdout", 0, 0.8), Split("new_groups", 0)):
-            assert not np.ptp(split.draw(dataset, 5).reshape(-1, 3), axis=1).any()
+            assert not np.ptp(split.assign_rows(dataset, 5).reshape(-1, 3), axis=1).any()
 
     def test_cylinders_stay_apart_from_cubes(self, init):
         table = self.wide("fc_cube_{}d").assign(fc_cyl_56d=T.Strength * noise(40, 0.1))

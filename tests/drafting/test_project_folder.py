@@ -6,10 +6,10 @@ import yaml
 from lab_table import lab_table, noise
 
 from betonflow.app.check import check_project
-from betonflow.config.originals import sync_originals
-from betonflow.config.project import Project
-from betonflow.drafting.project import init_project
 from betonflow.errors import UserError
+from betonflow.project.create import init_project
+from betonflow.project.folder import Project
+from betonflow.project.originals import sync_originals
 
 T = lab_table()
 TWO = T.assign(**{"Slump (mm)": (T.Water * noise(24, 0.2).repeat(3)).round()})

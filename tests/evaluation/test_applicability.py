@@ -6,12 +6,12 @@ from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import StandardScaler
 
 from betonflow.analyses.validation.tables import applicability
-from betonflow.evaluation.applicability import Domain
+from betonflow.evaluation.applicability import ApplicabilityDomain
 
 
 def test_a_case_inside_every_range_can_be_far_from_every_mix():
     line = np.linspace(0, 1, 40)
-    domain = Domain.learn(
+    domain = ApplicabilityDomain.learn(
         dataset(np.column_stack([line, line, 1 + (line > 0.5)]), line, categorical=(2,))
     )
     cases = np.array(
@@ -26,7 +26,7 @@ def test_distances_are_between_mixes_whatever_their_age():
     scaler = StandardScaler().fit(train.X[:, :7])
     index = NearestNeighbors(n_neighbors=1).fit(scaler.transform(train.X[:, :7]))
     expected = index.kneighbors(scaler.transform(cases[:, :7]))[0][:, 0]
-    assert Domain.learn(train).nearest(cases)[0] == pytest.approx(expected, abs=1e-9)
+    assert ApplicabilityDomain.learn(train).nearest(cases)[0] == pytest.approx(expected, abs=1e-9)
 
 
 def test_rows_are_flagged_by_their_own_folds_training_rows():

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy.stats import t, ttest_rel
 
-from betonflow.evaluation.comparison import holm, over_seeds_and_rows, paired_difference
+from betonflow.evaluation.comparison import difference_over_seeds_and_rows, holm, paired_difference
 from betonflow.evaluation.metrics import scores, taylor
 
 
@@ -32,6 +32,8 @@ def test_thirty_seeds_that_agree_do_not_hide_the_luck_of_the_test_rows():
     rng, verdicts = np.random.default_rng(0), []
     for _ in range(40):
         first, second = (np.tile(rng.normal(size=(100, 1)) ** 2, 30) for _ in range(2))
-        verdicts.append(over_seeds_and_rows(first, second, np.arange(100), 0)["verdict"])
+        verdicts.append(difference_over_seeds_and_rows(first, second, np.arange(100), 0)["verdict"])
     assert verdicts.count("inconclusive") >= 35
-    assert over_seeds_and_rows(first, 4 * second, np.arange(100), 0)["verdict"] == "better"
+    assert (
+        difference_over_seeds_and_rows(first, 4 * second, np.arange(100), 0)["verdict"] == "better"
+    )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from betonflow.errors import UserError
-from betonflow.evaluation.intervals import Calibration
+from betonflow.forecast.calibration import Calibration
 
 
 def grouped_errors(rng, groups, size):

@@ -17,7 +17,7 @@ ONE_OF_EACH_KIND = ["fusion", "svr", "linear", "extra_trees", "catboost_ng", "bl
 def test_test_rows_teach_a_model_nothing(model):
     """Every test target is changed, and so are the inputs of all test rows but the first."""
     split = Split("new_groups", 3)
-    tested = np.flatnonzero(split.draw(DATA, 3) == 0)
+    tested = np.flatnonzero(split.assign_rows(DATA, 3) == 0)
     X, y = DATA.X.copy(), DATA.y.copy()
     y[tested] = 1000
     X[tested[1:], :2] *= 7
@@ -33,14 +33,14 @@ def test_test_rows_teach_a_model_nothing(model):
 @pytest.mark.parametrize("protocol", ["new_groups", "new_sources"])
 @pytest.mark.parametrize("model", ["de_lssvm", "linear", "catboost_ng", "blend"])
 def test_no_inner_fold_divides_a_group(model, protocol, monkeypatch):
-    split, dealt, deal = Split(protocol, 3), [], folds.deal_folds
-    train = split.divide(DATA, split.draw(DATA, 3))[0]
+    split, dealt, deal = Split(protocol, 3), [], folds.assign_folds
+    train = split.train_test(DATA, split.assign_rows(DATA, 3))[0]
 
     def recording(*arguments):
         dealt.append(deal(*arguments))
         return dealt[-1]
 
-    monkeypatch.setattr(folds, "deal_folds", recording)
+    monkeypatch.setattr(folds, "assign_folds", recording)
     fit(model, split, DATA, cross_validate=True)
     inner = [fold_of for fold_of in dealt if len(fold_of) == len(train)]
     assert inner

@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from betonflow.evaluation import comparison
-from betonflow.evaluation.comparison import Resampled, paired_difference
+from betonflow.evaluation.comparison import ClusterBootstrap, paired_difference
 from betonflow.evaluation.metrics import METRICS, rec_auc, rec_curve, scores
 
 
@@ -47,8 +47,8 @@ def test_the_interval_over_seeds_is_that_of_a_paired_t_test():
 
 def test_copies_of_a_group_do_not_narrow_the_resampled_interval():
     errors, groups = np.random.default_rng(0).normal(size=(200, 1)), np.arange(200)
-    once = Resampled.of(errors, groups, 0).interval(0)
-    copied = Resampled.of(errors.repeat(9, axis=0), groups.repeat(9), 0).interval(0)
+    once = ClusterBootstrap.of(errors, groups, 0).interval(0)
+    copied = ClusterBootstrap.of(errors.repeat(9, axis=0), groups.repeat(9), 0).interval(0)
     assert copied == pytest.approx(once)
     reference = stats.bootstrap([errors[:, 0]], lambda e: np.sqrt(np.mean(e**2)), rng=1)
     assert once == pytest.approx(tuple(reference.confidence_interval), abs=0.015)
@@ -61,5 +61,5 @@ def test_equal_models_are_seldom_told_apart_on_few_sources(sources, monkeypatch)
     for trial in range(300):
         groups = np.arange(sources).repeat(rng.integers(5, 40, sources))
         errors = rng.normal(size=(sources, 2))[groups] + rng.normal(size=(len(groups), 2))
-        verdicts.append(Resampled.of(errors, groups, trial).difference(0, 1)["verdict"])
+        verdicts.append(ClusterBootstrap.of(errors, groups, trial).difference(0, 1)["verdict"])
     assert verdicts.count("inconclusive") >= 0.92 * 300

@@ -49,7 +49,7 @@ def test_shap_adds_up_to_each_prediction(model):
     data = mixes()
     estimator, (train, test) = (
         fit(model, HOLDOUT, data)[1],
-        HOLDOUT.divide(data, HOLDOUT.draw(data)),
+        HOLDOUT.train_test(data, HOLDOUT.assign_rows(data)),
     )
     table = shap_table(estimator.predict, train, test, 0, rows=99, background=10)
     assert table.groupby("part")["row"].nunique().to_dict() == {"test": 14, "train": 6}
@@ -95,7 +95,7 @@ def test_the_effects_planted_in_the_synthetic_bond_data_are_found(model):
     data = dataset(rows.iloc[:, :5], rows["BS"], roles=roles, categorical=(2, 3, 4))
     estimator, (train, test) = (
         fit(model, HOLDOUT, data)[1],
-        HOLDOUT.divide(data, HOLDOUT.draw(data)),
+        HOLDOUT.train_test(data, HOLDOUT.assign_rows(data)),
     )
     values = shap_table(estimator.predict, train, test, 0, rows=27, background=32)
     surface, substrate, age = "x3", "x0", "x1"

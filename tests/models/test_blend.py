@@ -14,8 +14,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from betonflow.data.dataset import Schema
 from betonflow.data.folds import fold_pairs
+from betonflow.models import builders
 from betonflow.models.blend import fitted as blend_model
-from betonflow.models.blend.estimator import BlendRegressor, build, member_weights
+from betonflow.models.blend.estimator import BlendRegressor, member_weights
 from betonflow.models.blend.members import EFFORTS, PRIOR_WEIGHTS, Effort
 from betonflow.models.law.estimator import AbramsRegressor
 
@@ -277,7 +278,7 @@ def test_bad_arguments_are_named(options, message):
 
 def test_build_follows_the_schema():
     schema = Schema(("a", "b"), "y", (None, "age"), categorical=(0,), strength=False)
-    assert build(schema, 7, "quick").get_params() == {
+    assert builders.blend(schema, 7, "quick").get_params() == {
         "roles": (None, "age"),
         "categorical": (0,),
         "strength": False,

@@ -12,7 +12,7 @@ from betonflow import DELSSVMRegressor, LSSVMRegressor, ResidualFusionRegressor
 from betonflow.models import baselines
 from betonflow.models.baselines import BaselineRegressor
 from betonflow.models.trees import catboost, extra_trees
-from betonflow.models.trees.on_codes import TreesOnCodes
+from betonflow.models.trees.estimator import TreeEnsembleRegressor
 
 SMALL_DE = DELSSVMRegressor(population=4, iterations=3, fitness="exact")
 ONE_SETTING = {
@@ -36,8 +36,8 @@ ONE_SETTING = {
             for kind, grid in ONE_SETTING.items()
             if kind != "linear"
         ),
-        TreesOnCodes(extra_trees.ensemble(0, n_estimators=5)),
-        TreesOnCodes(catboost.ensemble(0, n_estimators=10, learning_rate=0.5, depth=3)),
+        TreeEnsembleRegressor(extra_trees.ensemble(0, n_estimators=5)),
+        TreeEnsembleRegressor(catboost.ensemble(0, n_estimators=10, learning_rate=0.5, depth=3)),
     ],
     ids=lambda estimator: getattr(estimator, "kind", type(estimator).__name__),
 )

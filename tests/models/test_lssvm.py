@@ -58,7 +58,7 @@ def test_the_fast_search_ends_where_the_exact_one_does():
 def test_the_interpolant_is_accurate_on_the_whole_concrete_table():
     """Its fitness has finer detail in σ² than a small table's."""
     split = Split("holdout", 2025, 0.9)
-    train = split.divide(concrete(), split.draw(concrete()))[0]
+    train = split.train_test(concrete(), split.assign_rows(concrete()))[0]
     tuning = evolution_search.evolve(train.X, train.y, None, 2025, population=20, iterations=60)
     assert tuning.interpolated
     assert tuning.curve[-1][2] == pytest.approx(tuning.score, rel=1e-4)

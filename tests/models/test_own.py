@@ -10,9 +10,10 @@ from sklearn.base import RegressorMixin
 from betonflow.config.study import Study
 from betonflow.data.ingest import ingest
 from betonflow.errors import UserError
-from betonflow.models.own import estimator, formula
+from betonflow.models import builders
+from betonflow.models.own import estimator
 from betonflow.models.own.estimator import parameter_names
-from betonflow.pipeline.trying import try_own_models
+from betonflow.project.trial_fits import try_own_models
 
 DATA = mixes()
 
@@ -25,7 +26,7 @@ def test_a_formulas_constants_are_those_that_scipy_fits():
 
     y = law(X, 24, 0.5, 0.3) + rng.normal(size=len(X))
     expression, starts = "k * ({X0} / {x1} - a) * min({x3} / 28, 1)^n", {"k": 20, "a": 0, "n": 1}
-    fitted = formula.build(DATA.schema, 0, expression, starts).fit(X, y)
+    fitted = builders.own_formula(DATA.schema, 0, expression, starts).fit(X, y)
     expected = curve_fit(law, X, y, list(starts.values()))[0]
     np.testing.assert_allclose(list(fitted.best_params_.values()), expected, rtol=1e-5)
     np.testing.assert_allclose(fitted.predict(X), law(X, *expected), rtol=1e-5)
@@ -55,7 +56,7 @@ def test_a_search_finds_a_planted_setting_as_an_integer(optimiser):
 )
 def test_any_regressor_fits_and_gives_the_same_twice(name):
     first, second = (
-        estimator.build(DATA.schema, 0, name, {}).fit(DATA.X, DATA.y) for _ in range(2)
+        builders.own_model(DATA.schema, 0, name, {}).fit(DATA.X, DATA.y) for _ in range(2)
     )
     np.testing.assert_array_equal(first.predict(DATA.X), second.predict(DATA.X))
 

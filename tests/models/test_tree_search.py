@@ -7,9 +7,10 @@ from samples import concrete
 from sklearn.metrics import root_mean_squared_error
 
 from betonflow.files import read_table, write_table
+from betonflow.models import builders
 from betonflow.models.trees import catboost, extra_trees
 from betonflow.models.trees.learner import Learner
-from betonflow.models.trees.search import SharedFits, tune
+from betonflow.models.trees.search import StagedObjective, tune
 from betonflow.tuning import Range
 
 DATA = concrete().take(np.arange(0, 1030, 9))
@@ -19,12 +20,14 @@ DATA = concrete().take(np.arange(0, 1030, 9))
     ("module", "shape"), [(extra_trees, [3, 6]), (catboost, [0.37, 4]), (catboost, [0.2, 10])]
 )
 def test_one_shared_fit_equals_separate_fits(module, shape):
-    objective = SharedFits(module.LEARNER, DATA.X, DATA.y, None, seed=5)
+    objective = StagedObjective(module.LEARNER, DATA.X, DATA.y, None, seed=5)
     for trees in (10, 37, 100):
         point = np.array([*shape, trees])
         literal = []
         for train, (X, y) in objective.folds:
-            model = module.build(DATA.schema, 5, **module.LEARNER.parameters(point)).fit(*train)
+            model = getattr(builders, module.__name__.rpartition(".")[2])(
+                DATA.schema, 5, **module.LEARNER.parameters(point)
+            ).fit(*train)
             literal.append(root_mean_squared_error(y, model.predict(X)))
         assert objective(point) == pytest.approx(np.mean(literal), abs=1e-6)
     assert len(objective.fitted) == 1
@@ -33,13 +36,15 @@ def test_one_shared_fit_equals_separate_fits(module, shape):
 @pytest.mark.parametrize("module", [extra_trees, catboost])
 def test_a_fold_in_which_no_input_varies_predicts_its_mean(module):
     X, y = np.ones((4, 2)), np.array([1.0, 2, 3, 6])
-    assert module.build(DATA.schema, 0).fit(X, y).predict(X[:1]) == pytest.approx([3])
+    assert getattr(builders, module.__name__.rpartition(".")[2])(DATA.schema, 0).fit(X, y).predict(
+        X[:1]
+    ) == pytest.approx([3])
     errors = module.staged_errors((X, y), (X[:1], np.array([5.0])), 0, n_estimators=10)
     assert errors == pytest.approx([2] * 10)
 
 
 def test_random_search_makes_as_many_fits_as_it_is_given():
-    learner = "betonflow.models.trees.extra_trees:LEARNER"
+    learner = "betonflow.models.builders:extra_trees_learner"
     budget = {"population": 4, "iterations": 1, "max_rows": 1000}
     tuning = tune(DATA, None, 0, learner=learner, search="random", fits=3, **budget)
     assert tuning.fits == 3
@@ -55,7 +60,9 @@ SMALL = Learner(
 
 def test_a_search_on_the_stored_grid_equals_one_that_fits_as_it_goes(tmp_path, monkeypatch):
     monkeypatch.setattr(catboost, "LEARNER", SMALL)
-    on = partial(SharedFits.on, DATA, None, 3, "betonflow.models.trees.catboost:LEARNER", 1000)
+    on = partial(
+        StagedObjective.on, DATA, None, 3, "betonflow.models.builders:catboost_learner", 1000
+    )
     write_table(pd.concat(on().scored(part, 5) for part in range(5)), tmp_path / "grid.csv")
     stored, live = on(grid := read_table(tmp_path / "grid.csv")), on()
     for how in ("go", "ng", "random"):

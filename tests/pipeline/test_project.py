@@ -5,11 +5,11 @@ import pytest
 import yaml
 from samples import ROOT, plan
 
-from betonflow.config.project import Project
 from betonflow.config.study import Target
 from betonflow.errors import UserError
 from betonflow.models.catalog import MODELS
 from betonflow.pipeline.plan import Plan
+from betonflow.project.folder import Project
 
 
 @pytest.fixture
@@ -100,7 +100,7 @@ def test_two_folds_of_three_sources_become_three():
 
 def test_memory_and_time_follow_the_size_of_the_data():
     small = plan()
-    large = replace(small, facts=replace(small.facts, rows=100_000))
+    large = replace(small, data=replace(small.data, rows=100_000))
     assert large.memory() > 2 * small.memory()
     assert large.minutes(5) > 10 * small.minutes(5)
 

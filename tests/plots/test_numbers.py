@@ -140,8 +140,10 @@ def test_a_category_is_not_coloured_from_low_to_high():
     table = calls("plain")["beeswarm"].keywords["shap"].query("feature == 'raw_b'")
     found = redraw("beeswarm", shap=table)
     clouds = found.figure.axes[0].collections
-    assert sum(len(cloud.get_offsets()) for cloud in clouds) == len(table)
-    colours = {to_hex(colour) for cloud in clouds for colour in cloud.get_facecolors()}
+    assert sum(len(scatter_style.get_offsets()) for scatter_style in clouds) == len(table)
+    colours = {
+        to_hex(colour) for scatter_style in clouds for colour in scatter_style.get_facecolors()
+    }
     assert len(colours) == 3
     assert colours.isdisjoint(map(to_hex, SCALE.colors))
     assert not found.says("highest")

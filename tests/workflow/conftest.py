@@ -52,10 +52,10 @@ STUDY = {
 def built(tmp_path_factory):
     """A whole run on synthetic rows with awkward headers, in awkwardly named folders."""
     root = tmp_path_factory.mktemp("whole")
-    project = Project.make(root / "Béton {v2}", STUDY, kernel_tuning_rows=25)
+    project = Project.make(root / "Prüfung {2024} [A]", STUDY, kernel_tuning_rows=25)
     further = generate(Generator(**STUDY["data"]["formula"] | {"seed": 1}), "τ (MPa)")
     write_table(further, project.folder / "further.csv")
-    project.use_a_copy_of_the_code(root / "my code")
+    project.use_a_copy_of_the_code(root / "my code {2}")
     project.use_the_environment_as(root / "my environment")
     project.output = project.run()
     return project

@@ -7,6 +7,8 @@ import pexpect
 import pytest
 from projects import Project
 
+DAILY_LIMIT = ("--max-jobs-per-timespan", "6000/1d")
+
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
@@ -60,7 +62,7 @@ def test_a_table_that_the_study_cannot_have_is_refused_before_any_job(tmp_path):
     ("fault", "cause"),
     [
         ("raise ValueError('a planted ' + 'fault')", "ValueError: a planted fault"),
-        ("import os; os._exit(9)", "Is there enough memory?"),
+        ("import os; os._exit(9)", "ended early, with exit status 9"),
     ],
 )
 def test_a_failed_job_shows_its_cause_and_leaves_no_output(tmp_path, fault, cause):
@@ -96,3 +98,37 @@ def test_a_terminal_gets_a_bar_with_the_stage(tmp_path):
     shown = screen.read()
     assert "Tuning and fitting" in shown and "━" in shown
     assert "wildcards" not in shown and "jobs are done" not in shown
+
+
+def test_an_output_that_cannot_be_replaced_ends_the_run_at_once_and_is_named(tmp_path):
+    """As when Excel holds the file open. Snakemake then skips its hooks, and leaves timers."""
+    project = Project.on_concrete(tmp_path / "project")
+    (held := project.results / "tables/dataset.csv").parent.mkdir(parents=True)
+    held.write_text("old")
+    (tmp_path / "sitecustomize.py").write_text(
+        "import sys\n"
+        "def refuse(event, arguments):\n"
+        "    if event == 'os.remove' and str(arguments[0]).endswith('tables/dataset.csv'):\n"
+        "        raise PermissionError(13, 'Permission denied', str(arguments[0]))\n"
+        "sys.addaudithook(refuse)\n"
+    )
+    project.environment["PYTHONPATH"] = str(tmp_path)
+    # With a day's rate limit, a run that waited for the timers would never end.
+    output = project.run("tables/dataset.csv", "--", "--force", *DAILY_LIMIT, succeeds=False)
+    assert "Permission denied" in output and "tables/dataset.csv" in output
+    assert "Traceback" not in output
+
+
+def test_a_run_without_hooks_and_without_a_writable_home_ends_well(tmp_path):
+    project = Project.on_concrete(tmp_path / "project")
+    (tmp_path / "file").touch()
+    project.environment |= {"HOME": str(tmp_path / "file/home"), "XDG_CACHE_HOME": ""}
+    project.run("data/clean.csv", "--", "--no-hooks", *DAILY_LIMIT)
+    assert (project.results / "data/clean.csv").exists()
+
+
+def test_a_folder_with_braces_is_locked_like_any_other(tmp_path):
+    project = Project.on_concrete(tmp_path / "Prüfung {2024} [A]")
+    (locks := project.folder / ".snakemake/locks").mkdir(parents=True)
+    (locks / "0.output.lock").write_text("results/lab/tiny/data/clean.csv\n")
+    assert "The folder is locked" in project.run("data/clean.csv", succeeds=False)

@@ -21,7 +21,7 @@ def edited(path, old, new):
 
 
 def code(built, path):
-    return built.folder.parent / "my code" / path
+    return built.folder.parent / "my code {2}" / path
 
 
 def fitted(pending):

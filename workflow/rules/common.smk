@@ -1,21 +1,46 @@
-import threading
+# The helpers that every rule file uses. templates.smk shows how a rule reaches its function.
 from functools import partial
+from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
+from snakemake.settings.types import DeploymentMethod
 
-from betonflow.jobs.workers import run_in_worker
-from betonflow.pipeline.products import Product
+from betonflow import paths
+from betonflow.jobs.environment import Environment
+from betonflow.jobs.job import Job, JobError
+from betonflow.jobs.runner import JobRunner
+from betonflow.pipeline.plan import Plan
+from betonflow.pipeline.rule_helpers import RuleHelpers
+from betonflow.reports.contents import Contents, Output
 
-call, files = flow.call, flow.files
-draw = partial(
-    call, also=["betonflow.plots.style"], legend=Plan.legend, style=flow.project.config.figures
-)
-fits, tunings, curves, estimators, fewer = (
-    partial(flow.each, path)
-    for path in (paths.fit, paths.tuning, paths.curves, paths.estimator, paths.fewer)
-)
 
-MODEL, SPLIT, PAPER = lambda plan, model: model, lambda plan, split: split, lambda plan: plan.paper
+def job_environment():
+    """Return the conda environment of the jobs, if conda is in use. All rules share one."""
+    if DeploymentMethod.CONDA not in workflow.deployment_settings.deployment_method:
+        return Environment()
+    (shared,) = workflow.dag.conda_envs.values()
+    return Environment(Path(shared.address))
+
+
+helpers = RuleHelpers(config, logger, job_environment)
+runner = JobRunner(preload=workflow.is_main_process)
+contents = Contents()
+project = helpers.project
+
+call, draw, files, from_plan = helpers.call, helpers.draw, helpers.files, helpers.value
+memory, minutes = helpers.memory, helpers.minutes
+
+# Inputs with a file for each of some models on each of some splits, as in fits(models, splits).
+fits = partial(helpers.each, paths.fit)
+tunings = partial(helpers.each, paths.tuning)
+curves = partial(helpers.each, paths.curves)
+estimators = partial(helpers.each, paths.estimator)
+subset_fits = partial(helpers.each, paths.subset_fits)
+
+# Settings that are the job's own model or split, or the paper that the study is compared with.
+MODEL = lambda plan, model: model
+SPLIT = lambda plan, split: split
+PAPER = lambda plan: plan.paper
 
 
 class Analysis:
@@ -33,7 +58,7 @@ class Analysis:
 
     def figure(self, name, caption, **conditions):
         self.declare(paths.figure(name), caption, **conditions)
-        suffixes = ("png", "pdf", *flow.project.config.figures.formats)
+        suffixes = ("png", "pdf", *project.config.figures.formats)
         png, *others = (paths.figure(as_wildcard(name), suffix) for suffix in suffixes)
         return [self.reported(png, "figure"), *others]
 
@@ -41,7 +66,7 @@ class Analysis:
         return paths.values(as_wildcard(name))
 
     def declare(self, path, caption="", **conditions):
-        flow.products.declared.append(Product(self.name, path, caption, **conditions))
+        contents.declared.append(Output(self.name, path, caption, **conditions))
         return path
 
     def reported(self, path, kind):
@@ -61,18 +86,18 @@ def as_wildcard(name):
 
 
 def category(wildcards):
-    synthetic = flow.value(Plan.legend, wildcards).synthetic
+    synthetic = from_plan(Plan.legend, wildcards).synthetic
     return f"{wildcards.study}, {wildcards.preset}{' (synthetic data)' * synthetic}"
 
 
 def caption(wildcards, output):
-    return flow.value(lambda plan: flow.products.caption(plan, output[0]), wildcards)
+    return from_plan(lambda plan: contents.caption(plan, output[0]), wildcards)
 
 
 def if_built(name):
     """An input: the table, if it belongs to an analysis that the study chose."""
     path = paths.table(name)
-    return files(lambda plan: path if path in flow.products.of(plan, on_request=True) else [])
+    return files(lambda plan: path if path in contents.of(plan, on_request=True) else [])
 
 
 def grid_files(plan, learner, split):
@@ -81,24 +106,30 @@ def grid_files(plan, learner, split):
 
 def compared_tables(wildcards):
     """Those of our tables that the study's paper has numbers for."""
-    paper = flow.value(PAPER, wildcards)
+    paper = from_plan(PAPER, wildcards)
     found = {name: if_built(name)(wildcards) for name in (paper.tables if paper else ())}
     return {name: path for name, path in found.items() if path}
 
 
-def run_job(input, output, params, log, conda_env):
-    job = params[0] | {
-        "settings": params[0]["settings"] | params.get("untracked", {}),
-        "inputs": dict(input.items()),
-        "outputs": [files for _, files in output.items()] or [output],
-        "logs": log,
-    }
-    if cause := run_in_worker(job, conda_env):
-        raise WorkflowError(cause)
+def target(name, *studies):
+    """Make the input of a named target, such as `tables`."""
+    return helpers.target(lambda plan: contents.target(plan, name), *studies)
 
 
-def cancel_timers():
-    """Python would wait at exit for those of the rate limit, whose span the profile makes long."""
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
-            thread.cancel()
+def run_job(input, output, params, log):
+    """Run the function that the rule's `call` or `draw` names, in a process of its own."""
+    called = params[0]
+    job = Job(
+        function=called["function"],
+        inputs=dict(input.items()),
+        settings=called["settings"] | params.get("untracked", {}),
+        outputs=dict(output.items()) or list(output),
+        log=log[0],
+        benchmark=log[1] if len(log) > 1 else None,
+        figure_style=called["figure_style"],
+        synthetic=called["synthetic"],
+    )
+    try:
+        runner.run(job, job_environment())
+    except JobError as error:
+        raise WorkflowError(str(error)) from None

@@ -23,14 +23,14 @@ use rule job as ingest_data with:
         file=files(lambda plan: plan.file or paths.SYNTHETIC_ROWS),
     output:
         data=paths.DATA,
-        account=paths.ACCOUNT,
+        record=paths.INGEST_RECORD,
     log:
         paths.log("ingest_data"),
     localrule: True
     params:
         call(ingest),
-        digest=lambda wildcards: flow.value(lambda plan: plan.facts.digest, wildcards),
-        untracked=lambda wildcards, input: {"reading": flow.value(Plan.reading, wildcards)},
+        digest=lambda wildcards: from_plan(lambda plan: plan.data.digest, wildcards),
+        untracked=lambda wildcards, input: {"settings": from_plan(Plan.reading, wildcards)},
 
 
 # Every model meets the same held-out rows.
@@ -50,7 +50,7 @@ use rule job as split_rows with:
 use rule make_table as tabulate_overview with:
     input:
         data=paths.DATA,
-        account=paths.ACCOUNT,
+        account=paths.INGEST_RECORD,
     output:
         analysis.table(
             "overview",

@@ -56,7 +56,7 @@ use rule make_table as tabulate_learning_curve with:
     input:
         data=paths.DATA,
         fits=fits(lambda plan: plan.saved[:1], Plan.new_mixes),
-        fewer=fewer(lambda plan: plan.saved[:1], Plan.new_mixes),
+        subset_fits=subset_fits(lambda plan: plan.saved[:1], Plan.new_mixes),
     output:
         analysis.table(
             "learning_curve",

@@ -16,8 +16,8 @@ use rule job as compute_shap with:
         paths.log_and_benchmark("compute_shap/{model}"),
     priority: 30
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes(45),
+        mem_mb=memory,
+        runtime=minutes(45),
     params:
         call(
             shap_on_split,
@@ -40,8 +40,8 @@ use rule job as compute_ice with:
         paths.log_and_benchmark("compute_ice/{model}"),
     priority: 30
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes(5),
+        mem_mb=memory,
+        runtime=minutes(5),
     params:
         call(effects_on_split, split=Plan.explained_on),
 

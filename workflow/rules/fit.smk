@@ -1,16 +1,16 @@
 # A fit is one model on one split. Analyses only select fits, so nothing is computed twice.
 # Long jobs have priority, so that no core waits for one at the end of a run.
 
-from betonflow.data.given import read_given
-from betonflow.evaluation.learning import fit_on_fewer
-from betonflow.evaluation.searches import score_grid, search_again
-from betonflow.evaluation.training import fit_on_split, tune_on_split
-from betonflow.models.catalog import LEARNERS, SEARCHES, traits, tuned
+from betonflow.data.column_predictions import read_column_predictions
+from betonflow.training.learning_curve import fit_on_subsets
+from betonflow.training.repeated_searches import score_grid, repeat_searches_with_seeds
+from betonflow.training.fitting import fit_on_split, tune_on_split
+from betonflow.models.catalog import LEARNERS, SEARCHES, model_info, tuned
 from betonflow.pipeline.plan import GRID_PARTS
 
 GIVEN = files(lambda plan, model: paths.given(model) if plan.column_of(model) else [])
 SEARCHED = lambda plan, learner: [tuned(learner, search) for search in SEARCHES]
-SEARCH = lambda plan, learner, split: plan.tuner_recipe(tuned(learner, "ng"), split)
+SEARCH = lambda plan, learner, split: plan.tuner_spec(tuned(learner, "ng"), split)
 
 
 wildcard_constraints:
@@ -29,10 +29,10 @@ use rule job as fit_grid with:
         paths.log_and_benchmark("fit_grid/{scheme}/{index}/{learner}-{part}"),
     priority: 45
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes(15),
+        mem_mb=memory,
+        runtime=minutes(15),
     params:
-        call(score_grid, split=SPLIT, recipe=SEARCH, part=lambda plan, part: (part, GRID_PARTS)),
+        call(score_grid, split=SPLIT, spec=SEARCH, part=lambda plan, part: (part, GRID_PARTS)),
 
 
 # A search for a model's settings, inside one split's training rows.
@@ -41,17 +41,17 @@ use rule job as tune_model with:
         data=paths.DATA,
         folds=paths.folds("{scheme}"),
         matched=tunings(Plan.matched_tuner, SPLIT),
-        grid=files(lambda plan, tuner, split: grid_files(plan, traits(tuner).learner, split)),
+        grid=files(lambda plan, tuner, split: grid_files(plan, model_info(tuner).learner, split)),
     output:
         paths.tuning("{tuner}", paths.ANY_SPLIT),
     log:
         paths.log_and_benchmark("tune_model/{scheme}/{index}/{tuner}"),
     priority: 40
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes(45),
+        mem_mb=memory,
+        runtime=minutes(45),
     params:
-        call(tune_on_split, split=SPLIT, recipe=Plan.tuner_recipe),
+        call(tune_on_split, split=SPLIT, spec=Plan.tuner_spec),
 
 
 # The same three searches with every further seed, and the models that they choose.
@@ -69,10 +69,12 @@ use rule job as repeat_searches with:
         paths.log_and_benchmark("repeat_searches/{scheme}/{index}/{learner}"),
     priority: 35
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes(15),
+        mem_mb=memory,
+        runtime=minutes(15),
     params:
-        call(search_again, recipe=SEARCH, seeds=lambda plan: plan.preset.optimiser_seeds),
+        call(
+            repeat_searches_with_seeds, spec=SEARCH, seeds=lambda plan: plan.preset.optimiser_seeds
+        ),
 
 
 # A formula's predictions, from a column of the study's own file.
@@ -86,16 +88,23 @@ use rule job as read_predictions with:
         paths.log("read_predictions/{model}"),
     localrule: True
     params:
-        call(read_given, column=Plan.column_of),
-        untracked=lambda wildcards, input: {"reading": flow.value(Plan.reading, wildcards)},
+        call(read_column_predictions, column=Plan.column_of),
+        untracked=lambda wildcards, input: {"settings": from_plan(Plan.reading, wildcards)},
+
+
+FIT_INPUTS = {
+    "data": paths.DATA,
+    "folds": paths.folds("{scheme}"),
+    "tuning": tunings(Plan.tuner_of, SPLIT),
+}
+FIT = call(fit_on_split, split=SPLIT, spec=Plan.model_spec, cross_validate=Plan.cross_validates)
+FIT_RESOURCES = {"mem_mb": memory, "runtime": minutes(5)}
 
 
 # On a holdout's training rows, or on all rows. The estimator is kept, to be explained or saved.
 use rule job as fit_model with:
     input:
-        data=paths.DATA,
-        folds=paths.folds("{scheme}"),
-        tuning=tunings(Plan.tuner_of, SPLIT),
+        **FIT_INPUTS,
         given=GIVEN,
     output:
         fit=paths.fit("{model}", paths.ANY_SPLIT),
@@ -106,19 +115,16 @@ use rule job as fit_model with:
         scheme=HOLDOUT,
     priority: 20
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes(5),
+        **FIT_RESOURCES,
     params:
-        call(
-            fit_on_split,
-            split=SPLIT,
-            recipe=Plan.model_recipe,
-            cross_validate=Plan.cross_validates,
-        ),
+        FIT,
 
 
-# On a validation fold, from the same inputs. Held-out mixes get more age, water and cement.
-use rule fit_model as fit_fold with:
+# On a validation fold. The curves show how held-out mixes respond to age, water and cement.
+use rule job as fit_fold with:
+    input:
+        **FIT_INPUTS,
+        given=GIVEN,
     output:
         fit=paths.fit("{model}", paths.ANY_SPLIT),
         curves=paths.curves("{model}", paths.ANY_SPLIT),
@@ -128,31 +134,44 @@ use rule fit_model as fit_fold with:
         scheme=FOLD,
         model="|".join(name for name in NAMES if name != "blend"),
     priority: 10
+    resources:
+        **FIT_RESOURCES,
+    params:
+        FIT,
 
 
-# The blend's posterior is kept too, to be given early results and a laboratory's own tests.
-use rule fit_fold as fit_blend_fold with:
+# The blend's estimator is kept too, to be given early results and a laboratory's own tests.
+use rule job as fit_blend_fold with:
+    input:
+        **FIT_INPUTS,
     output:
         fit=paths.fit("{model}", paths.ANY_SPLIT),
         curves=paths.curves("{model}", paths.ANY_SPLIT),
         estimator=paths.estimator("{model}", paths.ANY_SPLIT),
+    log:
+        paths.log_and_benchmark("fit_fold/{scheme}/{index}/{model}"),
     wildcard_constraints:
         scheme=FOLD,
         model="blend",
+    priority: 10
+    resources:
+        **FIT_RESOURCES,
+    params:
+        FIT,
 
 
-# On some of a fold's training mixes, for the learning curve.
-use rule fit_model as fit_fewer with:
+# On subsets of a fold's training mixes, for the learning curve.
+use rule job as fit_fewer with:
     input:
-        data=paths.DATA,
-        folds=paths.folds("{scheme}"),
-        tuning=tunings(Plan.tuner_of, SPLIT),
+        **FIT_INPUTS,
     output:
-        paths.fewer("{model}", paths.ANY_SPLIT),
+        paths.subset_fits("{model}", paths.ANY_SPLIT),
     log:
         paths.log_and_benchmark("fit_fewer/{scheme}/{index}/{model}"),
     wildcard_constraints:
         scheme=FOLD,
     priority: 5
+    resources:
+        **FIT_RESOURCES,
     params:
-        call(fit_on_fewer, split=SPLIT, recipe=Plan.model_recipe),
+        call(fit_on_subsets, split=SPLIT, spec=Plan.model_spec),

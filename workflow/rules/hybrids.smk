@@ -1,7 +1,7 @@
 from betonflow.analyses import holdouts
 from betonflow.analyses.hybrids import figures, searches, tables
 from betonflow.data.folds import INNER_FOLDS
-from betonflow.models.catalog import HYBRIDS, LEARNERS
+from betonflow.models.catalog import HYBRIDS, LEARNERS, MODELS
 from betonflow.models.trees.search import FOLDS
 from betonflow.plots import predictions
 

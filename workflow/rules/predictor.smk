@@ -25,7 +25,6 @@ use rule job as save_model with:
 use rule job as write_calculator with:
     input:
         model=paths.saved_model("blend"),
-        parts=files(list(PARTS)),
     output:
         Analysis("summary").declare(
             paths.calculator("blend"), when=lambda plan: "blend" in plan.saved
@@ -33,4 +32,4 @@ use rule job as write_calculator with:
     log:
         paths.log("write_calculator"),
     params:
-        call(calculator_of),
+        call(calculator_of, templates=PARTS),

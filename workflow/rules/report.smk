@@ -1,7 +1,6 @@
-from betonflow.bundle import BUNDLE
-from betonflow.pipeline.products import ReportPage
+from betonflow.reports.contents import ReportPage
 from betonflow.reports.manuscript import manuscript
-from betonflow.reports.render import PRIVATE_SOCKETS, render_page
+from betonflow.reports.render import PRIVATE_SOCKETS, page_sources, render_page
 from betonflow.reports.workbook import workbook
 
 ON_DATA = [paths.table("overview"), paths.table("data_match")]
@@ -13,7 +12,7 @@ SUMMARISED = [
 ]
 FUSION = ["split_sweep", "ablation", "seeds", "baselines"]
 
-flow.products.pages = {
+contents.pages = {
     "index": ReportPage("Summary", "summary", ["summary"], ON_DATA + JUDGED + SUMMARISED),
     "data": ReportPage("Data", "data", ["data"]),
     "validation": ReportPage("Validation", "validation", ["validation"], ON_DATA + JUDGED),
@@ -28,9 +27,7 @@ flow.products.pages = {
 
 use rule job as render_report with:
     input:
-        notebooks=files(flow.products.notebooks),
-        template=files(BUNDLE / "notebooks" / "page.html.j2"),
-        shown=files(lambda plan, name: list(flow.products.shown(plan, name))),
+        shown=files(lambda plan, name: list(contents.shown(plan, name))),
     output:
         page=report(
             paths.page("{name}"),
@@ -50,33 +47,38 @@ use rule job as render_report with:
         call(
             render_page,
             also=["betonflow.reports", "betonflow.analyses"],
-            manifest=flow.products.manifest,
+            templates=lambda plan, name: page_sources(contents.notebooks(plan, name)),
+            notebooks=contents.notebooks,
+            manifest=contents.manifest,
         ),
         untracked=lambda wildcards, output: {"stored_as": output.manifest},
 
 
 use rule job as write_workbook with:
     input:
-        tables=files(lambda plan: list(flow.products.tables(plan))),
+        tables=files(lambda plan: list(contents.tables(plan))),
     output:
         paths.WORKBOOK,
     log:
         paths.log("write_workbook"),
     localrule: True
     params:
-        call(workbook, captions=flow.products.tables, legend=Plan.legend),
+        call(workbook, captions=contents.tables, legend=Plan.legend),
 
 
-use rule write_workbook as write_manuscript with:
+use rule job as write_manuscript with:
+    input:
+        tables=files(lambda plan: list(contents.tables(plan))),
     output:
         docx=paths.MANUSCRIPT[0],
         tex=paths.MANUSCRIPT[1],
     log:
         paths.log("write_manuscript"),
+    localrule: True
     params:
         call(
             manuscript,
-            captions=flow.products.tables,
+            captions=contents.tables,
             legend=Plan.legend,
             reduced=lambda plan: plan.preset.reduced,
         ),

@@ -1,7 +1,7 @@
-# What every rule inherits. A rule adds its inputs, its output and, as its one parameter, the
-# `call` or `draw` of a library function whose arguments have the names of those inputs.
-
-
+# Every rule that does work is `job`, or one of the templates below, which only add a log's name
+# and a group for clusters. A rule names its inputs, its outputs and, as its first parameter, the
+# `call` or `draw` of a library function. Each input becomes the argument of the same name, and is
+# loaded as that argument's annotation says: see src/betonflow/jobs/inputs.py.
 rule job:
     log:
         paths.log("job"),
@@ -9,12 +9,13 @@ rule job:
         "../../envs/environment.yaml"
     threads: 1
     resources:
-        mem_mb=flow.memory,
-        runtime=flow.minutes(3),
+        mem_mb=memory,
+        runtime=minutes(3),
     run:
-        run_job(input, output, params, log, conda_env)
+        run_job(input, output, params, log)
 
 
+# The numbers behind a figure, which are not a table of the report.
 use rule job as collect_values with:
     log:
         paths.log("collect_values/{name}"),
@@ -22,20 +23,29 @@ use rule job as collect_values with:
         "tables"
 
 
-use rule collect_values as make_table with:
+use rule job as make_table with:
     log:
         paths.log("make_table/{name}"),
+    group:
+        "tables"
     params:
         caption=caption,
 
 
-use rule make_table as draw_figure with:
+use rule job as draw_figure with:
     log:
         paths.log("draw_figure/{name}"),
     group:
         "figures"
+    params:
+        caption=caption,
 
 
-use rule draw_figure as draw_model_figure with:
+# A figure for each explained model.
+use rule job as draw_model_figure with:
     log:
         paths.log("draw_figure/{name}_{model}"),
+    group:
+        "figures"
+    params:
+        caption=caption,

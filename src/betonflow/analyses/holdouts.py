@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
-from betonflow.analyses.notes import note, noted
-from betonflow.evaluation.fits import Fit, TunerRun
 from betonflow.evaluation.metrics import RELATIVE, scores
+from betonflow.reports.notes import note, table_with_notes
+from betonflow.training.records import Fit, TuningRun
 
 SCORES = ["r2", "rmse", "mae", "rpd"]
 
@@ -27,7 +27,7 @@ def holdout_scores(fits: Sequence[Fit], columns: list[str]) -> pd.DataFrame:
             | scores(test["measured"], test["predicted"], [*SCORES, *RELATIVE])
             | {"note": note(fit.notes)}
         )
-    return noted(lines)
+    return table_with_notes(lines)
 
 
 def predictions(fits: Sequence[Fit], parts: list[str]) -> pd.DataFrame:
@@ -37,7 +37,7 @@ def predictions(fits: Sequence[Fit], parts: list[str]) -> pd.DataFrame:
     )
 
 
-def convergence(runs: Sequence[TunerRun]) -> pd.DataFrame:
+def convergence(runs: Sequence[TuningRun]) -> pd.DataFrame:
     """The best score so far, which holds from each line's evaluation until the next line's."""
     return pd.concat(
         pd.DataFrame(run.tuning.curve, columns=["evaluations", "fits", "best"]).assign(

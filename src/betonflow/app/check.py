@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from betonflow.config.originals import sync_originals
-from betonflow.config.project import Project, require_project
 from betonflow.drafting.check import check_study
-from betonflow.pipeline.facts import measure
+from betonflow.project.data_summary import summarise_data
+from betonflow.project.folder import Project, require_project
+from betonflow.project.originals import sync_originals
 from betonflow.reading.cases import as_table
 from betonflow.reading.measurements import find_results, read_measurements
 from betonflow.reading.text import counted, listed
@@ -20,12 +20,12 @@ def check_project(folder: Path) -> Iterator[str]:
         study, file = project.study(name), project.data_file(name)
         if file is None:
             yield f"Study {name}: synthetic data, generated from the formula in its file.\n"
-        elif name in project.passed_over():
+        elif name in project.skipped_studies():
             yield f"Study {name}: {file} is not there yet. {study.data.if_missing}\n"
         else:
             yield f"Study {name}\n{check_study(study, file, folder)}\n"
-        if study.own and name not in project.passed_over():
-            measure(study, file)
+        if study.own and name not in project.skipped_studies():
+            summarise_data(study, file)
             yield f"These can be fitted: {listed(study.own, 20)}.\n"
         if external := study.external:
             table = as_table(folder / external.file, study.variables, external)

@@ -12,7 +12,7 @@ from typer import Argument, Option
 
 from betonflow.app import model_cli
 from betonflow.app.options import Decimal, Encoding, Folder, HeaderRow, Sheet, column, layout_of
-from betonflow.errors import UserError, plain_cause
+from betonflow.errors import UserError, error_message
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -62,7 +62,7 @@ def init(
     """Make a project from a spreadsheet, and say what was decided."""
     from betonflow.app.working import working
     from betonflow.drafting.options import parse_roles
-    from betonflow.drafting.project import init_project
+    from betonflow.project.create import init_project
 
     with working(data) as progress:
         account = init_project(
@@ -124,6 +124,6 @@ def main() -> None:
     try:
         app(prog_name="betonflow")
     except (UserError, OSError) as error:
-        sys.exit(f"Error: {plain_cause(error)}")
+        sys.exit(f"Error: {error_message(error)}")
     finally:
         gc.freeze()

@@ -15,7 +15,7 @@ from betonflow.design.ingredients import Ingredients
 from betonflow.design.proposals import design
 from betonflow.errors import UserError
 from betonflow.mix.materials import CREDIT
-from betonflow.predictor.format.file import load_model
+from betonflow.predictor.model import load_model
 from betonflow.reading.numbers import typed_number
 from betonflow.reading.text import quoted
 

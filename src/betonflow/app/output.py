@@ -11,7 +11,7 @@ import pandas as pd
 
 from betonflow.app.spreadsheets import Dialect, csv_text, write_xlsx
 from betonflow.errors import UserError
-from betonflow.files import SIGNATURE, atomic, write_csv
+from betonflow.files import SIGNATURE, atomic_write, write_csv
 from betonflow.reading.text import counted
 
 # A CSV has no room for a signature, but a user who adds to ours adds columns after these.
@@ -70,7 +70,7 @@ def deliver(
     notes = []
     with writing(output):
         if output.suffix.lower() == ".xlsx":
-            with atomic(output) as scratch:
+            with atomic_write(output) as scratch:
                 write_xlsx(typed(table), scratch, places)
         else:
             text, notes = csv_text(table, dialect)

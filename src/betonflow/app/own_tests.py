@@ -8,9 +8,8 @@ from betonflow.app.spreadsheets import Dialect
 from betonflow.config.study import Layout
 from betonflow.errors import UserError
 from betonflow.predictor.adapt import adapt_to
-from betonflow.predictor.format.file import load_model
-from betonflow.predictor.model import SavedModel
-from betonflow.predictor.score import judge_on
+from betonflow.predictor.model import SavedModel, load_model
+from betonflow.predictor.score import score_on
 
 
 def score_command(
@@ -18,7 +17,7 @@ def score_command(
 ) -> None:
     check_output(output, [model, tests], force=force)
     saved = load_model(model)
-    found = judge_on(saved, tests, layout)
+    found = score_on(saved, tests, layout)
     notes = deliver(
         found.scores, output, Dialect.of(found.table, layout.decimal), saved.card.places
     )

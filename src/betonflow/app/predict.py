@@ -13,7 +13,7 @@ from betonflow.config.study import Input, Layout, Variable
 from betonflow.errors import UserError
 from betonflow.predictor.answers import Questions, complete
 from betonflow.predictor.card import Card
-from betonflow.predictor.format.file import load_model
+from betonflow.predictor.model import load_model
 from betonflow.reading.cases import Cases, read_cases
 from betonflow.reading.headers import matches
 from betonflow.reading.numbers import TYPED_NUMBER, typed_number

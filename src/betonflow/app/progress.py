@@ -7,9 +7,9 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
+from betonflow import paths
 from betonflow.analyses.summary.findings import accuracy
 from betonflow.config.study import Legend
-from betonflow.pipeline import paths
 from betonflow.predictor.format.file import read_card
 from betonflow.reading.text import text_of
 

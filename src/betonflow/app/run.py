@@ -11,11 +11,13 @@ from collections.abc import Iterator
 from itertools import pairwise, takewhile
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
+from betonflow import paths
 from betonflow.bundle import BUNDLE
-from betonflow.config.originals import sync_originals
-from betonflow.config.project import PRESET_VARIABLE, Project, require_project
 from betonflow.errors import UserError
-from betonflow.pipeline import paths
+from betonflow.project.folder import PRESET_VARIABLE, Project, require_project
+from betonflow.project.originals import sync_originals
 
 
 def run_project(folder: Path, preset: str | None, arguments: list[str]) -> int:
@@ -36,7 +38,8 @@ def run_project(folder: Path, preset: str | None, arguments: list[str]) -> int:
             for before, argument in pairwise(["", *arguments])
         ),
     ]
-    with subprocess.Popen(command, env=os.environ | {PRESET_VARIABLE: preset or ""}) as snakemake:
+    variables = os.environ | {PRESET_VARIABLE: preset or ""} | _writable_cache(folder)
+    with subprocess.Popen(command, env=variables) as snakemake:
         # Ctrl-C reaches Snakemake by itself, which must be left to clean up.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_: snakemake.terminate())
@@ -62,11 +65,25 @@ def _in_full(targets: list[str], folder: Path, preset: str | None) -> Iterator[s
 
 def _require_room(folder: Path) -> None:
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
-            probe.write(b"room")
+        _try_writing(folder)
     except OSError as error:
         raise UserError(f"Results cannot be written in {folder}: {error.strerror}.") from None
+
+
+def _writable_cache(folder: Path) -> dict[str, str]:
+    """Move the caches of Snakemake and Matplotlib into the project, if home cannot be written."""
+    try:
+        _try_writing(user_cache_path("snakemake"))
+    except OSError:
+        cache = folder.resolve() / ".snakemake" / "cache"
+        return {"XDG_CACHE_HOME": str(cache), "MPLCONFIGDIR": str(cache / "matplotlib")}
+    return {}
+
+
+def _try_writing(folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
+        probe.write(b"room")
 
 
 def _profile(name: str, folder: Path) -> str:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from betonflow.config.study import Input
 from betonflow.errors import UserError
-from betonflow.files import SIGNATURE, inert
+from betonflow.files import SIGNATURE, escape_formula
 from betonflow.reading.cases import Cases
 from betonflow.reading.numbers import decimal_marks
 from betonflow.reading.table import Table
@@ -52,9 +52,9 @@ def csv_text(
         if isinstance(cell, float):
             return "" if math.isnan(cell) else f"{cell:.{digits}g}".replace(".", dialect.decimal)
         text = text_of(cell) if terminal else str(cell)
-        if isinstance(cell, str) and inert(text) != text:
+        if isinstance(cell, str) and escape_formula(text) != text:
             guarded.append(text)
-            return inert(text)
+            return escape_formula(text)
         return text
 
     columns = {

@@ -212,7 +212,7 @@ class Legend(Columns):
     synthetic: bool
 
 
-class Reading(Columns):
+class DataSettings(Columns):
     """The keys that decide what is in the clean table."""
 
     data: Data
@@ -245,7 +245,7 @@ class Reading(Columns):
         return self
 
 
-class Study(Reading):
+class Study(DataSettings):
     """The top level of a study file."""
 
     format: Literal[1, 2]
@@ -313,8 +313,8 @@ class Study(Reading):
         return Legend(title=self.title, target=self.target, inputs=self.inputs, synthetic=synthetic)
 
     def reading(self) -> dict[str, Any]:
-        """The keys of `Reading`."""
-        return self.model_dump(mode="json", include=set(Reading.model_fields))
+        """The keys of `DataSettings`."""
+        return self.model_dump(mode="json", include=set(DataSettings.model_fields))
 
 
 def load_study(path: Path) -> Study:

@@ -9,7 +9,7 @@ INNER_FOLDS = 5
 Seed = int | np.random.Generator | None
 
 
-def deal_folds(groups: np.ndarray, folds: int, seed: Seed) -> np.ndarray:
+def assign_folds(groups: np.ndarray, folds: int, seed: Seed) -> np.ndarray:
     """Each row's fold. Groups go, in random order, to whichever fold has the fewest rows so far.
 
     With fewer groups than `folds`, each group is a fold. Pass `np.arange(n)` for random rows.
@@ -30,7 +30,7 @@ def fold_pairs(
     """The (training, held-out) positions of each fold; of random rows where `groups` is None."""
     if groups is not None and len(groups) != rows:
         raise ValueError(f"There are {rows} rows but {len(groups)} group labels.")
-    fold_of = deal_folds(np.arange(rows) if groups is None else groups, folds, seed)
+    fold_of = assign_folds(np.arange(rows) if groups is None else groups, folds, seed)
     if fold_of.max() == 0:
         raise ValueError(f"Cross-validation needs two groups or rows; got one (n_samples={rows}).")
     return [

@@ -19,13 +19,13 @@ def group_equal_rows(values: np.ndarray, tolerances: np.ndarray) -> np.ndarray:
     if values.shape[1] == 0:
         return np.arange(len(values))
     loose = tolerances > 0
-    exact = number_rows(np.isnan(v) if loose[j] else v for j, v in enumerate(values.T))
+    exact = label_rows(np.isnan(v) if loose[j] else v for j, v in enumerate(values.T))
     if not loose.any() or exact.max() + 1 == len(exact):
         return exact
     # In units of the tolerance, neighbours are within 1; rows that differ elsewhere are 2 apart.
     scaled = np.column_stack([np.nan_to_num(values[:, loose]) / tolerances[loose], 2.0 * exact])
     points, point_of_row = np.unique(scaled, axis=0, return_inverse=True)
-    return number_rows([_chain(points, reach=1 + 1e-9)[point_of_row]])
+    return label_rows([_chain(points, reach=1 + 1e-9)[point_of_row]])
 
 
 def group_named_rows(names: np.ndarray, sources: np.ndarray, recipes: np.ndarray) -> np.ndarray:
@@ -33,21 +33,21 @@ def group_named_rows(names: np.ndarray, sources: np.ndarray, recipes: np.ndarray
 
     Many papers have an "M1", so a name means one mix across sources only with equal `recipes`.
     """
-    within_source = number_rows([names, sources])
-    return link(within_source, number_rows([names, recipes]))
+    within_source = label_rows([names, sources])
+    return connected_labels(within_source, label_rows([names, recipes]))
 
 
-def link(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def connected_labels(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """Number the sets of rows that are connected through either of two labellings.
 
     Sources that share a mix are linked in this way, so that no fold of sources divides a mix.
     """
-    first, second = number_rows([first]), number_rows([second])
+    first, second = label_rows([first]), label_rows([second])
     offset = first.max() + 1
-    return number_rows([_components(first, second + offset, offset + second.max() + 1)[first]])
+    return label_rows([_components(first, second + offset, offset + second.max() + 1)[first]])
 
 
-def number_rows(columns: Iterable[np.ndarray]) -> np.ndarray:
+def label_rows(columns: Iterable[np.ndarray]) -> np.ndarray:
     """0, 1, 2… for rows that are equal in every column, in order of first appearance."""
     numbers = np.zeros(1, np.int64)
     for column in columns:

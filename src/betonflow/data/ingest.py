@@ -3,16 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from betonflow.config.study import Input, Reading, Variable
-from betonflow.data.account import Account
+from betonflow.config.study import DataSettings, Input, Variable
 from betonflow.data.dataset import Dataset, Schema
-from betonflow.data.groups import group_equal_rows, group_named_rows, link
+from betonflow.data.groups import connected_labels, group_equal_rows, group_named_rows
+from betonflow.data.ingest_record import IngestRecord
 from betonflow.errors import UserError
-from betonflow.files import digest_of
+from betonflow.files import sha256_of
 from betonflow.reading.dates import add_day_counts
 from betonflow.reading.grids import refuse_size
 from betonflow.reading.headers import expected_unit
@@ -26,66 +27,73 @@ MIN_ROWS, MIN_GROUPS = 20, 10
 _DITTO = ('"', "''", "”", "〃", "ditto", "ibid", "idem", "same as above")
 
 
-def ingest(reading: Reading, file: Path) -> tuple[Dataset, Account]:
+class Ingested(NamedTuple):
+    data: Dataset
+    record: IngestRecord
+
+
+def ingest(settings: DataSettings, file: Path) -> Ingested:
     """Read the study's table, which is in `file`."""
-    table = open_study_table(reading, file)
-    dataset, notes = clean_table(reading, table)
-    read, digest = len(table.rows), digest_of(file)
-    return dataset, Account(
-        reading.data.file or file.name, digest, read, read - len(np.unique(dataset.rows)), notes
-    )
+    table = open_study_table(settings, file)
+    dataset, notes = clean_table(settings, table)
+    read, digest = len(table.rows), sha256_of(file)
+    without_target = read - len(np.unique(dataset.rows))
+    name = settings.data.file or file.name
+    return Ingested(dataset, IngestRecord(name, digest, read, without_target, notes))
 
 
-def open_study_table(reading: Reading, path: Path) -> Table:
-    name = reading.data.file or path.name
+def open_study_table(settings: DataSettings, path: Path) -> Table:
+    name = settings.data.file or path.name
     if not path.exists():
-        raise UserError(f"{name}: there is no such file. {reading.data.if_missing}".strip())
-    ages = [Variable(column=header) for header in reading.target.ages]
-    table = open_table(path, reading.data, [reading.target, *reading.inputs, *ages], name=name)
-    return add_day_counts(table, reading.inputs)
+        raise UserError(f"{name}: there is no such file. {settings.data.if_missing}".strip())
+    ages = [Variable(column=header) for header in settings.target.ages]
+    table = open_table(path, settings.data, [settings.target, *settings.inputs, *ages], name=name)
+    return add_day_counts(table, settings.inputs)
 
 
-def clean_table(reading: Reading, table: Table) -> tuple[Dataset, tuple[str, ...]]:
+def clean_table(settings: DataSettings, table: Table) -> tuple[Dataset, tuple[str, ...]]:
     """The tests, checked and grouped, and notes on what was dropped or filled."""
-    labels = [Variable(column=name) for name in {reading.group, reading.source} if name]
-    in_file = [item for item in reading.inputs if not (reading.target.ages and item.role == "age")]
-    variables = [reading.target, *in_file, *labels]
+    labels = [Variable(column=name) for name in {settings.group, settings.source} if name]
+    in_file = [
+        item for item in settings.inputs if not (settings.target.ages and item.role == "age")
+    ]
+    variables = [settings.target, *in_file, *labels]
     at = dict(zip((v.column for v in variables), table.locate(variables), strict=True))
-    tests = read_measurements(table, reading, target_columns(table, reading.target))
+    tests = read_measurements(table, settings, target_columns(table, settings.target))
     X, rows, notes = tests.X, table.rows[tests.at], [*table.notes, *tests.notes]
-    refuse_few_tests(table, reading.target.column, tests.y)
+    refuse_few_tests(table, settings.target.column, tests.y)
     refuse_size(table.origin, rows=len(rows))
-    notes += _blank_dry_mixes(X, reading.inputs, rows)
+    notes += _blank_dry_mixes(X, settings.inputs, rows)
     if all(len(pd.unique(values)) == 1 for values in X.T):
         raise UserError(f"{table.origin}: every input is the same in every row.")
-    for item, values in zip(reading.inputs, X.T, strict=True):
+    for item, values in zip(settings.inputs, X.T, strict=True):
         if np.isnan(values).all():
             raise UserError(f"{table.origin}: the input {quoted(item.column)} has no values.")
     sources = None
-    if reading.source:
+    if settings.source:
         # Of all rows: the one that names a source may have no target.
-        sources, blank = read_sources(table, at[reading.source])
+        sources, blank = read_sources(table, at[settings.source])
         sources = sources[tests.at]
         if blank.any():
             cells = counted(blank.sum(), "blank")
-            notes.append(f"{quoted(reading.source)} has {cells}, filled from the row above.")
-    groups = link(group_recipes(X, reading.inputs), rows)
-    if reading.group:
-        names = keys_of(table.cells[tests.at, at[reading.group]])
-        groups = group_names(names, sources, groups, join_equal=reading.join_equal)
+            notes.append(f"{quoted(settings.source)} has {cells}, filled from the row above.")
+    groups = connected_labels(group_recipes(X, settings.inputs), rows)
+    if settings.group:
+        names = keys_of(table.cells[tests.at, at[settings.group]])
+        groups = group_names(names, sources, groups, join_equal=settings.join_equal)
         if len(unnamed := np.unique(rows[names == ""])):
             notes.append(
-                f"{quoted(reading.group)} has {counted(len(unnamed), 'blank')}; those rows join "
+                f"{quoted(settings.group)} has {counted(len(unnamed), 'blank')}; those rows join "
                 f"the mix with equal inputs ({rows_named(unnamed)})."
             )
-    _refuse_few_groups(table, reading, groups)
+    _refuse_few_groups(table, settings, groups)
     if sources is not None:
         sources, source_notes = _link_sources(sources, groups)
         notes += source_notes
-    schema = schema_of(reading)
-    if sources is not None and reading.source:
-        spelled = pd.Series(table.cells[:, at[reading.source]])
-        names = spelled.groupby(_source_cells(table, at[reading.source])).transform("first")
+    schema = schema_of(settings)
+    if sources is not None and settings.source:
+        spelled = pd.Series(table.cells[:, at[settings.source]])
+        names = spelled.groupby(_source_cells(table, at[settings.source])).transform("first")
         names = names.iloc[tests.at]
         names = names.map(text_of, na_action="ignore").fillna("")
         by_source = names.groupby(sources).unique()
@@ -130,13 +138,13 @@ def group_names(
     rows, unnamed = np.arange(len(names)), names == ""
     numbers = np.where(unnamed, -1 - rows, pd.factorize(names)[0])
     groups = group_named_rows(numbers, np.zeros_like(rows) if sources is None else sources, recipes)
-    return link(
+    return connected_labels(
         groups, np.where(join_equal | np.isin(recipes, recipes[unnamed]), recipes, -1 - rows)
     )
 
 
 def _link_sources(sources: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray | None, list[str]]:
-    linked = link(sources, groups)
+    linked = connected_labels(sources, groups)
     before, after = len(np.unique(sources)), linked.max() + 1
     notes = [f"Sources that share a mix count as one, so {before} become {after}."] * int(
         after < before
@@ -146,16 +154,16 @@ def _link_sources(sources: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray |
     return linked, notes
 
 
-def _refuse_few_groups(table: Table, reading: Reading, groups: np.ndarray) -> None:
+def _refuse_few_groups(table: Table, settings: DataSettings, groups: np.ndarray) -> None:
     if (count := int(groups.max()) + 1) >= MIN_GROUPS:
         return
-    if reading.group:
+    if settings.group:
         rule = (
-            f"as {quoted(reading.group)} names them"
-            + ", with equal inputs joined" * reading.join_equal
+            f"as {quoted(settings.group)} names them"
+            + ", with equal inputs joined" * settings.join_equal
         )
     else:
-        mix = [quoted(reading.inputs[j].column) for j in schema_of(reading).mix]
+        mix = [quoted(settings.inputs[j].column) for j in schema_of(settings).mix]
         rule = f"rows with equal {listed(mix)} are one mix"
     raise UserError(
         f"{table.origin} has {counted(count, 'mix')} ({rule}); at least {MIN_GROUPS} are needed to "
@@ -164,17 +172,17 @@ def _refuse_few_groups(table: Table, reading: Reading, groups: np.ndarray) -> No
     )
 
 
-def schema_of(reading: Reading) -> Schema:
-    inputs = reading.inputs
+def schema_of(settings: DataSettings) -> Schema:
+    inputs = settings.inputs
     return Schema(
         inputs=tuple(item.column for item in inputs),
-        target=reading.target.column,
+        target=settings.target.column,
         roles=tuple(item.role for item in inputs),
         categorical=tuple(j for j, item in enumerate(inputs) if item.levels),
         measured=tuple(j for j, item in enumerate(inputs) if item.measured),
-        strength=reading.target.strength,
-        synthetic=reading.data.synthetic,
-        age_unit=IN_DAYS.get(expected_unit(reading.age), 1) if reading.age else 1,
+        strength=settings.target.strength,
+        synthetic=settings.data.synthetic,
+        age_unit=IN_DAYS.get(expected_unit(settings.age), 1) if settings.age else 1,
     )
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from betonflow.data.dataset import Dataset
-from betonflow.data.folds import deal_folds
+from betonflow.data.folds import assign_folds
 
 # From the most lenient to the strictest.
 PROTOCOL_NAMES = {
@@ -57,11 +57,11 @@ class Split:
     def model_seed(self) -> int:
         return self.seed + self.index
 
-    def draw(self, data: Dataset, folds: int | None = None) -> np.ndarray:
+    def assign_rows(self, data: Dataset, folds: int | None = None) -> np.ndarray:
         """The fold in which each row is held out. A holdout's test rows are fold 0."""
         if self.kind in PROTOCOLS:
             assert folds is not None
-            return deal_folds(units(data, self.kind), folds, self.seed)
+            return assign_folds(units(data, self.kind), folds, self.seed)
         rows, row_of_test = np.unique(data.rows, return_inverse=True)
         fold_of = np.full(len(rows), NEVER_HELD_OUT)
         if self.train_fraction:
@@ -69,7 +69,7 @@ class Split:
             fold_of[np.random.default_rng(self.seed).permutation(len(rows))[training:]] = 0
         return fold_of[row_of_test]
 
-    def divide(self, data: Dataset, fold_of: ArrayLike) -> tuple[Dataset, Dataset]:
+    def train_test(self, data: Dataset, fold_of: ArrayLike) -> tuple[Dataset, Dataset]:
         """The training rows and the test rows."""
         held_out = np.asarray(fold_of) == (self.index if self.kind in PROTOCOLS else 0)
         return data.take(~held_out), data.take(held_out)
@@ -100,4 +100,4 @@ def protocols(data: Dataset) -> tuple[str, ...]:
 
 
 def fold_table(data: Dataset, split: Split, folds: int | None) -> pd.DataFrame:
-    return pd.DataFrame({"row": data.rows, "fold": split.draw(data, folds)})
+    return pd.DataFrame({"row": data.rows, "fold": split.assign_rows(data, folds)})

@@ -8,8 +8,7 @@ import numpy as np
 from betonflow.config.study import Input, Layout
 from betonflow.design.ingredients import Ingredients
 from betonflow.design.limits import parse_limit
-from betonflow.design.problem import Problem, Requirement
-from betonflow.design.risk import RISK
+from betonflow.design.problem import RISK, Problem, Requirement
 from betonflow.errors import UserError
 from betonflow.mix.roles import INGREDIENTS, WATERS
 from betonflow.models.law.formula import USUAL_DAYS
@@ -38,7 +37,8 @@ def pose(
     settings: Mapping[str, Any] | None = None,
     require: Sequence[tuple[SavedModel, float, float]] = (),
 ) -> Problem:
-    if model.require_posterior("Designing a mix").target.power != 2:
+    model.require_posterior("Designing a mix")
+    if not model.card.target.strength:
         raise UserError("Designing a mix needs a model of a strength.")
     if not 0.001 <= risk <= 0.5:
         raise UserError(f"The risk is from 0.001 to 0.5, such as 0.05; not {risk:g}.")

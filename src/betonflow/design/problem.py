@@ -9,12 +9,12 @@ import numpy as np
 
 from betonflow.design.ingredients import Ingredients
 from betonflow.design.limits import Limit
-from betonflow.design.risk import after_search, sceptical
-from betonflow.evaluation.forecast import Forecast
+from betonflow.forecast.distribution import Forecast
 from betonflow.mix.roles import AGGREGATES
-from betonflow.models.blend.fitted import Blend
 from betonflow.predictor.model import SavedModel
 
+# The chance of a test below the required strength, unless the user gives another.
+RISK = 0.05
 # A mix's volume may differ by this much from the tested mixes' median.
 YIELD_TOLERANCE = 0.01
 YIELD = "the tested mixes' yield"
@@ -112,16 +112,8 @@ class Problem:
         X[:, [role == "age" for role in self.model.card.roles]] = age
         return X
 
-    @cached_property
-    def _blend(self) -> Blend:
-        assert isinstance(self.model.fitted, Blend)
-        return sceptical(self.model.fitted)
-
     def forecast(self, amounts: np.ndarray, age: float) -> tuple[Forecast, np.ndarray]:
-        """As `after_search`."""
-        blend, source = self._blend, self.model.own_source
-        X, sources = self.cases(amounts, age), np.full(len(amounts), source)
-        return after_search(blend, self.model.calibration_for(source), X, sources)
+        return self.model.forecast_selected(self.cases(amounts, age))
 
     def assured(self, amounts: np.ndarray) -> np.ndarray:
         """The strength that a test misses with the stated risk; a column for each age."""

@@ -12,7 +12,7 @@ from betonflow.design.asking import OBJECTIVES, pose
 from betonflow.design.problem import Problem
 from betonflow.design.search import Judged, Search
 from betonflow.errors import UserError
-from betonflow.files import marked
+from betonflow.files import mark_synthetic
 from betonflow.mix.materials import CREDIT
 from betonflow.mix.roles import AGGREGATES
 from betonflow.models.kernel import squared_distances
@@ -77,7 +77,9 @@ def design(
         table = _table(problem, choosing.best_mixes(search := Search(problem)), search)
     else:
         table = _trial_sheet(problem, choosing.trial_mixes(Search(problem), trials))
-    return Design(marked(table, synthetic=model.card.synthetic), _remarks(problem, table, trials))
+    return Design(
+        mark_synthetic(table, synthetic=model.card.synthetic), _remarks(problem, table, trials)
+    )
 
 
 def results_at(problem: Problem) -> np.ndarray:

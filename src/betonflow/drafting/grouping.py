@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from betonflow.config.study import Input
-from betonflow.data.groups import number_rows
+from betonflow.data.groups import label_rows
 from betonflow.data.ingest import MIN_GROUPS, group_recipes
 from betonflow.drafting.columns import Column
 from betonflow.drafting.roles import proposed
@@ -147,7 +147,7 @@ def _varying_within_mixes(
     def number(columns: Iterable[int]) -> Any:
         return sum(pd.factorize(X[:, j])[0] * multipliers[j] for j in columns)
 
-    fixed = number_rows([np.zeros(len(X)), *(X[:, j] for j in sorted(mix - set(free)))])
+    fixed = label_rows([np.zeros(len(X)), *(X[:, j] for j in sorted(mix - set(free)))])
     whole = fixed + number(free)
     for trials in ([[j] for j in free], map(list, combinations(free[:10], 2)), [free]):
         counts = [(len(pd.unique(whole - number(t))), t) for t in trials]

@@ -11,7 +11,7 @@ from betonflow.drafting.columns import Column, Verdict
 from betonflow.mix.roles import AGGREGATES, BINDERS, INGREDIENTS, Role
 from betonflow.reading.text import quoted
 
-Reading = dict[Column, Role]
+DataSettings = dict[Column, Role]
 
 _AMOUNT_UNITS = ("kg", "g", "lb", "oz", "L", "mL", "%", "")
 _NO_AMOUNT: tuple[str, ...] = (
@@ -192,7 +192,9 @@ def _leaves_a_hole(column: Column, members: Iterable[Column]) -> bool:
     return column.typical > 0.2 * usual and np.median(rest[blank]) - usual < 0.3 * column.typical
 
 
-def _oddity(reading: Reading, amounts: Mapping[Column, np.ndarray], open_: list[Column]) -> float:
+def _oddity(
+    reading: DataSettings, amounts: Mapping[Column, np.ndarray], open_: list[Column]
+) -> float:
     """How unlike concrete the rows are, as a sum of squared standard scores."""
 
     def total(*roles: str) -> np.ndarray:

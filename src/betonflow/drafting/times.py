@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from betonflow.data.groups import number_rows
+from betonflow.data.groups import label_rows
 from betonflow.drafting.columns import Column, Verdict
 from betonflow.reading.ages import TESTING_DAYS
 from betonflow.reading.text import quoted
@@ -24,7 +24,7 @@ def judge_times(
     times = [c for c in columns if _could_be_age(c)]
     for column in sorted(times, key=_likeliness, reverse=True):
         others = [c.values for c in recipe or columns if c is not column and not _is_reading(c)]
-        rising = rises(column.values, number_rows([np.zeros(len(column.values)), *others]), target)
+        rising = rises(column.values, label_rows([np.zeros(len(column.values)), *others]), target)
         name, unit = quoted(column.header), column.unit or "days" * in_days(column)
         timed = column.unit in IN_DAYS or column.says("time", "curing")
         undo = f'If it is not a time of curing, use --role "{column.header}=none".'

@@ -19,7 +19,7 @@ MAX_MIXES = 10_000
 
 
 @dataclass(frozen=True)
-class Domain:
+class ApplicabilityDomain:
     """What was tested.
 
     `low` and `high` bound each input; `tested_levels` has a row (input, code) for each level seen.

@@ -11,7 +11,7 @@ RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
-class Resampled:
+class ClusterBootstrap:
     """Each model's `rmse`, and its `draws` in the same resamples of whole groups, one per row.
 
     `groups` is their effective number, which is smaller when a few hold most of the rows.
@@ -35,7 +35,7 @@ class Resampled:
         return cls(np.sqrt(np.mean(errors**2, axis=0)), draws, effective)
 
     def interval(self, model: int) -> tuple[float, float]:
-        found = student(self.rmse[model], self._error(self.draws[:, model]), self.groups - 1)
+        found = t_interval(self.rmse[model], self._error(self.draws[:, model]), self.groups - 1)
         return max(found["low"], 0), found["high"]
 
     def difference(self, model: int, other: int) -> dict[str, Any]:
@@ -43,7 +43,7 @@ class Resampled:
             self.draws[:, model] - self.draws[:, other],
             self.rmse[model] - self.rmse[other],
         )
-        return {"difference": gap, "spread": draws.std()} | student(
+        return {"difference": gap, "spread": draws.std()} | t_interval(
             gap, self._error(draws), self.groups - 1
         )
 
@@ -51,7 +51,7 @@ class Resampled:
         return float(draws.std() * np.sqrt(self.groups / (self.groups - 1)))
 
 
-def student(difference: float, error: float, freedom: float) -> dict[str, Any]:
+def t_interval(difference: float, error: float, freedom: float) -> dict[str, Any]:
     """Student's 95% interval, its verdict, and the two-sided p-value; NaN without freedom.
 
     With five sources, a resampling's own percentiles would part equal models one time in four.
@@ -85,13 +85,13 @@ def paired_difference(
     """
     gaps = first - second
     error = gaps.std() * np.sqrt(1 / len(gaps) + (1 - train_fraction) / train_fraction)
-    found = {"difference": gaps.mean(), "spread": gaps.std()} | student(
+    found = {"difference": gaps.mean(), "spread": gaps.std()} | t_interval(
         gaps.mean(), error, len(gaps) - 1
     )
     return found | {"wins": int((gaps < 0).sum()), "seeds": len(gaps)}
 
 
-def over_seeds_and_rows(
+def difference_over_seeds_and_rows(
     first: np.ndarray, second: np.ndarray, units: np.ndarray, seed: int
 ) -> dict[str, Any]:
     """How two mean RMSEs differ, from squared errors of shape (test rows, seeds).
@@ -99,9 +99,9 @@ def over_seeds_and_rows(
     Both could have been drawn otherwise: the seeds, and the `units` that the rows belong to.
     """
     seeds = first.shape[1]
-    resampled = Resampled.of(np.sqrt(np.hstack([first, second])), units, seed)
+    resampled = ClusterBootstrap.of(np.sqrt(np.hstack([first, second])), units, seed)
     gaps = resampled.rmse[:seeds] - resampled.rmse[seeds:]
     by_rows = (resampled.draws[:, :seeds] - resampled.draws[:, seeds:]).mean(axis=1).std()
     spread = pd.Series(gaps).std()
     error, freedom = np.hypot(by_rows, spread / seeds**0.5), min(seeds, resampled.groups) - 1
-    return {"difference": gaps.mean(), "spread": spread} | student(gaps.mean(), error, freedom)
+    return {"difference": gaps.mean(), "spread": spread} | t_interval(gaps.mean(), error, freedom)

@@ -9,9 +9,9 @@ import pandas as pd
 
 from betonflow.data.dataset import Dataset
 from betonflow.data.splits import PROTOCOLS, units
-from betonflow.evaluation.fits import Fit
-from betonflow.evaluation.intervals import Calibration, groups_needed
 from betonflow.evaluation.metrics import scores
+from betonflow.forecast.calibration import Calibration, groups_needed
+from betonflow.training.records import Fit
 
 
 def clusters(data: Dataset, protocol: str, ids: pd.Series | np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ import pandas as pd
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import sample_rows
 from betonflow.data.splits import Split
+from betonflow.training.records import FittedEstimator
 
 Predict = Callable[[np.ndarray], np.ndarray]
 
@@ -93,5 +94,7 @@ def effects(predict: Predict, train: Dataset, seed: int) -> Effects:
     return Effects(pd.concat(curves), interactions, pair)
 
 
-def effects_on_split(data: Dataset, folds: pd.DataFrame, estimator: Any, split: Split) -> Effects:
-    return effects(estimator.predict, split.divide(data, folds["fold"])[0], split.seed)
+def effects_on_split(
+    data: Dataset, folds: pd.DataFrame, estimator: FittedEstimator, split: Split
+) -> Effects:
+    return effects(estimator.predict, split.train_test(data, folds["fold"])[0], split.seed)

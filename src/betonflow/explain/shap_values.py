@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import sample_rows
 from betonflow.data.splits import Split
+from betonflow.training.records import FittedEstimator
 
 MAX_EXACT_INPUTS = 10
 _SAMPLED_COALITIONS = 400
@@ -113,7 +113,12 @@ def shap_table(
 
 
 def shap_on_split(
-    data: Dataset, folds: pd.DataFrame, estimator: Any, split: Split, rows: int, background: int
+    data: Dataset,
+    folds: pd.DataFrame,
+    estimator: FittedEstimator,
+    split: Split,
+    rows: int,
+    background: int,
 ) -> pd.DataFrame:
-    train, test = split.divide(data, folds["fold"])
+    train, test = split.train_test(data, folds["fold"])
     return shap_table(estimator.predict, train, test, split.seed, rows=rows, background=background)

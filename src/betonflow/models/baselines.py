@@ -15,11 +15,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVR, LinearSVR
 from sklearn.tree import DecisionTreeRegressor
 
-from betonflow.data.dataset import Schema
 from betonflow.data.folds import INNER_FOLDS, fold_pairs, sample_groups
 from betonflow.models.base import RandomState, Regressor, as_seed
-from betonflow.models.encoding import Encoding, Imputer, spread
+from betonflow.models.encoding import Encoding, Imputer, scale_of
 from betonflow.models.kernel import MAX_EXACT_ROWS
+from betonflow.models.rounding import round_to_step
 from betonflow.models.trees.forest import forest_notes, random_forest
 from betonflow.tuning.record import sampling_notes
 
@@ -33,6 +33,22 @@ GRIDS: dict[str, dict[str, list[Any]]] = {
 }
 _TAKE_CODES = ("random_forest", "tree")
 _SVR_RANK = 400
+# The network takes 500 steps of L-BFGS in all.
+_ROUNDS, _STEPS_PER_ROUND = 20, 25
+
+
+class ReproducibleMLP(MLPRegressor):
+    """A network that is trained in short rounds, with its weights rounded after each.
+
+    Over hundreds of steps, L-BFGS magnifies a processor's rounding errors into another network.
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        for _ in range(_ROUNDS):
+            super().fit(X, y, sample_weight)
+            for weights in (*self.coefs_, *self.intercepts_):
+                weights[...] = round_to_step(weights)
+        return self
 
 
 class BaselineRegressor(Regressor):
@@ -75,7 +91,7 @@ class BaselineRegressor(Regressor):
         seed, labels = as_seed(self.random_state), None if groups is None else np.asarray(groups)
         learn = Imputer.learn if self.kind in _TAKE_CODES else Encoding.learn
         self.encoding_: Imputer | Encoding = learn(X, self.categorical)
-        self.centre_, self.scale_ = y.mean(), spread(y)
+        self.centre_, self.scale_ = y.mean(), scale_of(y)
         Z, z = self.encoding_.transform(X), (y - self.centre_) / self.scale_
         used = sample_groups(len(y), labels, self.max_tuning_rows, seed)
         search = GridSearchCV(
@@ -116,15 +132,15 @@ class BaselineRegressor(Regressor):
 
 def _untuned(kind: str, rows: int, seed: int) -> Any:
     return {
-        "mlp": MLPRegressor(activation="tanh", solver="lbfgs", max_iter=500, random_state=seed),
+        "mlp": ReproducibleMLP(
+            activation="tanh",
+            solver="lbfgs",
+            max_iter=_STEPS_PER_ROUND,
+            warm_start=True,
+            random_state=seed,
+        ),
         "random_forest": random_forest(rows, seed),
         "svr": SVR(),
         "linear": Ridge(),
         "tree": DecisionTreeRegressor(random_state=seed),
     }[kind]
-
-
-def build(schema: Schema, seed: int, kind: str, max_tuning_rows: int) -> BaselineRegressor:
-    return BaselineRegressor(
-        kind, max_tuning_rows=max_tuning_rows, categorical=schema.categorical, random_state=seed
-    )

@@ -1,10 +1,10 @@
-"""The table of models. A new model is one entry here.
+"""The catalogue of models and of the searches that tune them.
 
-Code is named, not imported, so that the workflow can read this table at no cost and can
-fingerprint each model's code by itself.
+To add a model, write its builder in `builders.py` and give it an entry in `MODELS`.
 """
 
 import zlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -12,6 +12,8 @@ from betonflow.config.presets import Preset
 from betonflow.config.study import Study
 from betonflow.errors import UserError
 from betonflow.mix.roles import WATERS
+from betonflow.models import builders
+from betonflow.models.spec import import_path
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Tuner:
     names the tuner whose number of distinct fits this one is given.
     """
 
-    function: str
+    function: Callable[..., Any]
     budgets: tuple[str, str]
     settings: dict[str, str]
     options: dict[str, Any] = field(default_factory=dict)
@@ -42,7 +44,7 @@ class Model:
 
     label: str
     colour: str
-    build: str
+    build: Callable[..., Any]
     options: dict[str, Any] = field(default_factory=dict)
     settings: dict[str, str] = field(default_factory=dict)
     tuner: str | None = None
@@ -66,19 +68,22 @@ def tuned(learner: str, search: str) -> str:
 
 TUNERS = {
     "de_lssvm": Tuner(
-        "betonflow.models.lssvm.search:tune",
+        builders.tune_lssvm,
         ("evolution", "evolution"),
         {"fitness": "fitness", "max_rows": "kernel_tuning_rows"},
     ),
     **{
         tuned(learner, search): Tuner(
-            "betonflow.models.trees.search:tune",
+            builders.tune_trees,
             ("swarm", "validation_swarm"),
             {"max_rows": "tree_tuning_rows"},
-            {"learner": f"betonflow.models.trees.{learner}:LEARNER", "search": search},
+            {"learner": import_path(search_space), "search": search},
             matches=tuned(learner, "ng") if search == "random" else None,
         )
-        for learner in LEARNERS
+        for learner, search_space in (
+            ("extra_trees", builders.extra_trees_learner),
+            ("catboost", builders.catboost_learner),
+        )
         for search in SEARCHES
     },
 }
@@ -86,17 +91,16 @@ TUNERS = {
 
 def _fusion(label: str, colour: str, *learners: str) -> Model:
     options = {"learners": list(learners)}
-    return Model(label, colour, "betonflow.models.lssvm.fusion:build", options, tuner="de_lssvm")
+    return Model(label, colour, builders.fusion, options, tuner="de_lssvm")
 
 
 def _baseline(label: str, colour: str, kind: str) -> Model:
-    build, settings = "betonflow.models.baselines:build", {"max_tuning_rows": "kernel_tuning_rows"}
-    return Model(label, colour, build, {"kind": kind}, settings, savable=False)
+    settings = {"max_tuning_rows": "kernel_tuning_rows"}
+    return Model(label, colour, builders.baseline, {"kind": kind}, settings, savable=False)
 
 
-def _ensembles(learner: str, *colours: str) -> dict[str, Model]:
+def _ensembles(learner: str, build: Callable[..., Any], *colours: str) -> dict[str, Model]:
     """Untuned, and then after each search."""
-    build = f"betonflow.models.trees.{learner}:build"
     models = {learner: Model(LEARNERS[learner], colours[0], build, learner=learner)}
     for (search, called), colour in zip(SEARCHES.items(), colours[1:], strict=True):
         name, label = tuned(learner, search), f"{LEARNERS[learner]}, {called}"
@@ -107,9 +111,7 @@ def _ensembles(learner: str, *colours: str) -> dict[str, Model]:
 # Colours are from the Okabe–Ito and Tol colour-blind safe sets: LSSVMs blue, Extra Trees green,
 # CatBoost orange.
 MODELS = {
-    "de_lssvm": Model(
-        "DE-LSSVM", "#56B4E9", "betonflow.models.lssvm.estimator:build", tuner="de_lssvm"
-    ),
+    "de_lssvm": Model("DE-LSSVM", "#56B4E9", builders.lssvm, tuner="de_lssvm"),
     "lssvm_forest": _fusion("LSSVM + forest", "#99DDFF", "forest"),
     "lssvm_forest_bagging": _fusion("LSSVM + forest, bagging", "#6699CC", "forest", "bagging"),
     "lssvm_three_learners": _fusion(
@@ -121,19 +123,19 @@ MODELS = {
     "svr": _baseline("SVR", "#882255", "svr"),
     "linear": _baseline("Linear regression", "#888888", "linear"),
     "tree": _baseline("Decision tree", "#DDCC77", "tree"),
-    **_ensembles("extra_trees", "#44BB99", "#009E73", "#225522", "#BBCC33"),
-    **_ensembles("catboost", "#E69F00", "#EE8866", "#D55E00", "#663333"),
+    **_ensembles("extra_trees", builders.extra_trees, "#44BB99", "#009E73", "#225522", "#BBCC33"),
+    **_ensembles("catboost", builders.catboost, "#E69F00", "#EE8866", "#D55E00", "#663333"),
     "abrams": Model(
         "Abrams's law",
         "#555555",
-        "betonflow.models.law.estimator:build",
+        builders.abrams,
         savable=False,
         needs_roles=True,
     ),
     "blend": Model(
         "Blend",
         "#AA3377",
-        "betonflow.models.blend.estimator:build",
+        builders.blend,
         settings={"effort": "blend_effort"},
         makes_folds=True,
         shap_key="shap_blend",
@@ -151,20 +153,19 @@ SAVABLE = tuple(name for name, model in MODELS.items() if model.savable)
 _OWN_COLOURS = ("#117733", "#CC6677", "#44AA99", "#AA4499", "#004488", "#775533", "#EE3377")
 
 
-def traits(name: str) -> Model:
+def model_info(name: str) -> Model:
     """Of one of ours or, as far as figures need them, of a study's own."""
     colour = _OWN_COLOURS[zlib.crc32(name.encode()) % len(_OWN_COLOURS)]
-    return MODELS.get(name) or Model(name, colour, "", savable=False)
+    return MODELS.get(name) or Model(name, colour, builders.own_model, savable=False)
 
 
 def model_entry(study: Study, name: str) -> Model:
     if own := study.models.get(name):
         options: dict[str, Any] = {"estimator": own.estimator, "fixed": own.parameters}
-        build, tuner = "betonflow.models.own.estimator:build", name if own.search else None
-        return replace(traits(name), build=build, options=options, tuner=tuner)
+        return replace(model_info(name), options=options, tuner=name if own.search else None)
     if formula := study.formulas.get(name):
         options = {"expression": formula.expression, "starts": formula.fit}
-        return replace(traits(name), build="betonflow.models.own.formula:build", options=options)
+        return replace(model_info(name), build=builders.own_formula, options=options)
     if name not in MODELS:
         raise UserError(f"This study has no model {name!r}.")
     return MODELS[name]
@@ -175,10 +176,10 @@ def tuner_entry(study: Study, name: str) -> Tuner:
         return TUNERS[name]
     options = own.model_dump(exclude_none=True, exclude={"parameters"}) | {"fixed": own.parameters}
     budgets, settings = ("validation_swarm", "validation_swarm"), {"max_rows": "tree_tuning_rows"}
-    return Tuner("betonflow.models.own.estimator:tune", budgets, settings, options)
+    return Tuner(builders.tune_own_model, budgets, settings, options)
 
 
 def validated_models(study: Study, preset: Preset) -> list[str]:
     names = dict.fromkeys([*preset.validation_models, *study.save, *study.own])
     lawful = study.target.strength and any(item.role in WATERS for item in study.inputs)
-    return [name for name in names if lawful or not traits(name).needs_roles]
+    return [name for name in names if lawful or not model_info(name).needs_roles]

@@ -50,7 +50,7 @@ class Encoding:
             if j in categorical:
                 columns += [(j, code, 0.0, 1.0) for code in np.unique(column)]
             else:
-                columns.append((j, np.nan, column.mean(), spread(column)))
+                columns.append((j, np.nan, column.mean(), scale_of(column)))
         origin, level, centre, scale = np.array(columns).T
         return cls(imputer, origin.astype(int), level, centre, scale)
 
@@ -60,6 +60,6 @@ class Encoding:
         return np.where(np.isnan(self.level), numbers, values == self.level)
 
 
-def spread(values: np.ndarray) -> float:
+def scale_of(values: np.ndarray) -> float:
     """The standard deviation to divide by: 1 for a constant, whose own is rounding noise."""
     return float(values.std()) if np.ptp(values) > 0 else 1.0

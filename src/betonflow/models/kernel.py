@@ -21,8 +21,7 @@ def rbf(squares: np.ndarray, sigma2: float, out: np.ndarray | None = None) -> np
     """exp(−d²/2σ²), Eq. 7, from squared distances."""
     exponent = np.multiply(squares, -0.5 / sigma2, out=out)
     # Smaller values change nothing, and subnormal ones slow the factorisation several times.
-    floor = -50 if squares.itemsize == 8 else -12
-    return np.exp(np.maximum(exponent, floor, out=exponent), out=exponent)
+    return np.exp(np.maximum(exponent, -50, out=exponent), out=exponent)
 
 
 def system_matrix(

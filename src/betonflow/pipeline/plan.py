@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from betonflow.config.presets import Preset, ShapSize
-from betonflow.config.project import Project
 from betonflow.config.published import Published
 from betonflow.config.study import Generator, Legend, Study
 from betonflow.data.splits import PROTOCOLS, Split
 from betonflow.drafting.vocabulary import names_strength
 from betonflow.errors import UserError
-from betonflow.evaluation.intervals import check_level
+from betonflow.forecast.calibration import check_level
 from betonflow.mix.materials import INDICATIVE
 from betonflow.mix.proportions import unit_per_volume
 from betonflow.mix.roles import BINDERS
@@ -22,12 +21,13 @@ from betonflow.models.catalog import (
     Model,
     Tuner,
     model_entry,
-    traits,
+    model_info,
     tuner_entry,
     validated_models,
 )
-from betonflow.models.recipe import Recipe
-from betonflow.pipeline.facts import Facts, read_facts
+from betonflow.models.spec import ModelSpec, import_path
+from betonflow.project.data_summary import DataSummary, cached_data_summary
+from betonflow.project.folder import Project
 from betonflow.reading.headers import expected_unit
 from betonflow.reading.units import STRESSES
 
@@ -44,18 +44,18 @@ class Plan:
     study: Study
     preset: Preset
     file: Path | None
-    facts: Facts
+    data: DataSummary
     paper: Published | None
 
     @classmethod
     def make(cls, project: Project, name: str, preset: str) -> Self:
         study, budget, file = project.study(name), project.preset(preset), project.data_file(name)
-        facts = read_facts(study, file)
+        data = cached_data_summary(study, file)
         try:
-            check_level(study.interval, facts.units["new_groups"])
+            check_level(study.interval, data.units["new_groups"])
         except UserError as error:
             raise UserError(f"{project.study_file(name)}: {error}") from None
-        return cls(name, preset, study, budget, file, facts, project.published(study))
+        return cls(name, preset, study, budget, file, data, project.published(study))
 
     @property
     def legend(self) -> Legend:
@@ -118,7 +118,7 @@ class Plan:
     @property
     def strictest_folds(self) -> list[Split]:
         """One draw of the folds that hold out sources or, without those, mixes."""
-        return [split for split in self.folds([*self.facts.units][-1]) if split.seed == self.seed]
+        return [split for split in self.folds([*self.data.units][-1]) if split.seed == self.seed]
 
     @property
     def designable(self) -> bool:
@@ -195,31 +195,31 @@ class Plan:
         return [split for split in self.folds("new_groups") if split.seed == self.seed]
 
     def explained_on(self, model: str) -> Split:
-        return self.hybrid if traits(model).learner else self.main
+        return self.hybrid if model_info(model).learner else self.main
 
     def shap_size(self, model: str) -> ShapSize:
-        return getattr(self.preset, traits(model).shap_key)
+        return getattr(self.preset, model_info(model).shap_key)
 
     def cross_validates(self, model: str, split: Split) -> bool:
         """Inner folds calibrate a saved model, and give the bond paper's cross-validated scores."""
         if split.kind in PROTOCOLS:
-            return model in self.study.save or traits(model).makes_folds
-        return split.kind == "holdout" and traits(model).learner is not None
+            return model in self.study.save or model_info(model).makes_folds
+        return split.kind == "holdout" and model_info(model).learner is not None
 
     def folds_in(self, split: Split) -> int | None:
         """How many folds the split's scheme has, if it is a protocol's."""
-        if split.kind in PROTOCOLS and split.kind not in self.facts.units:
+        if split.kind in PROTOCOLS and split.kind not in self.data.units:
             raise UserError(f"The study {self.name!r} has too few sources for `{split.kind}`.")
         return self.fold_count(split.kind) if split.kind in PROTOCOLS else None
 
     def fold_count(self, protocol: str) -> int:
         """With two folds of three sources, one fit would have no second source to tune on."""
         least = 3 if protocol == "new_sources" else 2
-        return min(max(self.preset.folds, least), self.facts.units[protocol])
+        return min(max(self.preset.folds, least), self.data.units[protocol])
 
     def repeats(self, protocol: str) -> int:
         """Leaving out one unit at a time has only one outcome, so it is not repeated."""
-        units, preset = self.facts.units[protocol], self.preset
+        units, preset = self.data.units[protocol], self.preset
         if units == self.fold_count(protocol):
             return 1
         return max(preset.repeats, preset.repeats_when_few if units < FEW_UNITS else 1)
@@ -228,27 +228,29 @@ class Plan:
         """Every fold of the given protocols; by default, of all that the data supports."""
         return [
             Split(protocol, self.study.seed + repeat, index=fold)
-            for protocol in protocols or self.facts.units
+            for protocol in protocols or self.data.units
             for repeat in range(self.repeats(protocol))
             for fold in range(self.fold_count(protocol))
         ]
 
-    def tuner_recipe(self, tuner: str, split: Split) -> Recipe:
+    def tuner_spec(self, tuner: str, split: Split) -> ModelSpec:
         entry = tuner_entry(self.study, tuner)
         budget = getattr(self.preset, entry.budgets[split.kind in PROTOCOLS]).model_dump()
-        return Recipe(tuner, entry.function, budget | self._settings(entry) | entry.options)
+        return ModelSpec(
+            tuner, import_path(entry.function), budget | self._settings(entry) | entry.options
+        )
 
-    def model_recipe(self, model: str) -> Recipe:
+    def model_spec(self, model: str) -> ModelSpec:
         entry = model_entry(self.study, model)
-        return Recipe(model, entry.build, entry.options | self._settings(entry))
+        return ModelSpec(model, import_path(entry.build), entry.options | self._settings(entry))
 
     def _settings(self, entry: Model | Tuner) -> dict[str, Any]:
         return {option: getattr(self.preset, key) for option, key in entry.settings.items()}
 
     def memory(self) -> int:
         """Megabytes for any one job: the libraries, then forests and copies of the table."""
-        return 1200 + ceil(self.facts.rows * (0.03 + 2e-4 * len(self.study.inputs)))
+        return 1200 + ceil(self.data.rows * (0.03 + 2e-4 * len(self.study.inputs)))
 
     def minutes(self, on_a_small_table: int) -> int:
-        cells = self.facts.rows * len(self.study.inputs)
+        cells = self.data.rows * len(self.study.inputs)
         return min(ceil(on_a_small_table * (1 + cells / 50_000)), 12 * 60)

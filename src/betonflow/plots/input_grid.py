@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from betonflow.config.study import Legend, Variable
 from betonflow.plots import typeset
 from betonflow.plots.labels import level_names, levels, selection
-from betonflow.plots.marks import name_columns, padded
+from betonflow.plots.marks import axis_limits, name_columns
 from betonflow.plots.printed import COLUMN, PAGE, PrintedFigure
 from betonflow.plots.typeset import MM
 
@@ -87,7 +87,7 @@ def input_grid(
         elif np.isnan(own).all():
             axes.set_xticks([])
         else:
-            axes.set_xlim(padded(own))
+            axes.set_xlim(axis_limits(own))
         axes.set_xlabel(label)
         axes.set_ylabel("" if start else typeset.wrap(y, (tall + 4) * MM))
         axes.tick_params(labelleft=not start)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from betonflow.config.study import Input, Legend, Variable
 from betonflow.evaluation.metrics import METRICS
-from betonflow.models.catalog import traits
+from betonflow.models.catalog import model_info
 from betonflow.plots import typeset
 
 
@@ -48,7 +48,7 @@ def score_value(score: str, value: float) -> str:
 
 
 def model_heading(model: str, legend: Legend) -> str:
-    return f"{legend.target.name}: {traits(model).label}"
+    return f"{legend.target.name}: {model_info(model).label}"
 
 
 def levels(variable: Variable) -> dict[int, str]:

@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from betonflow.data.folds import sample_rows
-from betonflow.models.catalog import traits
+from betonflow.models.catalog import model_info
 from betonflow.plots import typeset
 from betonflow.plots.labels import plain, selection
 
@@ -44,29 +44,29 @@ _SEARCHES: dict[str | None, tuple[str, Any]] = {
 
 
 def model_line(model: str) -> Look:
-    _, dash = _SEARCHES.get(traits(model).search, ("o", "-"))
-    return {"color": traits(model).colour, "linestyle": dash}
+    _, dash = _SEARCHES.get(model_info(model).search, ("o", "-"))
+    return {"color": model_info(model).colour, "linestyle": dash}
 
 
 def model_dot(model: str) -> Look:
-    marker, _ = _SEARCHES.get(traits(model).search, ("o", "-"))
+    marker, _ = _SEARCHES.get(model_info(model).search, ("o", "-"))
     outline = {"markeredgecolor": INK, "markeredgewidth": 0.4, "markersize": 5}
-    return {"color": traits(model).colour, "marker": marker, "linestyle": "", **outline}
+    return {"color": model_info(model).colour, "marker": marker, "linestyle": "", **outline}
 
 
-def swatch(**style: Any) -> Line2D:
+def legend_handle(**style: Any) -> Line2D:
     """A line or marker for a key."""
     return Line2D([], [], **style)
 
 
-def cloud(count: int) -> Look:
+def scatter_style(count: int) -> Look:
     """Scatter settings for so many points. Dense clouds are rasterised to keep PDFs light."""
     dense = count > DENSE
     size, alpha = (4, 0.6) if dense else (9 if count > 50 else 15, 0.85)
     return {"s": size, "alpha": alpha, "linewidths": 0, "rasterized": dense}
 
 
-def thinned(table: pd.DataFrame, most: int = MAX_POINTS) -> tuple[pd.DataFrame, str]:
+def sample_points(table: pd.DataFrame, most: int = MAX_POINTS) -> tuple[pd.DataFrame, str]:
     """At most so many lines of a table, and the sentence that says so if any were left out."""
     shown = table.iloc[sample_rows(len(table), most, 0)]
     return shown, selection(len(shown), len(table), "a seeded sample of {} of {} points")
@@ -77,7 +77,7 @@ def jitter(count: int, spread: float = 0.25, name: str = "") -> np.ndarray:
     return np.random.default_rng([0, *name.encode()]).uniform(-spread, spread, count)
 
 
-def padded(*values: Any, margin: float = 0.05) -> tuple[float, float]:
+def axis_limits(*values: Any, margin: float = 0.05) -> tuple[float, float]:
     """Axis limits round all the finite values, even if those are equal or none."""
     every = np.concatenate([np.ravel(value) for value in values]).astype(float)
     finite = every[np.isfinite(every)]

@@ -9,10 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
 from betonflow.config.study import Legend
-from betonflow.models.catalog import traits
+from betonflow.models.catalog import model_info
 from betonflow.plots import typeset
 from betonflow.plots.labels import amount, in_unit, plain, score_value
-from betonflow.plots.marks import GREY, INK, PALE, Look, cloud, padded, round_ticks, swatch, thinned
+from betonflow.plots.marks import (
+    GREY,
+    INK,
+    PALE,
+    Look,
+    axis_limits,
+    legend_handle,
+    round_ticks,
+    sample_points,
+    scatter_style,
+)
 from betonflow.plots.printed import PAGE, PrintedFigure, grid, letter
 
 BAND = 0.2
@@ -24,7 +34,7 @@ _FITTED: Look = {"color": INK, "linewidth": 0.8, "linestyle": (0, (4, 2))}
 
 def scatter_key() -> list[tuple[Any, str]]:
     band = Patch(color=PALE), f"±{BAND:.0%} of the measurement"
-    return [(swatch(**_EQUAL), "1:1 line"), (swatch(**_FITTED), "Fitted line"), band]
+    return [(legend_handle(**_EQUAL), "1:1 line"), (legend_handle(**_FITTED), "Fitted line"), band]
 
 
 def square(axes: Axes, limits: tuple[float, float], x: str, y: str, legend: Legend) -> None:
@@ -49,9 +59,9 @@ def scatter_panel(
     square(axes, limits, "Measured", "Predicted", legend)
     x = np.array([limits[0], np.clip(0, *limits), limits[1]])
     axes.fill_between(x, (1 - BAND) * x, (1 + BAND) * x, color=PALE, linewidth=0)
-    shown, sampled = thinned(rows)
-    colour = traits(rows["model"].iloc[0]).colour
-    axes.scatter(shown["measured"], shown["predicted"], c=colour, **cloud(len(shown)))
+    shown, sampled = sample_points(rows)
+    colour = model_info(rows["model"].iloc[0]).colour
+    axes.scatter(shown["measured"], shown["predicted"], c=colour, **scatter_style(len(shown)))
     figure.note(sampled, sampled and "Scores and fitted lines use them all.")
     if rows["measured"].nunique() > 1:
         line = np.polynomial.Polynomial.fit(rows["measured"], rows["predicted"], 1)
@@ -72,10 +82,10 @@ def against_measured(
     heading = f"{legend.target.name}: {called or PART_NAMES[part]}"
     figure = PrintedFigure(PAGE * max(2, columns) / 4, 48 * -(-len(models) // columns), heading)
     panels = grid(figure, len(models), columns)
-    limits = padded(predictions["measured"], predictions["predicted"])
+    limits = axis_limits(predictions["measured"], predictions["predicted"])
     for axes, model in zip(panels, models, strict=True):
         rows = predictions[predictions["model"] == model]
         scatter_panel(figure, axes, rows, scores.loc[model], limits, legend)
-    letter(panels, [traits(model).label for model in models])
+    letter(panels, [model_info(model).label for model in models])
     figure.key(scatter_key())
     return figure

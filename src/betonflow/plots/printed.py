@@ -76,7 +76,7 @@ class PrintedFigure(Figure):
         right = 1 - (_MARGIN + 2) / (72 * self.get_figwidth())
         self._above.append(self.text(right, 1, STAMP, bbox=box | {"linewidth": 0.6}, **style))
 
-    def settle(self) -> None:
+    def lay_out(self) -> None:
         """Lay everything out, once for all formats."""
         below: list[Key | Text] = [*self._keys]
         if self._notes:
@@ -171,7 +171,7 @@ def row_pitch(labels: Sequence[str], least: float = 5) -> float:
     return max(least, (typeset.depth(*labels) * typeset.line() + 3) / MM)
 
 
-def explain_absence(reason: str) -> PrintedFigure:
+def placeholder_figure(reason: str) -> PrintedFigure:
     """Stands in for a figure that these data cannot give."""
     figure = PrintedFigure(COLUMN, 20)
     axes = figure.add_subplot()

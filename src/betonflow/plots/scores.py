@@ -6,10 +6,10 @@ from matplotlib.axes import Axes
 
 from betonflow.config.study import Legend
 from betonflow.evaluation.metrics import METRICS
-from betonflow.models.catalog import traits
+from betonflow.models.catalog import model_info
 from betonflow.plots import typeset
 from betonflow.plots.labels import score_name, score_value
-from betonflow.plots.marks import model_dot, padded, round_ticks
+from betonflow.plots.marks import axis_limits, model_dot, round_ticks
 from betonflow.plots.printed import PAGE, PrintedFigure, grid, letter, name_rows, write_beside
 
 PANELS = ("r2", "rmse", "mae", "rpd")
@@ -36,18 +36,18 @@ def score_rows(figure: PrintedFigure, labels: list[str], legend: Legend) -> dict
 
 def by_model(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
     """Bars from zero, except for R², whose zero means little."""
-    models = [traits(name) for name in table["model"]]
+    models = [model_info(name) for name in table["model"]]
     figure = PrintedFigure(PAGE, 16 + 5.5 * len(models))
     for score, axes in score_rows(figure, [model.label for model in models], legend).items():
         values = table[score].to_numpy(float)
         drawn = np.where(np.isfinite(values), values, np.nan)
         if score == "r2":
-            low, high = padded(values, margin=0.12)
+            low, high = axis_limits(values, margin=0.12)
             axes.grid(axis="y")
             for row, name in enumerate(table["model"]):
                 axes.plot(drawn[row], row, **model_dot(name))
         else:
-            low, high = 0, padded(values, 0)[1]
+            low, high = 0, axis_limits(values, 0)[1]
             axes.barh(range(len(models)), drawn, 0.68, color=[model.colour for model in models])
         axes.set_xlim(low, high + 0.4 * (high - low))
         if score == "r2" and axes.get_xlim()[1] > 1:

@@ -13,7 +13,7 @@ from PIL import Image
 
 from betonflow.config.figures import FigureStyle
 from betonflow.errors import UserError
-from betonflow.files import StrPath, atomic
+from betonflow.files import StrPath, atomic_write
 from betonflow.plots.printed import DPI, PrintedFigure
 
 # DejaVu Sans ships with Matplotlib. These supply Chinese, Japanese and Korean, where installed.
@@ -108,9 +108,9 @@ def save_figure(
         figure.drop_heading()
     if synthetic:
         figure.stamp()
-    figure.settle()
+    figure.lay_out()
     for path in paths:
-        with atomic(path) as scratch:
+        with atomic_write(path) as scratch:
             figure.savefig(scratch, dpi=DPI, **_SAVING.get(Path(path).suffix, {}))
             if scratch.suffix == ".tiff":
                 # Journals refuse an alpha channel.

@@ -11,8 +11,8 @@ from betonflow.config.study import Layout
 from betonflow.errors import UserError
 from betonflow.evaluation.metrics import rmse
 from betonflow.predictor.card import Adaptation
-from betonflow.predictor.measured import Measured
-from betonflow.predictor.model import SavedModel
+from betonflow.predictor.forecaster import AnyForecaster, Forecaster
+from betonflow.predictor.measured import Measurements
 from betonflow.predictor.score import described, read_tests, suspects
 from betonflow.reading.cases import Rows
 from betonflow.reading.text import counted
@@ -21,8 +21,8 @@ MAX_TESTS, FEWEST_MIXES = 2000, 3
 
 
 def adapt_to(
-    model: SavedModel, rows: Rows, layout: Layout | None = None
-) -> tuple[SavedModel, list[str]]:
+    model: AnyForecaster, rows: Rows, layout: Layout | None = None
+) -> tuple[AnyForecaster, list[str]]:
     """The new model, and remarks."""
     model.require_posterior("Adapting")
     tested = read_tests(model, rows, layout)
@@ -36,7 +36,7 @@ def adapt_to(
         )
     earlier = model.own or tested.tests.take(np.empty(0, int))
     new = tested.tests.take(~model.recognises(tested.tests))
-    own = Measured(np.vstack([earlier.X, new.X]), np.append(earlier.y, new.y))
+    own = Measurements(np.vstack([earlier.X, new.X]), np.append(earlier.y, new.y))
     if not len(own.y):
         raise UserError(f"{tested.table.origin}: the model was trained on all of these tests.")
     if len(own.y) > MAX_TESTS:
@@ -51,7 +51,9 @@ def adapt_to(
     return with_own_tests(model, own, files), tested.notes + remarks * bool(known)
 
 
-def with_own_tests(model: SavedModel, own: Measured, files: Sequence[str] = ()) -> SavedModel:
+def with_own_tests(
+    model: AnyForecaster, own: Measurements, files: Sequence[str] = ()
+) -> AnyForecaster:
     inputs = model.card.inputs
     recipe = [j for j, item in enumerate(inputs) if item.role != "age" and not item.measured]
     mixes = np.unique(np.nan_to_num(own.X[:, recipe], nan=-1), axis=0, return_inverse=True)[1]
@@ -74,7 +76,7 @@ def with_own_tests(model: SavedModel, own: Measured, files: Sequence[str] = ()) 
     )
 
 
-def _errors(model: SavedModel, own: Measured, mixes: np.ndarray) -> tuple[float, float | None]:
+def _errors(model: Forecaster, own: Measurements, mixes: np.ndarray) -> tuple[float, float | None]:
     """The RMSE of the model as trained, and once it has the tests of all the other mixes."""
     blend = model.awaiting
     predicted = blend.predict(own.X)

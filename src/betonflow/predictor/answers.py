@@ -9,12 +9,12 @@ import pandas as pd
 
 from betonflow.config.study import Variable
 from betonflow.errors import UserError
-from betonflow.evaluation.forecast import Forecast
+from betonflow.forecast.distribution import Forecast
 from betonflow.models.blend.features import distinct_rows
 from betonflow.models.blend.fitted import Blend
 from betonflow.predictor.cautions import cautions
 from betonflow.predictor.early import FLAGGED, SURPRISE, TOO_STRONG, UNBELIEVABLE, Early
-from betonflow.predictor.model import SavedModel
+from betonflow.predictor.forecaster import Forecaster
 from betonflow.reading.cases import Cases
 from betonflow.reading.headers import matches
 from betonflow.reading.inputs import check_unit
@@ -34,7 +34,7 @@ class Questions:
     reach: float | None = None
     early: Mapping[float, str | float] = field(default_factory=dict)
 
-    def check(self, model: SavedModel) -> None:
+    def check(self, model: Forecaster) -> None:
         if self.level is not None and not 0.5 <= self.level <= 0.999:
             raise UserError(f"The level is from 0.5 to 0.999, such as 0.95; not {self.level:g}.")
         least = 0 if model.card.target.strength else -np.inf
@@ -50,7 +50,7 @@ class Questions:
             raise UserError("An early result's age must be a positive number.")
 
 
-def complete(model: SavedModel, cases: Cases, questions: Questions) -> pd.DataFrame:
+def complete(model: Forecaster, cases: Cases, questions: Questions) -> pd.DataFrame:
     """The cases as they were given, with the answers."""
     questions.check(model)
     early = _read_early(model, cases.table, questions.early)
@@ -66,7 +66,7 @@ def complete(model: SavedModel, cases: Cases, questions: Questions) -> pd.DataFr
 
 
 def answer(
-    model: SavedModel,
+    model: Forecaster,
     X: np.ndarray,
     questions: Questions,
     sources: np.ndarray | None = None,
@@ -103,7 +103,7 @@ def answer(
     return pd.DataFrame(numbers, columns=names).assign(warning=np.array(warning, object))
 
 
-def sources_of(model: SavedModel, table: Table) -> np.ndarray:
+def sources_of(model: Forecaster, table: Table) -> np.ndarray:
     """A blank is a new source: cases, unlike a compiled table, are not filled from above."""
     card, default = model.card, model.own_source
     if card.source and (found := matches(Variable(column=card.source), table.headers)):
@@ -113,7 +113,7 @@ def sources_of(model: SavedModel, table: Table) -> np.ndarray:
 
 
 def forecast_with(
-    model: SavedModel, X: np.ndarray, source: int | None, early: Early | None
+    model: Forecaster, X: np.ndarray, source: int | None, early: Early | None
 ) -> tuple[Forecast, np.ndarray]:
     """And what there is to say of each case's early results."""
     said = np.full(len(X), "", object)
@@ -127,7 +127,7 @@ def forecast_with(
     return forecast, said
 
 
-def _unbelievable(model: SavedModel, X: np.ndarray, early: Early) -> np.ndarray:
+def _unbelievable(model: Forecaster, X: np.ndarray, early: Early) -> np.ndarray:
     said, X = np.full(len(X), "", object), X.copy()
     for age, values in zip(early.ages, early.values.T, strict=True):
         X[:, model.card.roles.index("age")] = age
@@ -138,7 +138,7 @@ def _unbelievable(model: SavedModel, X: np.ndarray, early: Early) -> np.ndarray:
 
 
 def _read_early(
-    model: SavedModel, table: Table, asked: Mapping[float, str | float]
+    model: Forecaster, table: Table, asked: Mapping[float, str | float]
 ) -> Early | None:
     target, columns = model.card.target.model_copy(update={"possible": None}), []
     for given in asked.values():
@@ -154,7 +154,7 @@ def _read_early(
 
 
 def _age_to_reach(
-    model: SavedModel, X: np.ndarray, source: int, early: Early | None, value: float, level: float
+    model: Forecaster, X: np.ndarray, source: int, early: Early | None, value: float, level: float
 ) -> np.ndarray:
     """The first tenth of the age's unit at which the lower limit has the value, if tested."""
     j = model.card.roles.index("age")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from betonflow.config.study import Input
-from betonflow.evaluation.applicability import Domain
+from betonflow.evaluation.applicability import ApplicabilityDomain
 from betonflow.predictor.card import with_unit
 from betonflow.reading.text import listed, quoted, text_of
 
@@ -33,7 +33,7 @@ def level_phrase(item: Input, code: int) -> str:
 
 
 def cautions(
-    X: np.ndarray, inputs: Sequence[Input], domain: Domain, negative: np.ndarray
+    X: np.ndarray, inputs: Sequence[Input], domain: ApplicabilityDomain, negative: np.ndarray
 ) -> np.ndarray:
     """A text for each case, empty where there is no doubt.
 

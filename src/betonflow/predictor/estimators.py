@@ -11,7 +11,7 @@ from betonflow.models.lssvm.fusion import ResidualFusionRegressor
 from betonflow.models.lssvm.self_tuning import DELSSVMRegressor
 from betonflow.models.oblivious import ObliviousTrees
 from betonflow.models.portable import Forest, Fusion, Imputed
-from betonflow.models.trees.on_codes import TreesOnCodes
+from betonflow.models.trees.estimator import TreeEnsembleRegressor
 
 
 def portable(fitted: Any) -> Any:
@@ -28,7 +28,7 @@ def portable(fitted: Any) -> Any:
             return Fusion(
                 portable(fitted.base_), fitted.model_.imputer, learners, portable(fitted.combiner_)
             )
-        case TreesOnCodes():
+        case TreeEnsembleRegressor():
             return Imputed(fitted.imputer_, portable(fitted.ensemble_))
         case RandomForestRegressor() | ExtraTreesRegressor():
             return Forest.gather(fitted.estimators_, divisor=len(fitted.estimators_))

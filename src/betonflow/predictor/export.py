@@ -10,24 +10,24 @@ import numpy as np
 from betonflow.config.study import Legend
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import sample_groups, sample_rows
-from betonflow.evaluation.applicability import Domain
-from betonflow.evaluation.fits import Fit
+from betonflow.evaluation.applicability import ApplicabilityDomain
 from betonflow.evaluation.held_out import Assessment, assess
 from betonflow.models.blend.fitted import Blend
-from betonflow.models.catalog import traits
+from betonflow.models.catalog import model_info
 from betonflow.models.encoding import Encoding
 from betonflow.models.law.formula import USUAL_DAYS
 from betonflow.predictor.card import Accuracy, Card
-from betonflow.predictor.measured import Measured
+from betonflow.predictor.measured import Measurements
 from betonflow.predictor.model import SavedModel
-from betonflow.predictor.refusals import Possible
+from betonflow.predictor.refusals import MixLimits
+from betonflow.training.records import Fit, FittedEstimator
 
 BACKGROUND_ROWS, KEPT_TESTS = 50, 5000
 
 
 def validated_model(
     data: Dataset,
-    estimator: Any,
+    estimator: FittedEstimator,
     fits: Sequence[Fit],
     legend: Legend,
     level: float,
@@ -55,7 +55,7 @@ def saved_model(
     card = Card(
         **dict(legend) | {"synthetic": legend.synthetic or data.schema.synthetic},
         name=name,
-        label=traits(name).label,
+        label=model_info(name).label,
         betonflow=version("betonflow"),
         rows=len(data),
         mixes=len(np.unique(data.groups)),
@@ -66,17 +66,17 @@ def saved_model(
     )
     age = legend.named_age or USUAL_DAYS / data.schema.age_unit
     background = _typical_first(data.X[sample_rows(len(data), BACKGROUND_ROWS, 0)], data, age)
-    tests = Measured(data.X, data.y)
+    tests = Measurements(data.X, data.y)
     kept = sample_groups(len(data), data.groups, KEPT_TESTS, 0)
     return SavedModel(
         card,
         predictor,
         assessment.calibration,
-        Domain.learn(data),
+        ApplicabilityDomain.learn(data),
         background,
         estimator.predict(background),
         assessment.known_calibration,
-        Possible.learn(data.X, legend.inputs),
+        MixLimits.learn(data.X, legend.inputs),
         tests.digests(),
         tests.take(kept) if blend else None,
     )

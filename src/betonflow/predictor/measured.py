@@ -8,7 +8,7 @@ import pandas as pd
 
 
 @dataclass(frozen=True)
-class Measured:
+class Measurements:
     X: np.ndarray
     y: np.ndarray
 
@@ -36,7 +36,9 @@ class Measured:
         equal = own.groupby(own).cumcount() < own.map(pd.Series(digests).value_counts()).fillna(0)
         if equal.sum() == len(digests):
             return equal.to_numpy()
-        alone = equal.groupby(Measured(self.X, 0 * self.y).digests()).transform("all").to_numpy()
+        alone = (
+            equal.groupby(Measurements(self.X, 0 * self.y).digests()).transform("all").to_numpy()
+        )
         starts = np.flatnonzero(np.isin(_triples(own.to_numpy()), _triples(digests)))
         return alone | np.isin(np.arange(len(own)), starts[:, None] + np.arange(3))
 

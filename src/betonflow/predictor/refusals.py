@@ -31,7 +31,7 @@ HINT_TOLERANCE = 0.12
 
 
 @dataclass(frozen=True)
-class Possible:
+class MixLimits:
     """`lacks` says which of `LACKS` some tested mix has too. `volumes` is their range, if known."""
 
     lacks: np.ndarray

@@ -9,10 +9,10 @@ from betonflow.config.study import Layout
 from betonflow.errors import UserError
 from betonflow.evaluation.held_out import covered
 from betonflow.evaluation.metrics import scores
-from betonflow.files import marked
+from betonflow.files import mark_synthetic
 from betonflow.predictor.answers import Questions, answer, sources_of
-from betonflow.predictor.measured import Measured
-from betonflow.predictor.model import SavedModel
+from betonflow.predictor.forecaster import Forecaster
+from betonflow.predictor.measured import Measurements
 from betonflow.reading.cases import Rows, as_table
 from betonflow.reading.inputs import check_unit
 from betonflow.reading.measurements import find_results, read_measurements
@@ -29,19 +29,19 @@ class Tested:
     """`answers` has each test's `row` in the file, and `measured`, with what `predict` adds."""
 
     table: Table
-    tests: Measured
+    tests: Measurements
     answers: pd.DataFrame
     notes: list[str]
 
 
 @dataclass(frozen=True)
-class Judgement:
+class ScoreReport:
     table: Table
     scores: pd.DataFrame
     remarks: list[str]
 
 
-def read_tests(model: SavedModel, rows: Rows, layout: Layout | None) -> Tested:
+def read_tests(model: Forecaster, rows: Rows, layout: Layout | None) -> Tested:
     """As training data is read. Results that cannot be in the model's unit are refused."""
     card = model.card.model_copy(
         update={"target": model.card.target.model_copy(update={"possible": None})}
@@ -64,10 +64,10 @@ def read_tests(model: SavedModel, rows: Rows, layout: Layout | None) -> Tested:
             f"{table.origin}: its results are about {ratio:.3g} times what the model expects. Are "
             f"they in {text_of(card.target.unit) or 'the same unit'}? Nothing is converted."
         )
-    return Tested(table, Measured(found.X, found.y), answers, [*table.notes, *found.notes])
+    return Tested(table, Measurements(found.X, found.y), answers, [*table.notes, *found.notes])
 
 
-def judge_on(model: SavedModel, rows: Rows, layout: Layout | None = None) -> Judgement:
+def score_on(model: Forecaster, rows: Rows, layout: Layout | None = None) -> ScoreReport:
     tested = read_tests(model, rows, layout)
     answers = tested.answers.assign(seen=model.recognises(tested.tests))
     refused, answers = answers[answers["prediction"].isna()], answers.dropna(subset="prediction")
@@ -94,7 +94,7 @@ def judge_on(model: SavedModel, rows: Rows, layout: Layout | None = None) -> Jud
             verdict(model, new),
             f"The worst: {described(model, new.iloc[order[:_WORST]])}.",
         ]
-    return Judgement(tested.table, marked(table, synthetic=model.card.synthetic), remarks)
+    return ScoreReport(tested.table, mark_synthetic(table, synthetic=model.card.synthetic), remarks)
 
 
 def _scores(rows: pd.DataFrame) -> dict[str, float]:
@@ -103,7 +103,7 @@ def _scores(rows: pd.DataFrame) -> dict[str, float]:
     return {"tests": len(rows), **found, "bias": bias, "coverage": covered(rows).mean()}
 
 
-def _seen(model: SavedModel, answers: pd.DataFrame) -> list[str]:
+def _seen(model: Forecaster, answers: pd.DataFrame) -> list[str]:
     if model.digests is None:
         return ["A model of format 1 cannot tell whether it was trained on these tests."]
     if answers["seen"].all():
@@ -116,7 +116,7 @@ def _seen(model: SavedModel, answers: pd.DataFrame) -> list[str]:
     ] * bool(seen)
 
 
-def verdict(model: SavedModel, rows: pd.DataFrame) -> str:
+def verdict(model: Forecaster, rows: pd.DataFrame) -> str:
     card, found, count = model.card, _scores(rows), len(rows)
     level = card.accuracy.level
     usual = (card.adaptation and card.adaptation.after) or card.accuracy.rmse
@@ -143,7 +143,7 @@ def verdict(model: SavedModel, rows: pd.DataFrame) -> str:
     return f"{text} The model holds for these tests."
 
 
-def suspects(model: SavedModel, rows: pd.DataFrame) -> pd.DataFrame:
+def suspects(model: Forecaster, rows: pd.DataFrame) -> pd.DataFrame:
     """Results that a slipped decimal mark, or a 0 for "not tested", would explain."""
     ratios = rows["measured"] / rows["prediction"]
     level = ratios.median() if len(rows) > 2 else 1
@@ -153,7 +153,7 @@ def suspects(model: SavedModel, rows: pd.DataFrame) -> pd.DataFrame:
     return rows[large & ~ratios.between(level / _SLIP, level * _SLIP) & model.card.target.strength]
 
 
-def described(model: SavedModel, rows: pd.DataFrame) -> str:
+def described(model: Forecaster, rows: pd.DataFrame) -> str:
     amount = model.card.amount
     return listed(
         [

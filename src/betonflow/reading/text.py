@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from betonflow.config.study import fold_text
-from betonflow.files import unguarded
+from betonflow.files import unescape_formula
 
 # These say that there is a value but nobody knows it, so they never stand for zero.
 _NOT_KNOWN = frozenset(["?", "unknown", "missing", "n/r", "n.r", "not reported", "not given"])
@@ -34,7 +34,7 @@ def text_of(cell: Any) -> str:
     if not (text.isascii() and text.isprintable()):
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", _CONTROLS.sub(" ", text)))
     # As a spreadsheet does, drop the apostrophe that keeps a text from being a formula.
-    return " ".join((unguarded(text) if text.startswith("'") else text).split())
+    return " ".join((unescape_formula(text) if text.startswith("'") else text).split())
 
 
 def key_of(cell: Any) -> str:

@@ -70,9 +70,14 @@ def _width(column: Column, longest: int) -> float:
     return _LETTER * max([min(letters, longest), *(min(word, 60) for word in words)]) + 1
 
 
+class Manuscript(NamedTuple):
+    docx: bytes
+    tex: str
+
+
 def manuscript(
     tables: Sequence[pd.DataFrame], captions: dict[str, str], legend: Legend, reduced: bool = False
-) -> tuple[bytes, str]:
+) -> Manuscript:
     mark = "Synthetic data. " * legend.synthetic
     shown = [
         part
@@ -84,7 +89,7 @@ def manuscript(
         + text_of(legend.title)
         + " (a first look, on a small budget: not to be quoted)" * reduced
     )
-    return _word(shown, title), _latex(shown, title)
+    return Manuscript(_word(shown, title), _latex(shown, title))
 
 
 def _once(table: pd.DataFrame) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from IPython.display import display
 from markupsafe import Markup
 from PIL import Image
 
-from betonflow.pipeline import paths
+from betonflow import paths
 from betonflow.reports.presentation import Column, printed
 from betonflow.reports.provenance import provenance
 from betonflow.reports.results import Results

@@ -6,12 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from betonflow.analyses.notes import note
 from betonflow.config.study import Legend
 from betonflow.data.folds import INNER_FOLDS
 from betonflow.data.splits import PROTOCOL_NAMES
 from betonflow.evaluation.metrics import METRICS
 from betonflow.models.catalog import MODELS
+from betonflow.reports.notes import note
 from betonflow.reports.wording import decimals, fixed, number, percent
 
 _HEADINGS = {name: metric.label for name, metric in METRICS.items()} | {

@@ -14,7 +14,6 @@ from betonflow.reports.results import Results
 
 _LIBRARIES = (
     "betonflow",
-    "snakemake",
     "numpy",
     "scipy",
     "pandas",
@@ -28,6 +27,7 @@ _LIBRARIES = (
 def provenance(results: Results) -> list[tuple[str, str]]:
     study, account = results.study, results.account
     versions = [f"{name} {metadata.version(name)}" for name in _LIBRARIES]
+    versions.insert(1, f"snakemake {results.manifest.snakemake_version}")
     packages = {own.estimator.partition(".")[0] for own in study.models.values()} - {"sklearn"}
     for package in sorted(packages):
         versions += [

@@ -5,12 +5,13 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from jinja2 import Template
 from markupsafe import Markup
 
+from betonflow.bundle import BUNDLE
 from betonflow.files import write_json, write_text
 from betonflow.reports.results import Manifest
 
@@ -18,20 +19,33 @@ from betonflow.reports.results import Manifest
 PRIVATE_SOCKETS = sys.platform != "win32"
 
 
+class RenderedPage(NamedTuple):
+    """The HTML page, its executed notebook, and the manifest with which that can be run again."""
+
+    page: str
+    notebook: str
+    manifest: str
+
+
+def page_sources(notebooks: Sequence[str]) -> list[Path]:
+    """Return the page's template, and then the files of these notebooks."""
+    folder = BUNDLE / "notebooks"
+    return [folder / "page.html.j2", *(folder / f"{name}.ipynb" for name in notebooks)]
+
+
 def render_page(
-    notebooks: Sequence[Path],
-    template: Path,
+    notebooks: Sequence[str],
     shown: Sequence[Path],
     manifest: Manifest,
     stored_as: Path,
-) -> tuple[str, str, str]:
-    """The page, the executed notebook, and the manifest with which that can be run again."""
+) -> RenderedPage:
     import nbformat
     from bs4 import BeautifulSoup
     from nbconvert import HTMLExporter
 
+    template, *sources = page_sources(notebooks)
     write_text(manifest.model_dump_json(), stored_as)
-    cells = _execute(_joined([nbformat.read(path, 4) for path in notebooks]), stored_as)
+    cells = _execute(_joined([nbformat.read(path, 4) for path in sources]), stored_as)
     hidden = ("input", "output_prompt", "input_prompt", "anchor_links")
     exporter = HTMLExporter(template_name="basic", **{f"exclude_{part}": True for part in hidden})
     body = BeautifulSoup(exporter.from_notebook_node(cells)[0], "html.parser")
@@ -41,7 +55,7 @@ def render_page(
         sections.append((heading["id"], heading.get_text()))
     layout = Template(template.read_text(encoding="utf-8"), autoescape=True)
     page = layout.render(results=manifest, sections=sections, body=Markup(body))
-    return page, nbformat.writes(cells), manifest.model_dump_json()
+    return RenderedPage(page, nbformat.writes(cells), manifest.model_dump_json())
 
 
 def _joined(notebooks: list[Any]) -> Any:

@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 from pydantic import BaseModel
 
+from betonflow import paths
 from betonflow.config.presets import Preset
 from betonflow.config.study import Study
-from betonflow.data.account import Account
+from betonflow.data.ingest_record import IngestRecord
 from betonflow.files import StrPath, read_table
-from betonflow.pipeline import paths
 from betonflow.reports.wording import amount
 
 
@@ -27,6 +27,7 @@ class Manifest(BaseModel):
     preset: Preset
     folds: dict[str, tuple[int, int]]
     paper: str | None
+    snakemake_version: str
 
 
 class Results:
@@ -68,8 +69,8 @@ class Results:
         return read_table(self.path(paths.explanation(model, kind)))
 
     @property
-    def account(self) -> Account:
-        return Account.load(self.path(paths.ACCOUNT))
+    def account(self) -> IngestRecord:
+        return IngestRecord.load(self.path(paths.INGEST_RECORD))
 
     def amount(self, value: float, column: str | None = None) -> str:
         """A number with the unit of a column, by default the target."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import floor, isfinite, log10
 
 from betonflow.data.splits import PROTOCOL_NAMES
-from betonflow.models.catalog import LEARNERS, SEARCHES, traits
+from betonflow.models.catalog import LEARNERS, SEARCHES, model_info
 
 
 def decimals(size: float, digits: int = 3) -> int:
@@ -42,7 +42,7 @@ def series(items: Iterable[str]) -> str:
 
 def label(name: str) -> str:
     """A model's label, with its search in brackets where a comma would break the sentence."""
-    model = traits(name)
+    model = model_info(name)
     if model.learner and model.search:
         return f"{LEARNERS[model.learner]} ({SEARCHES[model.search]})"
     return model.label

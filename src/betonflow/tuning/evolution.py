@@ -15,7 +15,7 @@ def differential_evolution(
 ) -> Result:
     """Minimise by DE/rand/1/bin, in population × (iterations + 1) evaluations."""
     rng, search = np.random.default_rng(seed), Search(objective, bounds)
-    positions = search.scatter(rng, population, least=4)
+    positions = search.initial_population(rng, population, least=4)
     values = search.evaluate(positions)
     for _ in range(iterations):
         trials = search.clip(crossover(positions, mutate(positions, rng), rng))

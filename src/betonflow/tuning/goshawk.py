@@ -15,7 +15,7 @@ def northern_goshawk(
 ) -> Result:
     """Minimise in population × (2 × iterations + 1) evaluations."""
     rng, search = np.random.default_rng(seed), Search(objective, bounds)
-    positions = search.scatter(rng, population, least=2)
+    positions = search.initial_population(rng, population, least=2)
     values = search.evaluate(positions)
     dimensions = positions.shape[1]
 
@@ -30,13 +30,13 @@ def northern_goshawk(
             prey = (agent + rng.integers(1, population)) % population
             fitter, intensity = values[prey] < values[agent], int(rng.integers(1, 3))
             r = rng.random((2, dimensions))
-            keep_if_better(agent, strike(position, positions[prey], fitter, intensity, r[0]))
+            keep_if_better(agent, attack_prey(position, positions[prey], fitter, intensity, r[0]))
             keep_if_better(agent, chase(positions[agent], iteration / iterations, r[1]))
         search.end_iteration()
     return search.result()
 
 
-def strike(
+def attack_prey(
     x: np.ndarray, prey: np.ndarray, prey_is_fitter: bool, intensity: int, r: np.ndarray
 ) -> np.ndarray:
     """Eq. 9: towards a fitter prey, away from any other."""

@@ -19,12 +19,12 @@ def grasshopper(
 ) -> Result:
     """Minimise in population × iterations evaluations; the random start is the first iteration."""
     search = Search(objective, bounds)
-    positions = search.scatter(np.random.default_rng(seed), population, least=2)
+    positions = search.initial_population(np.random.default_rng(seed), population, least=2)
     target, best = positions[0], np.inf
     for iteration in range(1, iterations + 1):
         if iteration > 1:
             c = C_MAX - iteration * (C_MAX - C_MIN) / iterations
-            positions = search.clip(hop(positions, target, c, search.width))
+            positions = search.clip(next_positions(positions, target, c, search.width))
         values = search.evaluate(positions)
         if values.min() < best:
             target, best = positions[values.argmin()], values.min()
@@ -37,7 +37,9 @@ def social_force(distance: np.ndarray) -> np.ndarray:
     return ATTRACTION * np.exp(-distance / LENGTH) - np.exp(-distance)
 
 
-def hop(positions: np.ndarray, target: np.ndarray, c: float, width: np.ndarray) -> np.ndarray:
+def next_positions(
+    positions: np.ndarray, target: np.ndarray, c: float, width: np.ndarray
+) -> np.ndarray:
     """Eq. 6, for the whole swarm at once, with distances measured in shares of each range."""
     towards = (positions[None, :] - positions[:, None]) / np.where(width > 0, width, 1)
     distance = np.linalg.norm(towards, axis=2, keepdims=True)

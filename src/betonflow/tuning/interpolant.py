@@ -62,24 +62,23 @@ class Surface:
 
 
 def minimise_interpolated(
-    function: Objective, bounds: Bounds, minimise: Callable[[Objective], Result], rough: Objective
+    function: Objective, bounds: Bounds, minimise: Callable[[Objective], Result]
 ) -> Result:
     """Run `minimise` on an interpolant of `function`, refined until the winner is in a fine patch.
 
-    `rough` is a cheaper `function`, for the patches that only show where to look. The result holds
-    interpolated values: score the winner exactly before trusting it.
+    The result holds interpolated values: score the winner exactly before trusting it.
     """
     low, high = np.array([item[:2] for item in bounds], float).T
-    patches = [Patch.through(rough, low, high, _COARSE_NODES)]
+    patches = [Patch.through(function, low, high, _COARSE_NODES)]
 
     def around(x: np.ndarray, share: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.maximum(x - share * (high - low), low), np.minimum(x + share * (high - low), high)
 
     result = minimise(Surface(patches))
-    for values, (nodes, reach) in zip((rough, function), _CLOSER, strict=True):
+    for nodes, reach in _CLOSER:
         first = len(patches)
         for _ in range(_MOST_PATCHES):
-            patches.append(Patch.through(values, *around(result.x, reach), nodes))
+            patches.append(Patch.through(function, *around(result.x, reach), nodes))
             result = minimise(Surface(patches))
             # A winner on a seam may be there only because the two sides disagree.
             corners = np.array(around(result.x, reach / 20))

@@ -58,7 +58,9 @@ class Search:
         self._history: list[float] = []
         self._best = np.inf
 
-    def scatter(self, rng: np.random.Generator, population: int, least: int) -> np.ndarray:
+    def initial_population(
+        self, rng: np.random.Generator, population: int, least: int
+    ) -> np.ndarray:
         if population < least:
             raise ValueError(f"This optimiser needs a population of at least {least}.")
         return self.low + rng.random((population, len(self.low))) * self.width

@@ -5,7 +5,7 @@ import pandas as pd
 
 from betonflow.config.study import Legend
 from betonflow.evaluation import metrics
-from betonflow.models.catalog import traits
+from betonflow.models.catalog import model_info
 from betonflow.plots import typeset
 from betonflow.plots.labels import in_unit, model_heading, score_name
 from betonflow.plots.marks import (
@@ -13,13 +13,13 @@ from betonflow.plots.marks import (
     GREY,
     INK,
     Look,
+    axis_limits,
+    legend_handle,
     model_dot,
     model_line,
-    padded,
     plain_log,
     round_ticks,
-    swatch,
-    thinned,
+    sample_points,
 )
 from betonflow.plots.predictions import scatter_key, scatter_panel
 from betonflow.plots.printed import COLUMN, PAGE, PrintedFigure, grid, letter, name_rows
@@ -70,7 +70,7 @@ def paired_by_seed(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
     rmse = table.pivot(index="model", columns="seed", values="rmse").loc[models]
     figure = PrintedFigure(COLUMN, 14 + 9 * len(models))
     axes, rows = figure.add_subplot(), np.arange(len(models))
-    name_rows(axes, [typeset.wrap(traits(model).label, 62) for model in models])
+    name_rows(axes, [typeset.wrap(model_info(model).label, 62) for model in models])
     joined: Look = {"color": GREY, "linewidth": 0.5}
     mean: Look = {
         "color": INK,
@@ -85,7 +85,9 @@ def paired_by_seed(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
     axes.plot(rmse.mean(axis=1), rows, **mean)
     axes.set_xlabel(typeset.wrap(f"Test {score_name('rmse', legend)}", 160))
     seeds = f"Mean of {rmse.shape[1]} seeds" if rmse.shape[1] > 1 else "Mean"
-    figure.key([(swatch(**joined), "One seed"), (swatch(**mean | {"markersize": 8}), seeds)])
+    figure.key(
+        [(legend_handle(**joined), "One seed"), (legend_handle(**mean | {"markersize": 8}), seeds)]
+    )
     return figure
 
 
@@ -94,14 +96,14 @@ MAX_SPECIMENS = 250
 
 def by_specimen(predictions: pd.DataFrame, legend: Legend) -> PrintedFigure:
     model = predictions["model"].iloc[0]
-    colour = traits(model).colour
+    colour = model_info(model).colour
     figure = PrintedFigure(PAGE, 76, model_heading(model, legend))
     cells = figure.add_gridspec(2, 2, width_ratios=(1.7, 1), height_ratios=(1.7, 1))
     values, errors, scatter = (
         figure.add_subplot(c) for c in (cells[0, 0], cells[1, 0], cells[:, 1])
     )
 
-    shown = thinned(predictions, MAX_SPECIMENS)[0].sort_values("measured", kind="stable")
+    shown = sample_points(predictions, MAX_SPECIMENS)[0].sort_values("measured", kind="stable")
     order = np.arange(1, len(shown) + 1)
     dot: Look = {"marker": "o", "linestyle": "", "markersize": 3 if len(shown) < 130 else 2}
     measured: Look = dot | {"color": INK, "markerfacecolor": "none", "markeredgewidth": 0.5}
@@ -118,17 +120,17 @@ def by_specimen(predictions: pd.DataFrame, legend: Legend) -> PrintedFigure:
     errors.set_ylabel(typeset.wrap(in_unit("Error", legend), 60))
     for axes in (values, errors):
         ticks = [tick for tick in round_ticks(1, len(shown), 7) if tick.is_integer()]
-        axes.set(xticks=ticks, xlim=padded(order, margin=0.02))
+        axes.set(xticks=ticks, xlim=axis_limits(order, margin=0.02))
     figure.align_ylabels([values, errors])
     sample = "(a) and (b) show a seeded sample of {} of {} specimens."
     if len(shown) < len(predictions):
         figure.note(sample.format(len(shown), f"{len(predictions):,}"))
 
     scores = metrics.scores(predictions["measured"], predictions["predicted"])
-    limits = padded(predictions["measured"], predictions["predicted"])
+    limits = axis_limits(predictions["measured"], predictions["predicted"])
     scatter_panel(figure, scatter, predictions, scores, limits, legend)
     titles = ["Each test specimen", "Predicted minus measured", "Predicted against measured"]
     letter([values, errors, scatter], titles)
-    figure.key([(swatch(**measured), "Measured"), (swatch(**predicted), "Predicted")])
+    figure.key([(legend_handle(**measured), "Measured"), (legend_handle(**predicted), "Predicted")])
     figure.key(scatter_key())
     return figure

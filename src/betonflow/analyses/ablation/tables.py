@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from betonflow.analyses.notes import note, noted
 from betonflow.evaluation.comparison import holm, paired_difference
-from betonflow.evaluation.fits import TunerRun
 from betonflow.models.lssvm.fitness import FOLDS, REPEATS
+from betonflow.reports.notes import note, table_with_notes
+from betonflow.training.records import TuningRun
 
 
 def seed_pairs(by_seed: pd.DataFrame, train_fraction: float) -> pd.DataFrame:
@@ -23,7 +23,7 @@ def seed_pairs(by_seed: pd.DataFrame, train_fraction: float) -> pd.DataFrame:
     return table.assign(p_holm=holm(table["p"].to_numpy()))
 
 
-def evolution_settings(run: TunerRun) -> pd.DataFrame:
+def evolution_settings(run: TuningRun) -> pd.DataFrame:
     """Table 2, as it was run."""
 
     tuning = run.tuning
@@ -45,8 +45,8 @@ def evolution_settings(run: TunerRun) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=["component", "parameter", "value"])
 
 
-def evolution_results(runs: Sequence[TunerRun]) -> pd.DataFrame:
-    return noted(
+def evolution_results(runs: Sequence[TuningRun]) -> pd.DataFrame:
+    return table_with_notes(
         [
             {"seed": run.split.seed, **run.tuning.parameters, "cv_rmse": run.tuning.score}
             | {"fitness": "fast" if run.tuning.interpolated else "exact"}

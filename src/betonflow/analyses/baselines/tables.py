@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from betonflow.evaluation.fits import Fit
+from betonflow.training.records import Fit
 
 
 def chosen_settings(fits: Sequence[Fit]) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from betonflow.config.study import Legend, Variable
 from betonflow.plots import typeset
 from betonflow.plots.input_grid import drawn_levels, levels_omitted, places
 from betonflow.plots.labels import level_names, levels, number, plain, selection
-from betonflow.plots.marks import DENSE, GREY, INK, SCALE, Look, jitter, padded, round_ticks
+from betonflow.plots.marks import DENSE, GREY, INK, SCALE, Look, axis_limits, jitter, round_ticks
 from betonflow.plots.printed import COLUMN, PAGE, PrintedFigure, letter, row_pitch
 from betonflow.plots.typeset import MM
 
@@ -43,7 +43,7 @@ class Ruler:
             ticks = (np.arange(len(codes)) + 0.5) / len(codes)
             omission = levels_omitted(variable, codes, values)
             return cls(at, ticks, level_names(variable, codes), omission)
-        low, high = padded(values)
+        low, high = axis_limits(values)
         marks = round_ticks(low, high, bins) if np.isfinite(values).any() else []
         ticks = (np.array(marks) - low) / (high - low)
         return cls((values - low) / (high - low), ticks, [plain(mark) for mark in marks], "")

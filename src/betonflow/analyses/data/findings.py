@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from betonflow.analyses.papers.verdicts import is_papers_data
+from betonflow.analyses.verdicts import is_papers_data
 from betonflow.reading.text import counted
 from betonflow.reports.results import Results
 from betonflow.reports.wording import fixed, number, percent, series

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from betonflow.analyses.papers.verdicts import COLUMNS, compare
+from betonflow.analyses.verdicts import COLUMNS, compare
 from betonflow.config.published import Published
-from betonflow.data.account import Account
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import sample_rows
+from betonflow.data.ingest_record import IngestRecord
 
 SAMPLE_ROWS = 2000
 
@@ -65,7 +65,7 @@ def sample(data: Dataset, seed: int) -> pd.DataFrame:
     )
 
 
-def overview(data: Dataset, account: Account, train_fraction: float) -> pd.DataFrame:
+def overview(data: Dataset, account: IngestRecord, train_fraction: float) -> pd.DataFrame:
     """Counts, and the chance that a random split's test row has its mix in training."""
     siblings = np.bincount(data.groups)[data.groups] - 1
     counts = {

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from betonflow.design.problem import YIELD_TOLERANCE
+from betonflow.design.problem import RISK, YIELD_TOLERANCE
 from betonflow.design.proposals import PROPOSAL, UNCHECKED
-from betonflow.design.risk import RISK, SEARCH_BIAS
 from betonflow.mix.materials import CREDIT
 from betonflow.mix.roles import INGREDIENTS
+from betonflow.predictor.selection import SEARCH_BIAS
 from betonflow.reports.results import Results
 from betonflow.reports.wording import number, percent
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,11 +11,11 @@ from betonflow.design.asking import pose
 from betonflow.design.choosing import round_strengths
 from betonflow.design.problem import Problem
 from betonflow.design.proposals import design, results_at
-from betonflow.design.risk import after_search, sceptical
 from betonflow.errors import UserError
-from betonflow.evaluation.fits import Fit
 from betonflow.evaluation.held_out import inner_calibration
-from betonflow.predictor.format.file import load_model
+from betonflow.predictor.model import load_model
+from betonflow.predictor.selection import selection_adjusted_forecast, without_mix_effects
+from betonflow.training.records import Fit, FittedEstimator
 
 
 def designs(model: Path) -> pd.DataFrame:
@@ -53,7 +52,7 @@ def tested_mixes(model: Path) -> pd.DataFrame:
 
 
 def backtest(
-    data: Dataset, model: Path, fits: Sequence[Fit], blends: Sequence[Any], level: float
+    data: Dataset, model: Path, fits: Sequence[Fit], blends: Sequence[FittedEstimator], level: float
 ) -> pd.DataFrame:
     """The saved model only names the age and the strengths.
 
@@ -69,7 +68,9 @@ def backtest(
         held = held.take(tests.index.to_numpy())
         sources = blend.source_numbers(held.sources, len(held))
         X = np.where([item.measured for item in problem.model.card.inputs], np.nan, held.X)
-        forecast = after_search(sceptical(blend.model_), calibration, X, sources)[0]
+        forecast = selection_adjusted_forecast(
+            without_mix_effects(blend.model_), calibration, X, sources
+        )[0]
         assured = forecast.quantile(problem.risk)
         for strength in round_strengths(results_at(problem)):
             if len(safe := tests[assured >= strength]):

@@ -6,11 +6,11 @@ import pandas as pd
 from betonflow.config.study import Legend
 from betonflow.data.splits import PROTOCOL_NAMES
 from betonflow.evaluation.metrics import scores
-from betonflow.models.catalog import traits
+from betonflow.models.catalog import model_info
 from betonflow.plots import typeset
 from betonflow.plots.input_grid import input_grid
 from betonflow.plots.labels import in_unit, model_heading, plain, score_name, selection
-from betonflow.plots.marks import GREY, INK, Look, cloud, jitter, padded, swatch
+from betonflow.plots.marks import GREY, INK, Look, axis_limits, jitter, legend_handle, scatter_style
 from betonflow.plots.predictions import against_measured
 from betonflow.plots.printed import COLUMN, WIDE, PrintedFigure, name_rows
 
@@ -56,10 +56,10 @@ def taylor(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
         axes.plot(x, np.where(np.hypot(x, y) <= reach, y, np.nan), **contour)
         axes.text(x[160], y[160], plain(radius), color="#555555", ha="right", va="bottom")
     (star,) = axes.plot(1, 0, "*", color=INK, markersize=9, clip_on=False)
-    entries = [(star, "Measured"), (swatch(**contour), "Centred RMSE ÷ measured SD")]
+    entries = [(star, "Measured"), (legend_handle(**contour), "Centred RMSE ÷ measured SD")]
     shown = table[(table["correlation"] >= 0) & (table["sd_ratio"] <= reach)]
     for k, line in enumerate(shown.itertuples()):
-        r, own = min(line.correlation, 1), traits(line.model)
+        r, own = min(line.correlation, 1), model_info(line.model)
         look: Look = {"color": own.colour, "markeredgecolor": "white", "markersize": 6}
         (dot,) = axes.plot(
             line.sd_ratio * r,
@@ -79,14 +79,14 @@ def taylor(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
 
 def learning_curve(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
     model = table["model"].iloc[0]
-    figure = PrintedFigure(COLUMN, 62, traits(model).label)
-    axes, colour = figure.add_subplot(), traits(model).colour
+    figure = PrintedFigure(COLUMN, 62, model_info(model).label)
+    axes, colour = figure.add_subplot(), model_info(model).colour
     axes.vlines(table["mixes"], table["rmse_low"], table["rmse_high"], linewidth=0.7, colors=colour)
     axes.plot(table["mixes"], table["rmse"], "o-", color=colour)
     axes.set(
         xscale="log",
         xlabel="Mixes in training (log scale)",
-        ylim=(0, padded(table["rmse_high"], 0)[1]),
+        ylim=(0, axis_limits(table["rmse_high"], 0)[1]),
     )
     axes.set_xticks(table["mixes"], list(map(plain, table["mixes"])))
     axes.set_xticks([], minor=True)
@@ -119,8 +119,8 @@ def by_input(values: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     for panel in panels:
         x = panel.x + jitter(len(errors)) * panel.is_category
         panel.axes.axhline(0, color=INK, linewidth=0.6)
-        panel.axes.scatter(x, errors, c=traits(model).colour, **cloud(len(x)))
-        panel.axes.set_ylim(padded(errors, 0))
+        panel.axes.scatter(x, errors, c=model_info(model).colour, **scatter_style(len(x)))
+        panel.axes.set_ylim(axis_limits(errors, 0))
     figure.note(
         selection(len(errors), values["of_rows"].iloc[0], "a seeded sample of {} of {} tests")
     )
@@ -136,7 +136,7 @@ def by_source(table: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     spread = np.sqrt(np.maximum(shown["rmse"] ** 2 - shown["bias"] ** 2, 0))
     axes.axvline(0, color=INK, linewidth=0.6)
     axes.errorbar(
-        shown["bias"], rows, xerr=spread, fmt="o", color=traits(model).colour, linewidth=0.8
+        shown["bias"], rows, xerr=spread, fmt="o", color=model_info(model).colour, linewidth=0.8
     )
     names = typeset.fit(list(shown["source"]), 130, 1)
     name_rows(

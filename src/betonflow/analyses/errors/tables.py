@@ -7,8 +7,8 @@ import pandas as pd
 
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import sample_rows
-from betonflow.evaluation.fits import Fit
 from betonflow.evaluation.metrics import scores, taylor
+from betonflow.training.records import Fit
 
 WORST, _DRAWN = 20, 2000
 
@@ -65,10 +65,10 @@ def by_input(data: Dataset, rows: pd.DataFrame, model: str) -> pd.DataFrame:
 
 
 def learning_curve(
-    data: Dataset, fits: Sequence[Fit], fewer: Sequence[pd.DataFrame]
+    data: Dataset, fits: Sequence[Fit], subset_fits: Sequence[pd.DataFrame]
 ) -> pd.DataFrame:
-    """`fits` are on all of each fold's training mixes, and `fewer` on shares of them."""
-    folds = [own.assign(fold=k) for k, own in enumerate(fewer)]
+    """`fits` are on all of each fold's training mixes, and `subset_fits` on shares of them."""
+    folds = [own.assign(fold=k) for k, own in enumerate(subset_fits)]
     for k, test in enumerate(fit.part("test") for fit in fits):
         mixes = len(np.unique(data.groups[~np.isin(data.ids, test["id"])]))
         folds.append(test.assign(share=1.0, mixes=mixes, fold=k))

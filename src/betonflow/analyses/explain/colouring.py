@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from betonflow.config.study import Variable
 from betonflow.plots.labels import levels
-from betonflow.plots.marks import GREY, LEVEL_MARKS, SCALE, cloud, swatch
+from betonflow.plots.marks import GREY, LEVEL_MARKS, SCALE, legend_handle, scatter_style
 from betonflow.plots.printed import PrintedFigure
 
 _OTHER = ("#BBBBBB", "p")
@@ -24,7 +24,7 @@ class Colouring:
     def scatter(
         self, axes: Axes, x: np.ndarray, y: np.ndarray, variable: Variable, values: np.ndarray
     ) -> None:
-        style, blank = cloud(len(x)), np.isnan(values)
+        style, blank = scatter_style(len(x)), np.isnan(values)
         if blank.any():
             self._blanks = True
             axes.scatter(x[blank], y[blank], c=GREY, marker="x", **style).set_linewidth(0.6)
@@ -43,7 +43,7 @@ class Colouring:
         for name, own, (colour, marker) in _level_marks(variable, values):
             layer = 0.9 if (colour, marker) == _OTHER else 1
             axes.scatter(x[own], y[own], c=colour, marker=marker, zorder=layer, **style)
-            handle = swatch(color=colour, marker=marker, linestyle="", markeredgewidth=0)
+            handle = legend_handle(color=colour, marker=marker, linestyle="", markeredgewidth=0)
             entries.append((handle, name))
 
     def explain(self, figure: PrintedFigure, title: str) -> None:
@@ -52,7 +52,7 @@ class Colouring:
             dot = {"marker": "o", "linestyle": "", "markeredgewidth": 0, "markersize": 5}
             steps = {"lowest": 0.0, "low": 0.25, "middle": 0.5, "high": 0.75, "highest": 1.0}
             figure.key(
-                [(swatch(color=SCALE(at), **dot), name) for name, at in steps.items()], title
+                [(legend_handle(color=SCALE(at), **dot), name) for name, at in steps.items()], title
             )
         for name, entries in self._keys.values():
             figure.key(entries, name)
@@ -65,9 +65,13 @@ def _level_marks(
 ) -> list[tuple[str, np.ndarray, tuple[str, str]]]:
     """The name, points and mark of each level; the rarest share one if there are too many."""
     names = levels(variable)
-    marked = list(names)
-    if len(marked) > len(LEVEL_MARKS):
-        marked = sorted(marked, key=lambda code: -np.sum(codes == code))[: len(LEVEL_MARKS)]
-    found = [(names[c], codes == c, mark) for c, mark in zip(marked, LEVEL_MARKS, strict=False)]
-    found.append(("any other level", ~np.isin(codes, marked), _OTHER))
+    mark_synthetic = list(names)
+    if len(mark_synthetic) > len(LEVEL_MARKS):
+        mark_synthetic = sorted(mark_synthetic, key=lambda code: -np.sum(codes == code))[
+            : len(LEVEL_MARKS)
+        ]
+    found = [
+        (names[c], codes == c, mark) for c, mark in zip(mark_synthetic, LEVEL_MARKS, strict=False)
+    ]
+    found.append(("any other level", ~np.isin(codes, mark_synthetic), _OTHER))
     return [level for level in found if level[1].any()]

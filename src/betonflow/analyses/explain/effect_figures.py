@@ -9,7 +9,7 @@ from matplotlib.collections import LineCollection
 from betonflow.analyses.explain.colouring import Colouring
 from betonflow.analyses.explain.shap_figures import Explained
 from betonflow.config.study import Legend, Variable
-from betonflow.models.catalog import traits
+from betonflow.models.catalog import model_info
 from betonflow.plots import typeset
 from betonflow.plots.input_grid import MAX_PANELS, drawn_levels, input_grid, levels_omitted
 from betonflow.plots.labels import in_unit, level_names, levels, model_heading
@@ -19,20 +19,20 @@ from betonflow.plots.marks import (
     LEVEL_MARKS,
     SCALE,
     Look,
-    cloud,
+    axis_limits,
     jitter,
+    legend_handle,
     name_columns,
-    padded,
-    swatch,
+    scatter_style,
 )
 from betonflow.plots.printed import (
     COLUMN,
     PAGE,
     WIDE,
     PrintedFigure,
-    explain_absence,
     letter,
     name_rows,
+    placeholder_figure,
 )
 from betonflow.plots.typeset import MM
 
@@ -69,11 +69,11 @@ def dependence(
         panel.axes.axhline(0, color=GREY, linewidth=0.6, zorder=0)
         # A scale for each row, so that the lesser inputs are not drawn flat.
         beside = [other.column for other in panels if other.row == panel.row]
-        panel.axes.set_ylim(padded(found.shap[beside], 0, margin=0.07))
+        panel.axes.set_ylim(axis_limits(found.shap[beside], 0, margin=0.07))
         if partner := partners.get(panel.column):
             colouring.scatter(panel.axes, x, y, legend.variable(partner), values[partner])
         else:
-            panel.axes.scatter(x, y, c=traits(model).colour, **cloud(len(x)))
+            panel.axes.scatter(x, y, c=model_info(model).colour, **scatter_style(len(x)))
         if np.isnan(values[panel.column]).any():
             figure.note("A panel leaves out the specimens whose input is blank.")
     axes = [panel.axes for panel in panels]
@@ -93,26 +93,26 @@ def ice(ice: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
         for column in order[:MAX_PANELS]
     }
     values = {c: np.unique(features.get_group(c)["value"].to_numpy(float)) for c in order}
-    heading, colour = model_heading(model, legend), traits(model).colour
+    heading, colour = model_heading(model, legend), model_info(model).colour
     figure, panels = input_grid(values, legend, heading, in_unit("Predicted", legend))
     mean: Look = {"color": INK, "linewidth": 1.6}
     for panel in panels:
         axes, lines = panel.axes, curves[panel.column].to_numpy()
         if panel.is_category or len(panel.x) == 1:
             x = panel.x + jitter(len(lines))[:, None] * panel.is_category
-            axes.scatter(x, lines, c=colour, **cloud(lines.size)).set(sizes=[4], alpha=0.45)
+            axes.scatter(x, lines, c=colour, **scatter_style(lines.size)).set(sizes=[4], alpha=0.45)
             half = 0.36 if panel.is_category else np.ptp(axes.get_xlim()) / 10
             axes.hlines(lines.mean(axis=0), panel.x - half, panel.x + half, **mean)
         else:
             paths = [np.column_stack([panel.x, line]) for line in lines]
             axes.add_collection(LineCollection(paths, colors=colour, linewidths=0.4, alpha=0.4))
             axes.plot(panel.x, lines.mean(axis=0), **mean)
-        axes.set_ylim(padded(*curves.values()))
+        axes.set_ylim(axis_limits(*curves.values()))
     letter([panel.axes for panel in panels])
     dotted = {"marker": "o", "markersize": 2.5} if any(p.is_category for p in panels) else {}
-    each = swatch(color=colour, linewidth=0.6, **dotted)
+    each = legend_handle(color=colour, linewidth=0.6, **dotted)
     rows = ice["id"].nunique()
-    figure.key([(each, f"One of {rows} training rows"), (swatch(**mean), "Their mean")])
+    figure.key([(each, f"One of {rows} training rows"), (legend_handle(**mean), "Their mean")])
     return figure
 
 
@@ -122,7 +122,7 @@ def _edges(variable: Variable, values: pd.Index) -> np.ndarray:
         return np.arange(len(values) + 1) - 0.5
     centres = values.to_numpy(float)
     if len(centres) == 1:
-        return np.array(padded(centres))
+        return np.array(axis_limits(centres))
     return np.concatenate([centres[:1], (centres[1:] + centres[:-1]) / 2, centres[-1:]])
 
 
@@ -159,7 +159,7 @@ def _by_level(
 
 def pair(pair: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     if pair.empty:
-        return explain_absence("Fewer than two inputs have values, so there is no pair to draw.")
+        return placeholder_figure("Fewer than two inputs have values, so there is no pair to draw.")
     means = pair.pivot(index="second_value", columns="first_value", values="predicted")
     x, y = (legend.variable(pair[side].iloc[0]) for side in ("first", "second"))
     # Level names read best down the side.

@@ -10,10 +10,10 @@ from matplotlib.collections import LineCollection
 
 from betonflow.analyses.explain.colouring import Colouring
 from betonflow.config.study import Legend
-from betonflow.models.catalog import traits
+from betonflow.models.catalog import model_info
 from betonflow.plots import typeset
 from betonflow.plots.labels import amount, in_unit, model_heading, number, selection, setting
-from betonflow.plots.marks import GREY, INK, SCALE, Look, padded, swatch, thinned
+from betonflow.plots.marks import GREY, INK, SCALE, Look, axis_limits, legend_handle, sample_points
 from betonflow.plots.printed import COLUMN, WIDE, PrintedFigure, name_rows, row_pitch, write_beside
 
 MAX_ROWS = 24
@@ -78,7 +78,7 @@ def bars(shap: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     sizes = found.shap[found.leading].abs().mean()
     x = in_unit("Mean |SHAP value|", legend)
     figure, axes = _rows(_names(found.leading, legend), model_heading(model, legend), x)
-    axes.barh(range(len(sizes)), sizes, 0.68, color=traits(model).colour)
+    axes.barh(range(len(sizes)), sizes, 0.68, color=model_info(model).colour)
     for row, size in enumerate(sizes):
         write_beside(axes, number(size, like=sizes.max()), size, row)
     axes.set_xlim(0, 1.2 * sizes.max() or 1)
@@ -98,7 +98,7 @@ def beeswarm(shap: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     found, colouring = Explained.read(shap), Colouring()
     x = in_unit("SHAP value", legend)
     figure, axes = _rows(_names(found.leading, legend), model_heading(model, legend), x, 7)
-    limits = padded(found.shap[found.leading], 0)
+    limits = axis_limits(found.shap[found.leading], 0)
     axes.axvline(0, color=GREY, linewidth=0.6, zorder=0)
     for row, column in enumerate(found.leading):
         effect, values = found.shap[column].to_numpy(), found.values[column].to_numpy()
@@ -131,7 +131,7 @@ def waterfall(shap: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     for position, (step, right) in enumerate(zip(steps, np.maximum(starts, ends), strict=True)):
         label = number(step, like=np.abs(steps).max(), sign="+")
         write_beside(axes, label, right, position)
-    low, high = padded(starts, ends)
+    low, high = axis_limits(starts, ends)
     axes.set_xlim(low, high + 0.22 * (high - low))
     base = axes.axvline(found.base, color=GREY, linewidth=0.7, linestyle="--", zorder=0)
     end = axes.axvline(ends[0], color=INK, linewidth=0.7, zorder=0)
@@ -152,19 +152,19 @@ def waterfall(shap: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
 def decision(shap: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     """Each path crosses an input's row by that input's SHAP value, from the bottom up."""
     found = Explained.read(shap)
-    shown = thinned(found.shap, MAX_PATHS)[0]
+    shown = sample_points(found.shap, MAX_PATHS)[0]
     steps, labels = _with_rest(shown, _names(found.leading, legend))
     x = found.base + np.cumsum(np.column_stack([np.zeros(len(steps)), steps[:, ::-1]]), axis=1)
     y = len(labels) - 0.5 - np.arange(len(labels) + 1)
     figure, axes = _rows(labels, model_heading(model, legend), in_unit("Prediction", legend), 7)
     paths = LineCollection([np.column_stack([path, y]) for path in x], linewidths=0.6, cmap=SCALE)
-    paths.set(array=x[:, -1], alpha=0.85, clim=padded(x[:, -1], margin=1e-9))
+    paths.set(array=x[:, -1], alpha=0.85, clim=axis_limits(x[:, -1], margin=1e-9))
     axes.add_collection(paths)
-    axes.hlines(y, *padded(x), color="#E6E6E6", linewidth=0.5, zorder=0)
-    axes.set(xlim=padded(x), ylim=(y[0], y[-1]))
+    axes.hlines(y, *axis_limits(x), color="#E6E6E6", linewidth=0.5, zorder=0)
+    axes.set(xlim=axis_limits(x), ylim=(y[0], y[-1]))
     style: Look = {"color": INK, "linewidth": 0.7, "linestyle": "--"}
     axes.axvline(found.base, **style)
-    figure.key([(swatch(**style), f"Background mean, {amount(found.base, legend)}")])
+    figure.key([(legend_handle(**style), f"Background mean, {amount(found.base, legend)}")])
     figure.note(
         "A path ends at its prediction, at the top; the higher that is, the lighter its colour.",
         selection(len(shown), len(found.shap), "a seeded sample of {} of {} specimens"),

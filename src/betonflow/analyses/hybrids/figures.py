@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from betonflow.config.study import Legend
-from betonflow.models.catalog import traits
+from betonflow.models.catalog import model_info
 from betonflow.plots import typeset
 from betonflow.plots.labels import in_unit, number, score_name
-from betonflow.plots.marks import Look, model_dot, model_line, padded, plain_log, swatch
+from betonflow.plots.marks import Look, axis_limits, legend_handle, model_dot, model_line, plain_log
 from betonflow.plots.printed import PAGE, PrintedFigure, grid, letter
 from betonflow.plots.scores import better
 
@@ -25,7 +25,7 @@ def rec(curves: pd.DataFrame, scores: pd.DataFrame, legend: Legend) -> PrintedFi
         lines, labels = [], []
         for model, curve in curves[curves["part"] == part].groupby("model", sort=False):
             lines += axes.plot(curve["tolerance"], 100 * curve["share"], **model_line(model))
-            labels.append(f"{traits(model).label}: {number(areas[model, part], 4, like=1)}")
+            labels.append(f"{model_info(model).label}: {number(areas[model, part], 4, like=1)}")
         axes.set_xlabel(typeset.wrap(in_unit("Tolerance on the absolute error", legend), 210))
         axes.set(ylabel="Rows within the tolerance (%)", ylim=(0, 102))
         axes.margins(x=0)
@@ -55,7 +55,9 @@ def cost(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
         axes.margins(y=0.1)
         axes.grid()
     letter(panels, map(better, _COSTED))
-    figure.key([(swatch(**model_dot(m)), traits(m).label) for m in table["model"]], columns=4)
+    figure.key(
+        [(legend_handle(**model_dot(m)), model_info(m).label) for m in table["model"]], columns=4
+    )
     return figure
 
 
@@ -64,13 +66,13 @@ _COUNTS = {"evaluations": "Evaluations asked for", "fits": "Distinct fits made"}
 
 
 def swarms(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
-    learners = curves.groupby(curves["model"].map(lambda m: traits(m).learner), sort=False)
+    learners = curves.groupby(curves["model"].map(lambda m: model_info(m).learner), sort=False)
     figure = PrintedFigure(PAGE, 54 * len(learners))
     panels = grid(figure, 2 * len(learners), 2)
     for row, (_, own) in enumerate(learners):
         opening = own[own["evaluations"] <= _OPENING_EVALUATIONS].groupby(["model", "seed"])
         ends = own.groupby(["model", "seed"])["best"].min()
-        limits = padded(ends, opening["best"].min(), margin=0.08)
+        limits = axis_limits(ends, opening["best"].min(), margin=0.08)
         if own["best"].max() > limits[1]:
             figure.note(f"The first {_OPENING_EVALUATIONS - 1} evaluations may lie above the axes.")
         for axes, count in zip(panels[2 * row :], _COUNTS, strict=False):
@@ -83,23 +85,24 @@ def swarms(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
             axes.set_xlabel(f"{_COUNTS[count]} (log scale)")
             axes.set_ylabel(typeset.wrap(in_unit("Best 3-fold RMSE", legend), 115))
             axes.grid()
-    letter(panels, [traits(learner).label for learner, _ in learners for _ in _COUNTS])
+    letter(panels, [model_info(learner).label for learner, _ in learners for _ in _COUNTS])
     models = curves["model"].unique()
-    handles = [swatch(**model_dot(m) | model_line(m)) for m in models]
+    handles = [legend_handle(**model_dot(m) | model_line(m)) for m in models]
     figure.key(
-        [(h, traits(m).label) for h, m in zip(handles, models, strict=True)], columns=len(learners)
+        [(h, model_info(m).label) for h, m in zip(handles, models, strict=True)],
+        columns=len(learners),
     )
     figure.note("A marker ends each search.")
     return figure
 
 
 def gaps(values: pd.DataFrame, legend: Legend) -> PrintedFigure:
-    learners = values.groupby(values["model"].map(lambda m: traits(m).learner), sort=False)
+    learners = values.groupby(values["model"].map(lambda m: model_info(m).learner), sort=False)
     figure = PrintedFigure(PAGE, 62)
     panels = grid(figure, len(learners), 2)
     for axes, (_, own) in zip(panels, learners, strict=True):
         for model, curve in own.groupby("model", sort=False):
-            band: Look = {"color": traits(model).colour, "alpha": 0.14, "linewidth": 0}
+            band: Look = {"color": model_info(model).colour, "alpha": 0.14, "linewidth": 0}
             axes.fill_between(curve["fits"], 100 * curve["low"], 100 * curve["high"], **band)
             axes.plot(curve["fits"], 100 * curve["gap"], **model_line(model))
             axes.plot(
@@ -113,10 +116,11 @@ def gaps(values: pd.DataFrame, legend: Legend) -> PrintedFigure:
         plain_log(axes.xaxis)
         axes.set(xlabel=f"{_COUNTS['fits']} (log scale)", ylabel="RMSE above the optimum (%)")
         axes.grid()
-    letter(panels, [traits(learner).label for learner, _ in learners])
+    letter(panels, [model_info(learner).label for learner, _ in learners])
     models = values["model"].unique()
     figure.key(
-        [(swatch(**model_dot(m) | model_line(m)), traits(m).label) for m in models], columns=2
+        [(legend_handle(**model_dot(m) | model_line(m)), model_info(m).label) for m in models],
+        columns=2,
     )
     figure.note("Lines are medians over the seeds, and bands span the middle half.")
     return figure

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from betonflow.evaluation.comparison import holm, over_seeds_and_rows, paired_difference
+from betonflow.evaluation.comparison import difference_over_seeds_and_rows, holm, paired_difference
 from betonflow.evaluation.metrics import scores
-from betonflow.models.catalog import LEARNERS, traits, tuned
+from betonflow.models.catalog import LEARNERS, model_info, tuned
 
 RIVALS = {"go": "GO", "random": "random search"}
 _QUARTILES = {"low": 0.25, "gap": 0.5, "high": 0.75}
@@ -21,7 +21,7 @@ def by_seed(curves: Sequence[pd.DataFrame], chosen: Sequence[pd.DataFrame]) -> p
     lines = []
     for (model, seed), curve in searches:
         end, test = curve.iloc[-1], tests.get_group((model, seed))
-        control = searches.get_group((tuned(str(traits(model).learner), "random"), seed))
+        control = searches.get_group((tuned(str(model_info(model).learner), "random"), seed))
         reached = control["best"][control["fits"] <= end["fits"]].min()
         lines.append(
             {"model": model, "seed": seed, **end[["evaluations", "fits"]], "cv_rmse": end["best"]}
@@ -55,7 +55,7 @@ def pairs(searches: pd.DataFrame, chosen: Sequence[pd.DataFrame], seed: int) -> 
             units = squares[0].index.get_level_values("row").to_numpy()
             found = {
                 "search": paired_difference(*(reached[model] for model in both)),
-                "test": over_seeds_and_rows(
+                "test": difference_over_seeds_and_rows(
                     squares[0].to_numpy(), squares[1].to_numpy(), units, seed
                 ),
             }

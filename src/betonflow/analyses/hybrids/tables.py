@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from betonflow.analyses.notes import note, noted
-from betonflow.analyses.papers.verdicts import is_papers_data, select
+from betonflow.analyses.verdicts import is_papers_data, select
 from betonflow.config.published import Published
-from betonflow.evaluation.fits import Fit, TunerRun
 from betonflow.evaluation.metrics import RELATIVE, rec_auc, rec_curve, scores
+from betonflow.reports.notes import note, table_with_notes
+from betonflow.training.records import Fit, TuningRun
 
 SCORES = ["r2", "rmse", "mae", "wi", "rsr"]
 PARTS = ["train", "cv", "test"]
@@ -36,7 +36,7 @@ def _scores(fit: Fit, rows: pd.DataFrame) -> dict[str, Any]:
 
 
 def part_scores(fits: Sequence[Fit]) -> pd.DataFrame:
-    return noted(
+    return table_with_notes(
         [
             {"model": fit.model, "part": part, **_scores(fit, fit.part(part))}
             | {"note": note(fit.notes)}
@@ -66,7 +66,7 @@ def rec_curves(fits: Sequence[Fit]) -> pd.DataFrame:
     )
 
 
-def hyperparameters(runs: Sequence[TunerRun]) -> pd.DataFrame:
+def hyperparameters(runs: Sequence[TuningRun]) -> pd.DataFrame:
     return pd.DataFrame(
         {"model": run.tuner, "parameter": name, "low": low, "high": high, "step": step}
         | {"value": run.tuning.parameters[name]}
@@ -75,7 +75,7 @@ def hyperparameters(runs: Sequence[TunerRun]) -> pd.DataFrame:
     )
 
 
-def cost(fits: Sequence[Fit], runs: Sequence[TunerRun]) -> pd.DataFrame:
+def cost(fits: Sequence[Fit], runs: Sequence[TuningRun]) -> pd.DataFrame:
     """CPU seconds of the search and the final fit."""
     searches = {run.tuner: run for run in runs}
     lines = []

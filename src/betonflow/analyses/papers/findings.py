@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from betonflow.analyses.papers.verdicts import AGREES_WITHIN, DIFFERS_BEYOND
+from betonflow.analyses.verdicts import AGREES_WITHIN, DIFFERS_BEYOND
 from betonflow.data.splits import PROTOCOL_NAMES
 from betonflow.reports.results import Results
 from betonflow.reports.wording import on, series

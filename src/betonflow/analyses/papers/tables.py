@@ -3,7 +3,7 @@
 import pandas as pd
 
 from betonflow.analyses.hybrids.searches import RIVALS
-from betonflow.analyses.papers.verdicts import COLUMNS, compare, is_papers_data, select
+from betonflow.analyses.verdicts import COLUMNS, compare, is_papers_data, select
 from betonflow.config.published import Published
 from betonflow.models.catalog import LEARNERS, tuned
 from betonflow.reading.text import counted

@@ -6,7 +6,7 @@ from matplotlib.patches import Patch
 
 from betonflow.config.study import Legend
 from betonflow.plots.labels import model_heading
-from betonflow.plots.marks import INK, PALE, model_dot, swatch
+from betonflow.plots.marks import INK, PALE, legend_handle, model_dot
 from betonflow.plots.printed import PAGE, PrintedFigure
 from betonflow.plots.scores import score_rows
 
@@ -27,6 +27,6 @@ def by_seed(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
         axes.margins(x=0.12)
     panels["r2"].set_ylabel("Seed")
     if len(table) > 1:
-        line, band = swatch(color=INK, linewidth=0.8), Patch(color=PALE)
+        line, band = legend_handle(color=INK, linewidth=0.8), Patch(color=PALE)
         figure.key([(line, "Mean"), (band, "± one standard deviation")])
     return figure

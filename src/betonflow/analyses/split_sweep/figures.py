@@ -5,7 +5,7 @@ import pandas as pd
 from betonflow.config.study import Legend
 from betonflow.plots import typeset
 from betonflow.plots.labels import model_heading, score_name
-from betonflow.plots.marks import Look, model_dot, swatch
+from betonflow.plots.marks import Look, legend_handle, model_dot
 from betonflow.plots.printed import PAGE, PrintedFigure
 from betonflow.plots.scores import score_panels
 
@@ -25,5 +25,7 @@ def sweep(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
         if len(share) <= 5:
             axes.set_xticks(share, [f"{value:.3g}" for value in share])
     panels["r2"].plot(share, table["train_r2"], **trained)
-    figure.key([(swatch(**tested), "Test rows"), (swatch(**trained), "Training rows")])
+    figure.key(
+        [(legend_handle(**tested), "Test rows"), (legend_handle(**trained), "Training rows")]
+    )
     return figure

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from betonflow.analyses.validation import findings as validation
-from betonflow.models.catalog import traits
+from betonflow.models.catalog import model_info
 from betonflow.reports.results import Results
 from betonflow.reports.wording import amount, fixed, label, labels, on, percent
 
@@ -54,7 +54,7 @@ def choice(results: Results) -> str:
         )
     if results.has("validation_pairs"):
         text += f" {_standing(results, model)}"
-    for better in [name for name in _surely_better(results, model) if traits(name).savable][:1]:
+    for better in [name for name in _surely_better(results, model) if model_info(name).savable][:1]:
         text += f" To save {label(better)} too, add {better} to the study's “save” key."
     return text.strip()
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from betonflow.analyses.notes import note, noted
 from betonflow.config.study import Legend
 from betonflow.data.dataset import Dataset
-from betonflow.evaluation.fits import Fit
 from betonflow.evaluation.held_out import assess
+from betonflow.reports.notes import note, table_with_notes
+from betonflow.training.records import Fit
 
 
 def headline(data: Dataset, fits: Sequence[Fit], level: float, legend: Legend) -> pd.DataFrame:
@@ -27,6 +27,6 @@ def headline(data: Dataset, fits: Sequence[Fit], level: float, legend: Legend) -
                 "note": said,
             }
         )
-    table = noted(lines).drop(columns=["calibration", "known_calibration"])
+    table = table_with_notes(lines).drop(columns=["calibration", "known_calibration"])
     optional = table.filter(regex="^(named|known)_")
     return table.drop(columns=optional.columns[optional.isna().all()])

@@ -11,19 +11,28 @@ from scipy.special import expit
 from betonflow.config.study import Legend
 from betonflow.data.splits import PROTOCOL_NAMES
 from betonflow.evaluation.held_out import covered, interval_scores
-from betonflow.models.catalog import traits
+from betonflow.models.catalog import model_info
 from betonflow.plots import typeset
 from betonflow.plots.labels import amount, in_unit, number, plain, score_name
-from betonflow.plots.marks import DASHES, GREY, INK, Look, cloud, padded, swatch, thinned
+from betonflow.plots.marks import (
+    DASHES,
+    GREY,
+    INK,
+    Look,
+    axis_limits,
+    legend_handle,
+    sample_points,
+    scatter_style,
+)
 from betonflow.plots.predictions import square
 from betonflow.plots.printed import (
     PAGE,
     WIDE,
     PrintedFigure,
-    explain_absence,
     grid,
     letter,
     name_rows,
+    placeholder_figure,
     write_beside,
 )
 
@@ -44,11 +53,11 @@ def protocols(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
     models = list(dict.fromkeys([*strictest["model"], *table["model"]]))
     figure = PrintedFigure(PAGE if len(names) > 2 else WIDE, 16 + 5.5 * len(models))
     panels = grid(figure, len(names), len(names))
-    reach = padded(table["rmse"], table["rmse_high"], 0)[1]
+    reach = axis_limits(table["rmse"], table["rmse_high"], 0)[1]
     for axes, protocol in zip(panels, names, strict=True):
         own = table[table["protocol"] == protocol].set_index("model").reindex(models)
         rows = np.arange(len(models))
-        axes.barh(rows, own["rmse"], 0.68, color=[traits(model).colour for model in models])
+        axes.barh(rows, own["rmse"], 0.68, color=[model_info(model).colour for model in models])
         # A white edge keeps an interval visible on a dark bar.
         for colour, thickness in (("white", 1.8), (INK, 0.8)):
             axes.hlines(rows, own["rmse_low"], own["rmse_high"], colour, linewidth=thickness)
@@ -56,13 +65,13 @@ def protocols(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
         for row, (end, value) in enumerate(zip(ends, own["rmse"], strict=True)):
             label = number(value, like=strictest["rmse"].min())
             write_beside(axes, label, end, row)
-        name_rows(axes, [traits(model).label for model in models])
+        name_rows(axes, [model_info(model).label for model in models])
         axes.set(xlim=(0, 1.2 * reach), xlabel=typeset.wrap(score_name("rmse", legend), 120))
     for axes in panels[1:]:
         axes.set_yticks([])
     letter(panels, [PROTOCOL_NAMES[protocol] for protocol in names])
     if table["rmse_high"].notna().any():
-        figure.key([(swatch(color=INK, linewidth=0.8), "95% interval")])
+        figure.key([(legend_handle(color=INK, linewidth=0.8), "95% interval")])
     return figure
 
 
@@ -79,34 +88,36 @@ def intervals(rows: pd.DataFrame, legend: Legend) -> PrintedFigure:
     figure = PrintedFigure(side * len(names), (side + 2) * len(models), legend.target.name)
     pairs = [(model, protocol) for model in models for protocol in names]
     panels = grid(figure, len(pairs), len(names))
-    limits = padded(rows["measured"], rows["predicted"], margin=0.08)
+    limits = axis_limits(rows["measured"], rows["predicted"], margin=0.08)
     for axes, (model, protocol) in zip(panels, pairs, strict=True):
         own = rows[(rows["model"] == model) & (rows["protocol"] == protocol)]
-        shown, sampled = thinned(own)
+        shown, sampled = sample_points(own)
         figure.note(sampled, sampled and "Coverage and width use them all.")
         square(axes, limits, "Predicted", "Measured", legend)
-        style, bounded = cloud(len(shown)), shown.dropna(subset="lower")
+        style, bounded = scatter_style(len(shown)), shown.dropna(subset="lower")
         bars = axes.vlines(bounded["predicted"], bounded["lower"], bounded["upper"], _INTERVAL)
         bars.set(linewidth=0.7, zorder=0, rasterized=style["rasterized"])
         held = covered(bounded)
         for points, mark in (
-            (bounded[held], {"color": traits(model).colour}),
+            (bounded[held], {"color": model_info(model).colour}),
             (bounded[~held], _MISSED | {"linewidths": 0.6, "alpha": 1, "s": 7}),
             (shown[shown["lower"].isna()], {"color": GREY, "marker": "s"}),
         ):
             axes.scatter(points["predicted"], points["measured"], **style | mark)
         axes.text(0.03, 0.99, _coverage(own, legend), transform=axes.transAxes, va="top")
-    letter(panels, [typeset.wrap(f"{traits(m).label}: {PROTOCOL_NAMES[p]}", 125) for m, p in pairs])
+    letter(
+        panels, [typeset.wrap(f"{model_info(m).label}: {PROTOCOL_NAMES[p]}", 125) for m, p in pairs]
+    )
     dot = {"marker": "o", "linestyle": "", "markeredgewidth": 0}
-    inside = tuple(swatch(color=traits(model).colour, **dot) for model in models)
+    inside = tuple(legend_handle(color=model_info(model).colour, **dot) for model in models)
     entries = [
-        (swatch(color=GREY, linewidth=0.8), "1:1 line"),
+        (legend_handle(color=GREY, linewidth=0.8), "1:1 line"),
         (Patch(color=_INTERVAL), "Intervals"),
         (inside, "Inside"),
-        (swatch(linestyle="", **_MISSED), "Outside"),
+        (legend_handle(linestyle="", **_MISSED), "Outside"),
     ]
     if rows["lower"].isna().any():
-        entries.append((swatch(color=GREY, **dot | {"marker": "s"}), "No interval"))
+        entries.append((legend_handle(color=GREY, **dot | {"marker": "s"}), "No interval"))
     figure.key(entries)
     return figure
 
@@ -115,29 +126,29 @@ def chances(rows: pd.DataFrame, legend: Legend) -> PrintedFigure:
     """A panel per model, on a scale that opens out the tails, where the decisions are."""
     rows = rows.dropna(subset="chance")
     if rows.empty:
-        return explain_absence("There are too few groups to state chances.")
+        return placeholder_figure("There are too few groups to state chances.")
     models, ticks = list(rows["model"].unique()), [0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99]
     figure = PrintedFigure(max(85, 70 * min(2, len(models))), 75 * -(-len(models) // 2))
     panels, stated = (
         grid(figure, len(models), min(2, len(models))),
         expit(np.linspace(-4.6, 4.6, 47)),
     )
-    entries = {"As stated": swatch(color=GREY, linewidth=0.8)}
+    entries = {"As stated": legend_handle(color=GREY, linewidth=0.8)}
     for axes, model in zip(panels, models, strict=True):
         axes.plot([0.005, 0.995], [0.005, 0.995], color=GREY, linewidth=0.8)
         for protocol, dashes in zip(_protocols(rows)[::-1], DASHES, strict=False):
             own = rows.loc[(rows["model"] == model) & (rows["protocol"] == protocol), "chance"]
             if len(own):
                 observed = np.clip(np.searchsorted(np.sort(own), stated) / len(own), 0.005, 0.995)
-                axes.plot(stated, observed, color=traits(model).colour, linestyle=dashes)
-                entries[PROTOCOL_NAMES[protocol]] = swatch(color=INK, linestyle=dashes)
+                axes.plot(stated, observed, color=model_info(model).colour, linestyle=dashes)
+                entries[PROTOCOL_NAMES[protocol]] = legend_handle(color=INK, linestyle=dashes)
         axes.set(xscale="logit", yscale="logit", xlim=(0.005, 0.995), ylim=(0.005, 0.995))
         for axis, name in ((axes.xaxis, "Stated chance (%)"), (axes.yaxis, "Observed share (%)")):
             axis.set_ticks(ticks, [f"{100 * tick:g}" for tick in ticks])
             axis.set_ticks([], minor=True)
             axis.set_label_text(name)
         axes.grid()
-    letter(panels, [traits(model).label for model in models])
+    letter(panels, [model_info(model).label for model in models])
     figure.key([(handle, label) for label, handle in entries.items()])
     return figure
 
@@ -152,7 +163,7 @@ def _age_axis(axes: Axes, ages: pd.Series, tested: pd.Series) -> None:
     def inverse(position: np.ndarray) -> np.ndarray:
         return np.exp(position) + origin
 
-    low, high = padded(forward(ages.to_numpy()))
+    low, high = axis_limits(forward(ages.to_numpy()))
     axes.set_xscale("function", functions=(forward, inverse))
     ticks: dict[float, float] = {}
     usual = [age for age in _USUAL_AGES if ages.min() < age < ages.max()]
@@ -169,7 +180,7 @@ def age_curves(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
     assert legend.age is not None
     curves = curves.dropna(subset="age")
     if curves.empty:
-        return explain_absence("No mix has a known age.")
+        return placeholder_figure("No mix has a known age.")
     mixes = curves.groupby("first_row", sort=False)
     order = curves[curves["model"] == "measured"].groupby("first_row")["value"].mean()
     order = order.reindex(list(mixes.groups)).sort_values(kind="stable").index
@@ -180,11 +191,11 @@ def age_curves(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
     figure = PrintedFigure(max(90, PAGE * columns / 3), height, legend.target.name)
     panels = grid(figure, len(mixes), columns)
     point: Look = {"color": INK, "marker": "o", "linestyle": "", "markersize": 3.5}
-    entries: dict[str, Any] = {"Measured": swatch(**point)}
+    entries: dict[str, Any] = {"Measured": legend_handle(**point)}
     for place, (axes, first_row) in enumerate(zip(panels, order, strict=True)):
         mix = mixes.get_group(first_row)
         for position, model in enumerate(models):
-            curve, look = mix[mix["model"] == model].sort_values("age"), traits(model)
+            curve, look = mix[mix["model"] == model].sort_values("age"), model_info(model)
             style: Look = {"color": look.colour, "linestyle": DASHES[position % len(DASHES)]}
             (entries[look.label],) = axes.plot(curve["age"], curve["value"], **style)
             if curve["lower"].notna().any():
@@ -195,7 +206,7 @@ def age_curves(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
         axes.plot(tests["age"], tests["value"], **point)
         _age_axis(axes, curves["age"], curves.loc[curves["model"] == "measured", "age"])
         beside = curves["first_row"].isin(order[place - place % columns :][:columns])
-        axes.set_ylim(padded(curves.loc[beside, ["value", "lower", "upper"]]))
+        axes.set_ylim(axis_limits(curves.loc[beside, ["value", "lower", "upper"]]))
         axes.set(xlabel=age_label, ylabel=typeset.wrap(in_unit("Measured, predicted", legend), 105))
     letter(panels, [f"The mix of row {int(row)}" for row in order])
     figure.key([(handle, label) for label, handle in entries.items()])

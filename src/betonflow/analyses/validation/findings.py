@@ -7,7 +7,7 @@ import pandas as pd
 
 from betonflow.evaluation.applicability import FAR_QUANTILE
 from betonflow.evaluation.held_out import strictest
-from betonflow.models.catalog import traits, validated_models
+from betonflow.models.catalog import model_info, validated_models
 from betonflow.reading.text import counted
 from betonflow.reports.results import Results
 from betonflow.reports.wording import amount, label, labels, number, on, percent, series
@@ -178,7 +178,7 @@ def updating(results: Results) -> list[str]:
 def methods(results: Results) -> str:
     budget, study = results.preset.validation_swarm, results.study
     names = validated_models(study, results.preset) if results.has("validation") else study.save
-    models = [traits(name) for name in names]
+    models = [model_info(name) for name in names]
     schemes = series(
         f"{folds} folds{f' drawn {repeats} times' * (repeats > 1)} {on(protocol)}"
         for protocol, (folds, repeats) in results.folds.items()

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from betonflow.data.dataset import Dataset
-from betonflow.evaluation.fits import Fit
 from betonflow.evaluation.held_out import inner_calibration, spread_of
 from betonflow.mix.roles import BINDERS
 from betonflow.models.law.formula import USUAL_DAYS
+from betonflow.training.records import Fit
 
 SHOWN_MIXES = 6
 

@@ -7,30 +7,30 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from betonflow.analyses.notes import note, noted
 from betonflow.config.study import External
 from betonflow.data.dataset import Dataset
-from betonflow.evaluation.applicability import MAX_MIXES, Domain
-from betonflow.evaluation.comparison import Resampled, holm
-from betonflow.evaluation.fits import Fit
+from betonflow.evaluation.applicability import MAX_MIXES, ApplicabilityDomain
+from betonflow.evaluation.comparison import ClusterBootstrap, holm
 from betonflow.evaluation.held_out import clusters, held_out, interval_scores
 from betonflow.evaluation.metrics import RELATIVE, scores
-from betonflow.predictor.format.file import load_model
-from betonflow.predictor.score import judge_on
+from betonflow.predictor.model import load_model
+from betonflow.predictor.score import score_on
+from betonflow.reports.notes import note, table_with_notes
+from betonflow.training.records import Fit
 
 THIRDS = ["lowest", "middle", "highest"]
 
 
 def _resampled(
     data: Dataset, rows: pd.DataFrame, seed: int
-) -> Iterator[tuple[str, list[str], Resampled]]:
+) -> Iterator[tuple[str, list[str], ClusterBootstrap]]:
     """Each protocol, its models, and their errors in the same resamples of groups."""
     rows = rows.assign(error=rows["predicted"] - rows["measured"])
     for protocol, part in rows.groupby("protocol", sort=False):
         models = list(part["model"].unique())
         errors = part.pivot(index=["seed", "id"], columns="model", values="error")[models]
         groups = clusters(data, protocol, errors.index.get_level_values("id"))
-        yield protocol, models, Resampled.of(errors.to_numpy(), groups, seed)
+        yield protocol, models, ClusterBootstrap.of(errors.to_numpy(), groups, seed)
 
 
 def pooled_scores(data: Dataset, fits: Sequence[Fit], level: float, seed: int) -> pd.DataFrame:
@@ -48,7 +48,7 @@ def pooled_scores(data: Dataset, fits: Sequence[Fit], level: float, seed: int) -
                 | scores(part["measured"], part["predicted"], RELATIVE)
                 | {"note": note(sentence for fit in own for sentence in fit.notes)}
             )
-    return noted(lines)
+    return table_with_notes(lines)
 
 
 def paired_differences(data: Dataset, fits: Sequence[Fit], level: float, seed: int) -> pd.DataFrame:
@@ -97,7 +97,7 @@ def applicability(data: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
     rows = rows[rows["protocol"] != "random_rows"].assign(flag="")
     for _, fold in rows.groupby(["protocol", "seed", "fold"]):
         tested = np.isin(data.ids, fold["id"])
-        domain, X = Domain.learn(data.take(~tested)), data.X[tested]
+        domain, X = ApplicabilityDomain.learn(data.take(~tested)), data.X[tested]
         outside, far = domain.outside(X).any(axis=1), domain.far(domain.nearest(X)[0])
         flags = pd.Series(np.select([outside, far], FLAGS[1:], FLAGS[0]), data.ids[tested])
         rows.loc[fold.index, "flag"] = fold["id"].map(flags)
@@ -114,14 +114,14 @@ def applicability(data: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
                 | {"rmse": np.nan, "mae": np.nan, **errors}
                 | {"coverage": interval_scores(own)["coverage"], "note": note}
             )
-    return noted(lines)
+    return table_with_notes(lines)
 
 
 def external(models: Sequence[Path], file: Path, layout: External) -> pd.DataFrame:
     """Each saved model on further tests. Its first line has the verdict."""
     tables = []
     for model in map(load_model, models):
-        found = judge_on(model, file, layout)
+        found = score_on(model, file, layout)
         scored = found.scores.drop(columns="data", errors="ignore")
         scored.insert(0, "model", model.card.name)
         tables.append(scored.assign(remarks=pd.Series([" ".join(found.remarks)])))

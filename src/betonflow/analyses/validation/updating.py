@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from betonflow.data.dataset import Dataset
-from betonflow.evaluation.fits import Fit
 from betonflow.evaluation.held_out import inner_calibration, interval_scores
-from betonflow.evaluation.intervals import Calibration
 from betonflow.evaluation.metrics import scores
+from betonflow.forecast.calibration import Calibration
 from betonflow.models.blend.features import NEW_SOURCE
 from betonflow.models.blend.fitted import Blend
 from betonflow.models.law.formula import USUAL_DAYS
 from betonflow.predictor.early import Early, update
+from betonflow.training.records import Fit, FittedEstimator
 
 FEWEST_PAIRS, MOST_ROWS = 10, 400
 OWN_MIXES, DRAWS = (1, 2, 3, 5), 2
@@ -22,7 +22,7 @@ _COLUMNS = ["given", "method", "measured", "predicted", "lower", "upper"]
 
 
 def updating(
-    data: Dataset, fits: Sequence[Fit], blends: Sequence[Any], level: float
+    data: Dataset, fits: Sequence[Fit], blends: Sequence[FittedEstimator], level: float
 ) -> pd.DataFrame:
     """`blends` are the estimators of `fits`. A table that allows neither trial gives no lines."""
     parts: list[pd.DataFrame] = []

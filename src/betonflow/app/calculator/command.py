@@ -6,7 +6,7 @@ from pathlib import Path
 from betonflow.app.calculator.page import HOLDS, calculator_page
 from betonflow.app.output import check_output, writing
 from betonflow.files import write_text
-from betonflow.predictor.format.file import load_model
+from betonflow.predictor.model import load_model
 
 
 def calculator_command(model: Path, output: Path, *, force: bool = False) -> None:

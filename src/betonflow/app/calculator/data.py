@@ -9,7 +9,7 @@ import pandas as pd
 
 from betonflow.config.study import Input
 from betonflow.design.ingredients import PROPERTIES, Ingredients
-from betonflow.evaluation.forecast import LOG_ODDS
+from betonflow.forecast.distribution import LOG_ODDS
 from betonflow.mix.materials import KILOGRAMS
 from betonflow.mix.proportions import WETTEST, volume
 from betonflow.mix.roles import BINDERS, INGREDIENTS

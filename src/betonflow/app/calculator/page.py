@@ -2,7 +2,6 @@
 
 import base64
 import hashlib
-from collections.abc import Sequence
 from pathlib import Path
 
 from jinja2 import Environment
@@ -12,8 +11,7 @@ from betonflow.files import SIGNATURE
 from betonflow.mix.materials import CREDIT
 from betonflow.mix.roles import WATERS
 from betonflow.predictor.card import SYNTHETIC
-from betonflow.predictor.format.file import load_model
-from betonflow.predictor.model import SavedModel
+from betonflow.predictor.model import SavedModel, load_model
 
 HOLDS = "This file holds the model's tests, so share it only with those who may see them."
 # The scripts share one scope, in this order.
@@ -22,8 +20,8 @@ _NAMES = ("page.html.j2", "page.css", *(f"{name}.js" for name in _SCRIPTS))
 PARTS = tuple(Path(__file__).with_name(name) for name in _NAMES)
 
 
-def calculator_page(model: SavedModel, parts: Sequence[Path] = PARTS) -> str:
-    template, style, *scripts = (part.read_text("utf-8") for part in parts)
+def calculator_page(model: SavedModel) -> str:
+    template, style, *scripts = (part.read_text("utf-8") for part in PARTS)
     script, roles = "\n".join(['"use strict";', *scripts]), model.card.roles
     policy = f"default-src 'none'; script-src {_hashed(script)}; style-src {_hashed(style)}; "
     return (
@@ -45,8 +43,8 @@ def calculator_page(model: SavedModel, parts: Sequence[Path] = PARTS) -> str:
     )
 
 
-def calculator_of(model: Path, parts: Sequence[Path]) -> str:
-    return calculator_page(load_model(model), parts)
+def calculator_of(model: Path) -> str:
+    return calculator_page(load_model(model))
 
 
 def _hashed(text: str) -> str:

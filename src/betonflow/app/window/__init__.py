@@ -18,7 +18,7 @@ def open_window(model: Path | None) -> None:
             "install python3-tk`; Homebrew: `brew install python-tk`; conda: `conda install tk`), "
             "or use `betonflow predict`."
         ) from None
-    from betonflow.predictor.format.file import load_model
+    from betonflow.predictor.model import load_model
 
     saved = load_model(model) if model else None
     try:

@@ -8,8 +8,7 @@ from betonflow.app.window.look import apply_theme, em, paragraph, shortened
 from betonflow.app.window.page import Page
 from betonflow.errors import UserError
 from betonflow.predictor.card import SYNTHETIC, Card
-from betonflow.predictor.format.file import load_model
-from betonflow.predictor.model import SavedModel
+from betonflow.predictor.model import SavedModel, load_model
 from betonflow.reading.text import text_of
 
 

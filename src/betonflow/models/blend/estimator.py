@@ -9,7 +9,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import nnls
 
-from betonflow.data.dataset import Schema
 from betonflow.data.folds import fold_pairs
 from betonflow.mix.roles import Role
 from betonflow.models.base import RandomState, Regressor, as_seed
@@ -183,9 +182,3 @@ def member_weights(
     rows = np.vstack([evidence, np.eye(len(prior)) / _WEIGHT_WIDTH, np.full(len(prior), 1e4)])
     weights = nnls(rows, np.concatenate([np.zeros(len(y)), prior / _WEIGHT_WIDTH, [1e4]]))[0]
     return weights / weights.sum()
-
-
-def build(schema: Schema, seed: int, effort: str) -> BlendRegressor:
-    return BlendRegressor(
-        schema.roles, schema.categorical, schema.strength, effort, seed, schema.age_unit
-    )

@@ -52,7 +52,7 @@ class Trend:
 
 
 @dataclass(frozen=True)
-class Beyond:
+class Extrapolation:
     """The law outside the knots: its s and g before and after the tested ages, and its b."""
 
     young_s: float = 0
@@ -93,7 +93,7 @@ class Blend:
     trees: ObliviousTrees
     water: Axis
     age: Axis
-    beyond: Beyond
+    beyond: Extrapolation
     batch: float
     specimen: float
 

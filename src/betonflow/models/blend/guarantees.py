@@ -6,7 +6,7 @@ import numpy as np
 
 from betonflow.data.folds import sample_rows
 from betonflow.models.blend.features import NEW_SOURCE, Points
-from betonflow.models.blend.fitted import Beyond, Blend
+from betonflow.models.blend.fitted import Blend, Extrapolation
 
 _MOST_MIXES = 200
 # The least rate of hardening, and the least exponent of water/binder, beyond the tests.
@@ -30,17 +30,21 @@ def with_guarantees(blend: Blend, mixes: Points) -> Blend:
     return replace(blend, beyond=_beyond(blend, by_age))
 
 
-def _beyond(blend: Blend, by_age: np.ndarray) -> Beyond:
+def _beyond(blend: Blend, by_age: np.ndarray) -> Extrapolation:
     if blend.trend is None:
-        return Beyond()
+        return Extrapolation()
     law, direction = blend.trend.law, blend.age.direction
     b = {-1: max(law.b, _LEAST_B), 0: 0, 1: min(law.b, 0)}[blend.water.direction]
     hardening = max(law.s, _LEAST_S), max(law.g, 0)
     if direction == 1:
-        return Beyond(*hardening, *hardening, b)
+        return Extrapolation(*hardening, *hardening, b)
     if direction == -1:
         roots = blend.target.roots(by_age[[0, -1]])
         days = np.maximum(blend.features.days(blend.age.knots[[0, -1]]), 0.01)
         g = min(0, float(2 * np.log(roots[1] / roots[0]) / np.log(days[1] / days[0])))
-        return Beyond(0, g, 0, g, b)
-    return Beyond(*hardening, b=b) if len(by_age) > 1 and by_age[1] > by_age[0] else Beyond(b=b)
+        return Extrapolation(0, g, 0, g, b)
+    return (
+        Extrapolation(*hardening, b=b)
+        if len(by_age) > 1 and by_age[1] > by_age[0]
+        else Extrapolation(b=b)
+    )

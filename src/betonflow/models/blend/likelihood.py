@@ -16,6 +16,7 @@ from scipy.sparse import csr_array
 
 from betonflow.models.blend.posterior import Sites, Term, by_row, matern
 from betonflow.models.kernel import squared_distances
+from betonflow.models.rounding import round_to_step
 
 
 class Prior(NamedTuple):
@@ -135,7 +136,8 @@ def tune(likelihood: Likelihood, steps: int) -> np.ndarray:
 
     bounds = np.column_stack([centre - 4, centre + 5])
     options = {"maxfun": steps, "maxcor": 30, "ftol": 1e-5}
-    return minimize(per_row, centre, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+    found = minimize(per_row, centre, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    return round_to_step(found.x)
 
 
 def terms_of(logs: np.ndarray, origin: np.ndarray, priors: Sequence[Prior]) -> tuple[Term, ...]:

@@ -11,7 +11,7 @@ from betonflow.data.folds import sample_groups
 from betonflow.models.blend.axes import Axis
 from betonflow.models.blend.batches import Scatter, scatter_of
 from betonflow.models.blend.features import NO_SOURCE, Features, Points, distinct_rows
-from betonflow.models.blend.fitted import Beyond, Blend, TargetScale
+from betonflow.models.blend.fitted import Blend, Extrapolation, TargetScale
 from betonflow.models.blend.guarantees import with_guarantees
 from betonflow.models.blend.likelihood import (
     MIX_TERMS,
@@ -23,10 +23,11 @@ from betonflow.models.blend.likelihood import (
 )
 from betonflow.models.blend.posterior import OWN_OFFSET, Process, Sites
 from betonflow.models.blend.trend import fit_trend
-from betonflow.models.encoding import Encoding, spread
+from betonflow.models.encoding import Encoding, scale_of
 from betonflow.models.kernel import row_blocks
 from betonflow.models.law.formula import Amounts
 from betonflow.models.oblivious import ObliviousTrees
+from betonflow.models.rounding import round_to_step
 from betonflow.models.trees.catboost import ensemble
 
 # CatBoost considers half, or at most this many, features at each split.
@@ -152,10 +153,12 @@ class Fitter:
         alphas = np.array([process.solve(values[held]) for values in targets])
         cases = np.column_stack([points.mixes, points.age, points.water]).astype(np.float32)
         residuals = (targets - _source_offsets(process, alphas, points))[: 2 if trend else 1]
-        trees = [self._trees(cases, values) for values in residuals]
+        trees = [self._trees(cases, round_to_step(values)) for values in residuals]
         axes = Axis.learn(points.water), Axis.learn(points.age)
         scatter = _scatter(process, points, roots, target)
-        blend = Blend(features, target, trend, 0, process, trees[0], *axes, Beyond(), *scatter)
+        blend = Blend(
+            features, target, trend, 0, process, trees[0], *axes, Extrapolation(), *scatter
+        )
         members = Members(blend, alphas, [trees[0], trees[-1]], points.take(held))
         mixes = points.take(np.unique(recipes, return_index=True)[1])
         return replace(members, blend=with_guarantees(members.weighted(PRIOR_WEIGHTS), mixes))
@@ -187,7 +190,7 @@ class Fitter:
         roots = np.sqrt(y) if self.strength else y
         floor = roots[roots > 0].min() / 2 if self.strength and roots.any() else 0
         power = 2 if self.strength else 1
-        return TargetScale(power, float(roots.mean()), spread(roots), float(floor))
+        return TargetScale(power, float(roots.mean()), scale_of(roots), float(floor))
 
     def _trees(self, cases: np.ndarray, y: np.ndarray) -> ObliviousTrees:
         if np.ptp(y) == 0 or not np.ptp(cases, axis=0).any():

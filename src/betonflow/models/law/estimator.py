@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import least_squares
 
-from betonflow.data.dataset import Schema
 from betonflow.data.folds import sample_rows
 from betonflow.mix.roles import BINDERS
 from betonflow.models.base import Regressor
 from betonflow.models.law.formula import Amounts, Law
+from betonflow.models.rounding import round_to_step
 
 # Prior means and SDs of a, b, s, s′, g and m; then of log k and of h for slag, fly ash, silica fume
 # and other binders.
@@ -57,13 +57,15 @@ def fit_law(
 
     p, scatter = _MEANS, 0.05
     for _ in range(2):
-        p = least_squares(
+        found = least_squares(
             lambda p, sd: np.append(errors(p) / sd, (p - _MEANS) / _SDS),
             p,
             bounds=(_MEANS - 10 * _SDS, _MEANS + 10 * _SDS),
             args=(scatter,),
             ftol=1e-4,
-        ).x
+            jac="3-point",
+        )
+        p = np.clip(round_to_step(found.x), _MEANS - 10 * _SDS, _MEANS + 10 * _SDS)
         scatter = max(0.01, float(np.sqrt(np.sum(errors(p) ** 2) / weighted.mixes)))
     return law(p, float(level))
 
@@ -100,7 +102,3 @@ class AbramsRegressor(Regressor):
 
     def _predict(self, X: np.ndarray) -> np.ndarray:
         return np.exp(self.law_.log_strength(*self.amounts_.read(self.amounts_.fill(X))))
-
-
-def build(schema: Schema, seed: int) -> AbramsRegressor:
-    return AbramsRegressor(schema.roles, schema.age_unit)

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import cho_factor, cho_solve, eigh
 
-from betonflow.data.dataset import Schema
 from betonflow.data.folds import sample_rows
 from betonflow.models.base import RandomState, Regressor, as_seed
 from betonflow.models.encoding import Encoding
@@ -115,7 +114,3 @@ def solve_low_rank(
         right += design.T @ y[block]
     weights = cho_solve(cho_factor(normal), right)
     return whiten @ weights[:-1], float(weights[-1])
-
-
-def build(schema: Schema, seed: int, gamma: float, sigma2: float) -> LSSVMRegressor:
-    return LSSVMRegressor(gamma, sigma2, categorical=schema.categorical, random_state=seed)

@@ -9,13 +9,12 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.ensemble import GradientBoostingRegressor
 
-from betonflow.data.dataset import Schema
 from betonflow.models.base import RandomState, Regressor, as_seed, fit_in_groups
-from betonflow.models.encoding import Imputer
-from betonflow.models.lssvm import estimator as lssvm
+from betonflow.models.encoding import Imputer, scale_of
 from betonflow.models.lssvm.matlab_defaults import BAGGING_TREES, FOREST_TREES, LEAF_ROWS, LSBOOST
 from betonflow.models.lssvm.self_tuning import DELSSVMRegressor
 from betonflow.models.portable import Fusion
+from betonflow.models.rounding import round_to_step
 from betonflow.models.trees.forest import forest_notes, random_forest
 
 LEARNERS = ("forest", "bagging", "boosting")
@@ -65,7 +64,7 @@ class ResidualFusionRegressor(Regressor):
         if base.get_params().get("random_state", seed) is None:
             base.set_params(random_state=seed)
         self.base_ = fit_in_groups(base, X, y, groups)
-        residuals = y - self.base_.predict(X)
+        residuals = round_to_step(y - self.base_.predict(X), scale_of(y))
         imputer = Imputer.learn(X, self.categorical)
         codes = imputer.transform(X)
         self.learners_ = [
@@ -94,15 +93,4 @@ def _learner(name: str, shape: tuple[int, ...], seed: int) -> Any:
         n_estimators=trees,
         min_samples_leaf=LEAF_ROWS,
         max_features=ceil(inputs / 3),
-    )
-
-
-def build(
-    schema: Schema, seed: int, learners: Sequence[str], gamma: float, sigma2: float
-) -> ResidualFusionRegressor:
-    return ResidualFusionRegressor(
-        lssvm.build(schema, seed, gamma, sigma2),
-        learners=tuple(learners),
-        categorical=schema.categorical,
-        random_state=seed,
     )

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from betonflow.data.dataset import Dataset
 from betonflow.data.folds import sample_groups
 from betonflow.models.encoding import Encoding
 from betonflow.models.lssvm.fitness import Fitness, draw_folds
@@ -49,7 +48,7 @@ def evolve(
     notes = sampling_notes(len(used), len(y))
     interpolated = fitness == "fast"
     if interpolated:
-        result = minimise_interpolated(exact, BOUNDS, search, exact.rough)
+        result = minimise_interpolated(exact, BOUNDS, search)
         score = exact(result.x)
         if abs(result.fun - score) > AGREEMENT * score:
             interpolated = False
@@ -68,27 +67,4 @@ def evolve(
         iterations=iterations,
         interpolated=interpolated,
         notes=notes,
-    )
-
-
-def tune(
-    train: Dataset,
-    groups: np.ndarray | None,
-    seed: int,
-    *,
-    population: int,
-    iterations: int,
-    fitness: str,
-    max_rows: int,
-) -> Tuning:
-    return evolve(
-        train.X,
-        train.y,
-        groups,
-        seed,
-        categorical=train.schema.categorical,
-        population=population,
-        iterations=iterations,
-        fitness=fitness,
-        max_rows=max_rows,
     )

@@ -13,11 +13,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import RegressorMixin
+from sklearn.metrics import root_mean_squared_error
 
 from betonflow.data.dataset import Dataset, Schema
 from betonflow.data.folds import fold_pairs, sample_groups
 from betonflow.errors import UserError
-from betonflow.evaluation.metrics import rmse
 from betonflow.models.base import Regressor
 from betonflow.models.encoding import Encoding
 from betonflow.tuning import Range, differential_evolution, grasshopper, northern_goshawk
@@ -71,7 +71,7 @@ def _suggestion(name: str, known: Sequence[str]) -> str:
     return "".join(f" (did you mean `{close}`?)" for close in get_close_matches(name, known, 1))
 
 
-class Standardised(Regressor):
+class StandardisedRegressor(Regressor):
     """Gives `estimator` the inputs imputed and standardised, and a 0/1 column for each level."""
 
     def __init__(self, estimator: Any, categorical: Sequence[int] = ()) -> None:
@@ -89,16 +89,16 @@ class Standardised(Regressor):
         return np.ravel(self.estimator_.predict(self.encoding_.transform(X))).astype(float)
 
 
-def build(
+def configured_regressor(
     schema: Schema, seed: int, /, estimator: str, fixed: Mapping[str, Any], **tuned: float
-) -> Standardised:
+) -> StandardisedRegressor:
     kind = regressor_class(estimator)
     ours = {
         k: v for k, v in (_QUIET | {"random_state": seed}).items() if k in parameter_names(kind)
     }
     if "random_seed" in fixed:
         ours.pop("random_state", None)
-    return Standardised(
+    return StandardisedRegressor(
         kind(**ours | {k: _typed(v) for k, v in fixed.items()} | tuned), schema.categorical
     )
 
@@ -112,7 +112,9 @@ def _typed(value: Any) -> Any:
     return value
 
 
-def point_of(search: Mapping[str, Sequence[float]], point: Sequence[float]) -> dict[str, float]:
+def parameters_at(
+    search: Mapping[str, Sequence[float]], point: Sequence[float]
+) -> dict[str, float]:
     """By name, with integers where a range has whole steps from a whole number."""
     whole = [bool(r.step) and r.step % 1 == r.low % 1 == 0 for r in starmap(Range, search.values())]
     return {n: round(v) if w else float(v) for n, v, w in zip(search, point, whole, strict=True)}
@@ -136,14 +138,23 @@ def tune(
     pairs = fold_pairs(len(y), None if groups is None else groups[used], FOLDS, seed)
 
     def error(point: np.ndarray) -> float:
-        model = build(train.schema, seed, estimator, fixed, **point_of(search, point.tolist()))
-        return float(np.mean([rmse(y[b], model.fit(X[a], y[a]).predict(X[b])) for a, b in pairs]))
+        model = configured_regressor(
+            train.schema, seed, estimator, fixed, **parameters_at(search, point.tolist())
+        )
+        return float(
+            np.mean(
+                [
+                    root_mean_squared_error(y[b], model.fit(X[a], y[a]).predict(X[b]))
+                    for a, b in pairs
+                ]
+            )
+        )
 
     ranges = {name: Range(*limits) for name, limits in search.items()}
     budget = {"population": population, "iterations": iterations, "seed": seed}
     result = OPTIMISERS[optimiser](error, list(ranges.values()), **budget)
     return Tuning(
-        parameters=point_of(search, result.x.tolist()),
+        parameters=parameters_at(search, result.x.tolist()),
         score=result.fun,
         rows=len(used),
         ranges=dict(ranges),

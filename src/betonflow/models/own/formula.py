@@ -11,7 +11,6 @@ from simpleeval import FunctionNotDefined, InvalidExpression, NameNotDefined, Si
 
 from betonflow.config.own_models import PLACEHOLDER
 from betonflow.config.study import Variable
-from betonflow.data.dataset import Schema
 from betonflow.errors import UserError
 from betonflow.models.base import Regressor
 from betonflow.models.encoding import Imputer
@@ -116,12 +115,3 @@ class FormulaRegressor(Regressor):
     def _predict(self, X: np.ndarray) -> np.ndarray:
         values = self._values(X, self.best_params_.values())
         return np.where(np.isfinite(values), values, self.mean_)
-
-
-def build(
-    schema: Schema, seed: int, expression: str | None, starts: Mapping[str, float]
-) -> FormulaRegressor:
-    """Without an expression, the only input is a column of predictions."""
-    return FormulaRegressor(
-        expression or f"{{{schema.inputs[0]}}}", schema.inputs, starts, schema.categorical
-    )

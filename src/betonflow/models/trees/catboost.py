@@ -3,9 +3,7 @@
 import numpy as np
 from catboost import CatBoostRegressor
 
-from betonflow.data.dataset import Schema
 from betonflow.models.trees.learner import TREE_COUNTS, Learner, Rows
-from betonflow.models.trees.on_codes import TreesOnCodes
 from betonflow.tuning.search import Range
 
 
@@ -36,7 +34,3 @@ LEARNER = Learner(
     {"learning_rate": Range(0.1, 1, 0.01), "depth": Range(1, 10, 1), "n_estimators": TREE_COUNTS},
     staged_errors,
 )
-
-
-def build(schema: Schema, seed: int, **parameters: float) -> TreesOnCodes:
-    return TreesOnCodes(ensemble(seed, **parameters), categorical=schema.categorical)

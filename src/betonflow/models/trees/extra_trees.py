@@ -3,9 +3,7 @@
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
-from betonflow.data.dataset import Schema
 from betonflow.models.trees.learner import TREE_COUNTS, Learner, Rows
-from betonflow.models.trees.on_codes import TreesOnCodes
 from betonflow.tuning.search import Range
 
 
@@ -30,7 +28,3 @@ LEARNER = Learner(
     },
     staged_errors,
 )
-
-
-def build(schema: Schema, seed: int, **parameters: float) -> TreesOnCodes:
-    return TreesOnCodes(ensemble(seed, **parameters), categorical=schema.categorical)

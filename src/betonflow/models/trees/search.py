@@ -23,7 +23,7 @@ FOLDS = 3
 Shape = tuple[float, ...]
 
 
-class SharedFits:
+class StagedObjective:
     """The mean RMSE over three folds, where one fit of 100 trees scores every tree count.
 
     `fitted` has, for each shape, the seconds that its fits took and then those scores.
@@ -51,7 +51,11 @@ class SharedFits:
         used = sample_groups(len(train), groups, max_rows, seed)
         X = Imputer.learn(train.X, train.schema.categorical).transform(train.X[used])
         shared = cls(
-            resolve_name(learner), X, train.y[used], None if groups is None else groups[used], seed
+            resolve_name(learner)(),
+            X,
+            train.y[used],
+            None if groups is None else groups[used],
+            seed,
         )
         if grid is not None:
             shapes = shared.learner.shapes()
@@ -129,6 +133,6 @@ def tune(
     fits: int = 1,
     grid: pd.DataFrame | None = None,
 ) -> Tuning:
-    shared = SharedFits.on(train, groups, seed, learner, max_rows, grid)
+    shared = StagedObjective.on(train, groups, seed, learner, max_rows, grid)
     tuning = shared.search(search, seed, population, iterations, fits)
     return replace(tuning, notes=sampling_notes(shared.rows, len(train)))

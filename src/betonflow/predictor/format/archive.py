@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from betonflow.errors import UserError
-from betonflow.files import StrPath, atomic
+from betonflow.files import StrPath, atomic_write
 
 MANIFEST = "model.json"
 MAX_GIGABYTES = 2
@@ -19,7 +19,7 @@ def write_members(members: Mapping[str, bytes], path: StrPath) -> None:
             f"This model takes {size / 1e9:.1f} GB, and a model file holds {MAX_GIGABYTES} GB. "
             "Name a smaller one, such as `blend`, under `save` in the study file."
         )
-    with atomic(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
+    with atomic_write(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for name, content in members.items():
             # What shrinks more than a reader accepts is stored as it is.
             plausible = len(content) < MAX_EXPANSION * len(zlib.compress(content, 1))

@@ -11,16 +11,16 @@ from betonflow.errors import UserError
 from betonflow.files import StrPath
 from betonflow.predictor.answers import Questions, answer
 from betonflow.predictor.card import Card
+from betonflow.predictor.forecaster import AnyForecaster, Forecaster
 from betonflow.predictor.format import version_1
 from betonflow.predictor.format.archive import MANIFEST, foreign, read_members, write_members
 from betonflow.predictor.format.layout import MODEL_KEYS, assemble, describe, fetch, store
-from betonflow.predictor.model import SavedModel
 from betonflow.reading.text import text_of
 
 FORMAT, VERSION = "betonflow-model", 2
 
 
-def save_model(model: SavedModel, path: StrPath) -> None:
+def write_model(model: Forecaster, path: StrPath) -> None:
     _check(model)
     members: dict[str, bytes] = {}
     values = [describe(getattr(model, field.name)) for field in fields(model)[1:]]
@@ -31,8 +31,8 @@ def save_model(model: SavedModel, path: StrPath) -> None:
     write_members({MANIFEST: text.encode(), **members}, path)
 
 
-def load_model(path: StrPath) -> SavedModel:
-    """Open a model file. Nothing in it is run as code; a faulty one raises `UserError`."""
+def read_model(path: StrPath, kind: type[AnyForecaster]) -> AnyForecaster:
+    """Read a model file of any version as an instance of `kind`."""
     members = read_members(path)
     try:
         manifest = json.loads(members[MANIFEST])
@@ -51,7 +51,7 @@ def load_model(path: StrPath) -> SavedModel:
         parts = fetch(manifest["parts"], members)
         parts = version_1.migrate(parts) if version == 1 else parts
         card = validate(Card, manifest["card"], MANIFEST)
-        model = SavedModel(card, *(assemble(parts[key]) for key in MODEL_KEYS.split()))
+        model = kind(card, *(assemble(parts[key]) for key in MODEL_KEYS.split()))
         _check(model)
     except ImportError:
         raise
@@ -69,7 +69,7 @@ def read_card(path: StrPath) -> Card:
     return Card(**json.loads(zipfile.Path(path, MANIFEST).read_bytes())["card"])
 
 
-def _check(model: SavedModel) -> None:
+def _check(model: Forecaster) -> None:
     """Raise unless the parts fit together and still predict what the estimator did."""
     inputs, rows, domain = len(model.card.inputs), len(model.expected), model.domain
     shapes = [model.background.shape, domain.low.shape, domain.high.shape]

@@ -10,28 +10,28 @@ from typing import Any
 
 import numpy as np
 
-from betonflow.evaluation.applicability import Domain
-from betonflow.evaluation.intervals import Calibration
+from betonflow.evaluation.applicability import ApplicabilityDomain
+from betonflow.forecast.calibration import Calibration
 from betonflow.models.blend.axes import Axis
 from betonflow.models.blend.features import Features, MixFeatures
-from betonflow.models.blend.fitted import Beyond, Blend, TargetScale, Trend
+from betonflow.models.blend.fitted import Blend, Extrapolation, TargetScale, Trend
 from betonflow.models.blend.posterior import Process, Sites, Term
 from betonflow.models.encoding import Encoding, Imputer
 from betonflow.models.kernel import KernelMachine
 from betonflow.models.law.formula import Amounts, Law
 from betonflow.models.oblivious import ObliviousTrees
 from betonflow.models.portable import Forest, Fusion, Imputed
-from betonflow.predictor.measured import Measured
-from betonflow.predictor.refusals import Possible
+from betonflow.predictor.measured import Measurements
+from betonflow.predictor.refusals import MixLimits
 
 MODEL_KEYS = (
     "predictor calibration domain background expected known_calibration possible digests tests own"
 )
 PARTS: dict[str, tuple[type, str]] = {
     "calibration": (Calibration, "level knots half_widths strength by_spread shape"),
-    "domain": (Domain, "low high tested_levels mix encoding mixes reach"),
-    "possible": (Possible, "lacks volumes"),
-    "tests": (Measured, "inputs results"),
+    "domain": (ApplicabilityDomain, "low high tested_levels mix encoding mixes reach"),
+    "possible": (MixLimits, "lacks volumes"),
+    "tests": (Measurements, "inputs results"),
     "imputer": (Imputer, "fill"),
     "encoding": (Encoding, "imputer origin level centre scale"),
     "kernel_machine": (KernelMachine, "encoding support alpha bias sigma2"),
@@ -49,7 +49,7 @@ PARTS: dict[str, tuple[type, str]] = {
     "blend_target": (TargetScale, "power centre scale floor"),
     "blend_trend": (Trend, "law slopes low high"),
     "blend_law": (Law, "a b s s_wet g m k h"),
-    "blend_beyond": (Beyond, "young_s young_g old_s old_g b"),
+    "blend_beyond": (Extrapolation, "young_s young_g old_s old_g b"),
     "blend_axis": (Axis, "knots counts direction"),
     "blend_process": (Process, "encoding terms noise tests weights"),
     "blend_term": (Term, "lengths water_length age_length variance local smooth"),

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from betonflow.evaluation.intervals import normal_shape
+from betonflow.forecast.calibration import normal_shape
 from betonflow.models.law.formula import USUAL_DAYS, USUAL_RATIO
 from betonflow.models.oblivious import ObliviousTrees
 from betonflow.predictor.format.layout import MODEL_KEYS, describe

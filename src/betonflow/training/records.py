@@ -2,13 +2,22 @@
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Protocol, Self
 
+import numpy as np
 import pandas as pd
 
 from betonflow.data.splits import Split
 from betonflow.files import StrPath, read_json, read_table, write_json, write_table
 from betonflow.tuning.record import Tuning
+
+
+class FittedEstimator(Protocol):
+    """Any fitted regressor. A job unpickles an input that has this annotation."""
+
+    def predict(self, X: np.ndarray) -> np.ndarray: ...
+
+    def __getattr__(self, name: str) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,7 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class TunerRun:
+class TuningRun:
     """One tuner's run on one split, and the CPU time that it took."""
 
     tuner: str

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,40 +13,40 @@ import pandas as pd
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import INNER_FOLDS, fold_pairs
 from betonflow.data.splits import PROTOCOLS, Split
-from betonflow.evaluation.fits import Fit, TunerRun
-from betonflow.evaluation.responses import responses
-from betonflow.files import marked
-from betonflow.models.recipe import Recipe
+from betonflow.files import mark_synthetic
+from betonflow.models.spec import ModelSpec
+from betonflow.training.records import Fit, TuningRun
+from betonflow.training.response_curves import responses
 
 
 def tune_model(
-    recipe: Recipe, split: Split, train: Dataset, matched: TunerRun | None = None, **more: Any
-) -> TunerRun:
+    spec: ModelSpec, split: Split, train: Dataset, matched: TuningRun | None = None, **more: Any
+) -> TuningRun:
     """A control is given as many distinct fits as the `matched` search made."""
-    search = resolve_name(recipe.function)
-    options = recipe.options | ({"fits": matched.tuning.fits} if matched else {})
+    search = resolve_name(spec.function)
+    options = spec.options | ({"fits": matched.tuning.fits} if matched else {})
     start = time.process_time()
     tuning = search(train, split.inner_groups(train), split.model_seed, **options, **more)
-    return TunerRun(recipe.name, split, tuning, tuning.seconds or time.process_time() - start)
+    return TuningRun(spec.name, split, tuning, tuning.seconds or time.process_time() - start)
 
 
 def fit_model(
-    recipe: Recipe,
+    spec: ModelSpec,
     split: Split,
     train: Dataset,
     test: Dataset,
-    run: TunerRun | None = None,
+    run: TuningRun | None = None,
     *,
     cross_validate: bool = False,
 ) -> tuple[Fit, Any]:
     """The fit's record and its estimator. `cross_validate` adds the part "cv"."""
     from betonflow.models.base import fit_in_groups
 
-    build, groups = resolve_name(recipe.function), split.inner_groups(train)
+    build, groups = resolve_name(spec.function), split.inner_groups(train)
     tuned, notes = (run.tuning.parameters, run.tuning.notes) if run else ({}, [])
 
     def fitted(rows: np.ndarray | slice) -> Any:
-        model = build(train.schema, split.model_seed, **recipe.options, **tuned)
+        model = build(train.schema, split.model_seed, **spec.options, **tuned)
         labels = None if groups is None else groups[rows]
         sources = None if train.sources is None else train.sources[rows]
         return fit_in_groups(model, train.X[rows], train.y[rows], labels, sources)
@@ -65,8 +65,8 @@ def fit_model(
             parts.append(_part("cv", train.take(held), fitted(kept).predict(train.X[held]), fold))
     settings = getattr(estimator, "best_params_", tuned)
     notes = [*notes, *getattr(estimator, "notes_", [])]
-    predictions = marked(pd.concat(parts), synthetic=train.schema.synthetic)
-    return Fit(recipe.name, split, predictions, seconds, settings, notes), estimator
+    predictions = mark_synthetic(pd.concat(parts), synthetic=train.schema.synthetic)
+    return Fit(spec.name, split, predictions, seconds, settings, notes), estimator
 
 
 def _predictions(estimator: Any, data: Dataset) -> dict[str, Any]:
@@ -97,24 +97,32 @@ def tune_on_split(
     data: Dataset,
     folds: pd.DataFrame,
     split: Split,
-    recipe: Recipe,
-    matched: TunerRun | None = None,
+    spec: ModelSpec,
+    matched: TuningRun | None = None,
     grid: Sequence[pd.DataFrame] = (),
-) -> TunerRun:
+) -> TuningRun:
     scored = {"grid": pd.concat(grid)} if grid else {}
-    return tune_model(recipe, split, split.divide(data, folds["fold"])[0], matched, **scored)
+    return tune_model(spec, split, split.train_test(data, folds["fold"])[0], matched, **scored)
+
+
+class FitOutputs(NamedTuple):
+    """What a rule can keep of a fit. Only a validation fold has response `curves`."""
+
+    fit: Fit
+    estimator: Any
+    curves: pd.DataFrame | None
 
 
 def fit_on_split(
     data: Dataset,
     folds: pd.DataFrame,
     split: Split,
-    recipe: Recipe,
+    spec: ModelSpec,
     cross_validate: bool,
-    tuning: TunerRun | None = None,
+    tuning: TuningRun | None = None,
     given: pd.DataFrame | None = None,
-) -> tuple[Any, ...]:
-    """The fit; for a validation fold, how its held-out mixes respond; and the estimator."""
+) -> FitOutputs:
+    """Fit on the split's training rows. `given` replaces the inputs by a column of predictions."""
     if given is not None:
         data = replace(
             data,
@@ -123,8 +131,9 @@ def fit_on_split(
             ),
             X=given[["given"]].to_numpy(float),
         )
-    train, test = split.divide(data, folds["fold"])
-    fit, estimator = fit_model(recipe, split, train, test, tuning, cross_validate=cross_validate)
-    if split.kind in PROTOCOLS:
-        return fit, responses(partial(_predictions, estimator), data, test, split.seed), estimator
-    return fit, estimator
+    train, test = split.train_test(data, folds["fold"])
+    fit, estimator = fit_model(spec, split, train, test, tuning, cross_validate=cross_validate)
+    if split.kind not in PROTOCOLS:
+        return FitOutputs(fit, estimator, None)
+    curves = responses(partial(_predictions, estimator), data, test, split.seed)
+    return FitOutputs(fit, estimator, curves)

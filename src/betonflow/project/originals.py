@@ -10,7 +10,7 @@ from pydantic import RootModel, ValidationError
 
 from betonflow.config.settings import Settings
 from betonflow.errors import UserError
-from betonflow.files import atomic, digest_of, write_text
+from betonflow.files import atomic_write, sha256_of, write_text
 
 RECORD = Path("data", "originals.json")
 
@@ -24,7 +24,7 @@ class Original(Settings):
 
 def remember(folder: Path, copy: Path, original: Path) -> dict[Path, str]:
     """The record's path and new content, with this copy in it."""
-    entry = Original(path=str(original.resolve()), sha256=digest_of(original))
+    entry = Original(path=str(original.resolve()), sha256=sha256_of(original))
     entries = {name: e.model_dump() for name, e in (_read(folder) | {copy.name: entry}).items()}
     return {folder / RECORD: json.dumps(entries, indent=1) + "\n"}
 
@@ -36,7 +36,7 @@ def sync_originals(folder: Path) -> Iterator[str]:
         if not original.is_file():
             yield f"{original} is not there, so the project's copy of it is used."
             continue
-        theirs, ours = digest_of(original), digest_of(copy) if copy.exists() else None
+        theirs, ours = sha256_of(original), sha256_of(copy) if copy.exists() else None
         if ours and theirs == entry.sha256:
             continue
         if ours not in (None, entry.sha256, theirs):
@@ -46,7 +46,7 @@ def sync_originals(folder: Path) -> Iterator[str]:
             )
         if ours != theirs:
             kept = _keep(copy) if ours else None
-            with atomic(copy) as scratch:
+            with atomic_write(copy) as scratch:
                 shutil.copyfile(original, scratch)
             yield f"{original} was read again." + (
                 f" It has changed; the earlier copy is kept as {kept}." if kept else ""
@@ -56,8 +56,8 @@ def sync_originals(folder: Path) -> Iterator[str]:
 
 def _keep(copy: Path) -> Path:
     saved = datetime.fromtimestamp(copy.stat().st_mtime)
-    name = f"{copy.stem} {saved:%Y-%m-%d} {digest_of(copy)[:8]}{copy.suffix}"
-    with atomic(kept := copy.parent / "earlier" / name) as scratch:
+    name = f"{copy.stem} {saved:%Y-%m-%d} {sha256_of(copy)[:8]}{copy.suffix}"
+    with atomic_write(kept := copy.parent / "earlier" / name) as scratch:
         shutil.copy2(copy, scratch)
     return kept
 

@@ -11,9 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from betonflow.config.originals import remember, sync_originals
 from betonflow.config.presets import NAME
-from betonflow.config.project import CONFIG, Project
 from betonflow.config.study import FORMAT, Data, Layout, Study, Variable
 from betonflow.data.ingest import clean_table
 from betonflow.drafting.check import account_for
@@ -22,13 +20,18 @@ from betonflow.drafting.options import Wishes
 from betonflow.drafting.study_file import config_text, study_text
 from betonflow.drafting.vocabulary import Vocabulary
 from betonflow.errors import CellError, UserError
-from betonflow.files import atomic, digest_of
+from betonflow.files import atomic_write, sha256_of
+from betonflow.project.folder import CONFIG, Project
+from betonflow.project.originals import remember, sync_originals
 from betonflow.reading.table import Table, open_table
 from betonflow.reading.text import counted, listed, quoted, text_of
 from betonflow.reading.units import split_header
 
 # No Western language puts three accented letters together.
 _GARBLED = re.compile(r"[^\x00-\x7f]{3}")
+# Snakemake names a file after the base64 of each output's path, and Windows allows 260 characters
+# in a path. A study name of this length leaves about 90 of them for the project's folder.
+LONGEST_NAME = 30
 
 
 def init_project(
@@ -149,21 +152,23 @@ def _copy_of(data: Path, folder: Path) -> Path:
     return next(
         path
         for path in names
-        if not os.path.lexists(path) or (path.is_file() and digest_of(path) == digest_of(data))
+        if not os.path.lexists(path) or (path.is_file() and sha256_of(path) == sha256_of(data))
     )
 
 
 def _study_name(name: str | None, data: Path, target: str, taken: Collection[str]) -> str:
     def plain(text: str) -> str:
         letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
-        return "_".join(re.findall("[a-z0-9]+", letters.lower()))[:40].rstrip("_")
+        return "_".join(re.findall("[a-z0-9]+", letters.lower()))
 
     folded = {each.casefold() for each in taken}
     if name and name.casefold() not in folded and not target:
         return name
     if name and not target:
         raise UserError(f"There is already a study {quoted(name)}, and `init` never overwrites.")
-    stem = "_".join(filter(None, [name or plain(data.stem), plain(split_header(target)[0])]))
+    ending = plain(split_header(target)[0])[: LONGEST_NAME * 2 // 3].rstrip("_")
+    start = name or plain(data.stem)[: LONGEST_NAME - len(ending) - bool(ending)].rstrip("_")
+    stem = "_".join(filter(None, [start, ending]))
     names = ((stem or "study") + f"_{n}" * (n > 1) for n in count(1))
     return next(each for each in names if each.casefold() not in folded)
 
@@ -176,7 +181,7 @@ def _write(contents: dict[Path, str | Path]) -> None:
                 parent.mkdir(exist_ok=True)
                 undo.callback(parent.rmdir)
             before = path.read_bytes() if path.exists() else None
-            with atomic(path) as scratch:
+            with atomic_write(path) as scratch:
                 if isinstance(content, Path):
                     shutil.copyfile(content, scratch)
                 else:

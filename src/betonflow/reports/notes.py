@@ -15,7 +15,7 @@ def note(notes: Iterable[str]) -> str:
     return " ".join(distinct.values())
 
 
-def noted(lines: list[dict[str, Any]]) -> pd.DataFrame:
+def table_with_notes(lines: list[dict[str, Any]]) -> pd.DataFrame:
     """A table of the lines, whose `note` column is there only if one of them has a note."""
     table = pd.DataFrame(lines)
     return table if any(table["note"]) else table.drop(columns="note")

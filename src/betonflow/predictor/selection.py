@@ -4,17 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from betonflow.evaluation.forecast import Forecast
-from betonflow.evaluation.intervals import Calibration
+from betonflow.forecast.calibration import Calibration
+from betonflow.forecast.distribution import Forecast
 from betonflow.models.blend.fitted import Blend
 from betonflow.models.blend.posterior import OWN_OFFSET
 
-RISK = 0.05
 # A search favours the mixes that the model overrates, by about this many SDs of its doubt.
 SEARCH_BIAS = 0.5
 
 
-def sceptical(blend: Blend) -> Blend:
+def without_mix_effects(blend: Blend) -> Blend:
     """A tested mix's own offset may have been one batch's luck, so here it is only scatter."""
     process, terms = blend.process, list(blend.process.terms)
     own, terms[OWN_OFFSET] = terms[OWN_OFFSET], replace(terms[OWN_OFFSET], variance=0)
@@ -25,10 +24,10 @@ def sceptical(blend: Blend) -> Blend:
     return blend.changed(process=process.changed(terms=tuple(terms)), batch=float(batch))
 
 
-def after_search(
+def selection_adjusted_forecast(
     blend: Blend, calibration: Calibration, X: np.ndarray, sources: np.ndarray | None
 ) -> tuple[Forecast, np.ndarray]:
-    """A `sceptical` blend's forecast less that bias, and the SD of its doubt about each root."""
+    """Lower the forecast by the selection bias. Also return the posterior SD of each root."""
     predicted, spread = blend.forecast(X, sources)
     forecast, doubt = calibration.forecast(predicted, spread), blend.doubt(predicted, spread)
     doubt *= calibration.unit

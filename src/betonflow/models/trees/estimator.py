@@ -12,7 +12,7 @@ from betonflow.models.base import Regressor
 from betonflow.models.encoding import Imputer
 
 
-class TreesOnCodes(Regressor):
+class TreeEnsembleRegressor(Regressor):
     """Imputes blanks, and gives `ensemble` the categories as codes, as the bond paper does.
 
     Attributes

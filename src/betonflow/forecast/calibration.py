@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from betonflow.errors import UserError
-from betonflow.evaluation.forecast import CHANCES, Forecast, standard_score
+from betonflow.forecast.distribution import CHANCES, Forecast, standard_score
 
 _SETTLING_MIXES = 3
 

@@ -9,7 +9,7 @@ ANY_SPLIT = "{scheme}/{index}"
 
 SYNTHETIC_ROWS = f"{RUN}/data/synthetic.csv"
 DATA = [f"{RUN}/data/{name}" for name in ("clean.csv", "rows.csv", "schema.json")]
-ACCOUNT = f"{RUN}/data/account.json"
+INGEST_RECORD = f"{RUN}/data/account.json"
 WORKBOOK = f"{RUN}/tables.xlsx"
 MANUSCRIPT = [f"{RUN}/tables.{suffix}" for suffix in ("docx", "tex")]
 
@@ -31,7 +31,7 @@ def curves(model: str, split: Split | str) -> str:
     return f"{RUN}/fits/{split}/{model}.curves.csv"
 
 
-def fewer(model: str, split: Split | str) -> str:
+def subset_fits(model: str, split: Split | str) -> str:
     return f"{RUN}/fits/{split}/{model}.fewer.csv"
 
 

@@ -7,7 +7,7 @@ from betonflow.files import StrPath, read_json, write_json
 
 
 @dataclass(frozen=True)
-class Account:
+class IngestRecord:
     """`file` is as the study names it. `notes` has a sentence for each thing changed."""
 
     file: str

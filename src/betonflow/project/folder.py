@@ -100,7 +100,7 @@ class Project:
             raise UserError(f"There is no preset {name!r}. The presets are: {known}.")
         return self.config.presets[name]
 
-    def passed_over(self) -> dict[str, Path]:
+    def skipped_studies(self) -> dict[str, Path]:
         """Optional studies whose data is not there, unless they were asked for or stand alone."""
         missing = {
             name: file
@@ -111,7 +111,7 @@ class Project:
         return {} if self.asked or set(missing) == set(self.config.studies) else missing
 
     def selected(self) -> list[str]:
-        return [name for name in self.config.studies if name not in self.passed_over()]
+        return [name for name in self.config.studies if name not in self.skipped_studies()]
 
 
 def _merge(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:

@@ -3,19 +3,18 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from pathlib import Path
+from importlib.metadata import version
 
-from betonflow.bundle import BUNDLE
+from betonflow import paths
 from betonflow.config.study import ANALYSES
 from betonflow.errors import UserError
-from betonflow.models.catalog import MODELS, traits
-from betonflow.pipeline import paths
+from betonflow.models.catalog import MODELS, model_info
 from betonflow.pipeline.plan import Plan
 from betonflow.reports.results import Manifest
 
 
 @dataclass(frozen=True)
-class Product:
+class Output:
     """A file of an analysis; with `{model}` in its `path`, one for each explained model.
 
     `caption` may name `{plan}`, the intervals' `{level}` and the model's `{label}`. A study has it
@@ -33,7 +32,9 @@ class Product:
         text = self.caption(plan) if callable(self.caption) else self.caption
         fields = {"plan": plan, "level": f"{100 * plan.level:g}%"}
         return {
-            self.path.replace("{model}", model): text.format(**fields, label=traits(model).label)
+            self.path.replace("{model}", model): text.format(
+                **fields, label=model_info(model).label
+            )
             for model in models or plan.study.explained
         }
 
@@ -52,8 +53,8 @@ class ReportPage:
 
 
 @dataclass
-class Products:
-    declared: list[Product] = field(default_factory=list)
+class Contents:
+    declared: list[Output] = field(default_factory=list)
     pages: dict[str, ReportPage] = field(default_factory=dict)
 
     def of(
@@ -124,7 +125,7 @@ class Products:
         page, built = self.pages[name], self.of(plan)
         also = [p.replace("{model}", model) for p in page.also for model in plan.study.explained]
         borrowed = {path: built[path] for path in also if path in built}
-        return {paths.ACCOUNT: ""} | borrowed | self.of(plan, self.reported(plan, page))
+        return {paths.INGEST_RECORD: ""} | borrowed | self.of(plan, self.reported(plan, page))
 
     def manifest(self, plan: Plan, name: str) -> Manifest:
         every = {path for product in self.declared for path in product.captions(plan)}
@@ -136,16 +137,16 @@ class Products:
             study=plan.study,
             preset_name=plan.preset_name,
             preset=plan.preset,
-            folds={kind: (plan.fold_count(kind), plan.repeats(kind)) for kind in plan.facts.units},
+            folds={kind: (plan.fold_count(kind), plan.repeats(kind)) for kind in plan.data.units},
             paper=plan.paper.title if plan.paper else None,
+            snakemake_version=version("snakemake"),
         )
 
-    def notebooks(self, plan: Plan, name: str) -> list[Path]:
+    def notebooks(self, plan: Plan, name: str) -> list[str]:
         self.shown(plan, name)
-        names = dict.fromkeys([self.pages[name].frame, *self.reported(plan, self.pages[name])])
-        return [BUNDLE / "notebooks" / f"{notebook}.ipynb" for notebook in names]
+        return list(dict.fromkeys([self.pages[name].frame, *self.reported(plan, self.pages[name])]))
 
 
-def _chosen(plan: Plan, product: Product) -> bool:
+def _chosen(plan: Plan, product: Output) -> bool:
     """The analyses that a study cannot choose are part of every run."""
     return product.analysis in plan.study.analyses or product.analysis not in ANALYSES

@@ -9,9 +9,9 @@ import numpy as np
 
 from betonflow.config.own_models import Formula, OwnModel
 from betonflow.config.study import Study
+from betonflow.data.column_predictions import read_column_predictions
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import sample_rows
-from betonflow.data.given import read_given
 from betonflow.errors import UserError
 from betonflow.models.encoding import Imputer
 from betonflow.reading.headers import matches
@@ -35,14 +35,21 @@ def try_own_models(study: Study, data: Dataset, file: Path) -> None:
 
 
 def _try_model(own: OwnModel, data: Dataset) -> None:
-    from betonflow.models.own.estimator import build, check_parameters, point_of, regressor_class
+    from betonflow.models.own.estimator import (
+        check_parameters,
+        configured_regressor,
+        parameters_at,
+        regressor_class,
+    )
 
     check_parameters(regressor_class(own.estimator), [*own.parameters, *own.search])
     for end in (0, 1)[: 1 + bool(own.search)]:
-        tuned = point_of(own.search, [limits[end] for limits in own.search.values()])
+        tuned = parameters_at(own.search, [limits[end] for limits in own.search.values()])
         try:
             with warnings.catch_warnings(action="ignore"), redirect_stdout(None):
-                build(data.schema, 0, own.estimator, own.parameters, **tuned).fit(data.X, data.y)
+                configured_regressor(data.schema, 0, own.estimator, own.parameters, **tuned).fit(
+                    data.X, data.y
+                )
         # Another library may raise anything.
         except Exception as error:
             hint = " For whole numbers, search [low, high, 1]" * (
@@ -57,7 +64,7 @@ def _try_formula(formula: Formula, study: Study, data: Dataset, file: Path) -> N
     if formula.column:
         if matches(study.target, [formula.column]):
             raise UserError("its `column` is the target itself")
-        read_given(file, data, study, formula.column)
+        read_column_predictions(file, data, study, formula.column)
         return
     X = Imputer.learn(data.X, data.schema.categorical).transform(data.X)
     values = evaluate(formula.expression or "", data.schema.inputs, X, formula.fit)

@@ -2,49 +2,59 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import pandas as pd
 
 from betonflow.data.dataset import Dataset
 from betonflow.data.splits import Split
-from betonflow.evaluation.fits import Fit, TunerRun
-from betonflow.evaluation.training import fit_model
 from betonflow.models.catalog import MODELS, TUNERS
-from betonflow.models.recipe import Recipe
-from betonflow.models.trees.search import SharedFits
+from betonflow.models.spec import ModelSpec, import_path
+from betonflow.models.trees.search import StagedObjective
+from betonflow.training.fitting import fit_model
+from betonflow.training.records import Fit, TuningRun
 from betonflow.tuning.record import Tuning
 
 
 def _shared(
-    train: Dataset, split: Split, recipe: Recipe, grid: Sequence[pd.DataFrame] = ()
-) -> SharedFits:
-    learner, most = recipe.options["learner"], recipe.options["max_rows"]
+    train: Dataset, split: Split, spec: ModelSpec, grid: Sequence[pd.DataFrame] = ()
+) -> StagedObjective:
+    learner, most = spec.options["learner"], spec.options["max_rows"]
     known = pd.concat(grid) if grid else None
-    return SharedFits.on(train, split.inner_groups(train), split.model_seed, learner, most, known)
+    return StagedObjective.on(
+        train, split.inner_groups(train), split.model_seed, learner, most, known
+    )
 
 
 def score_grid(
-    data: Dataset, folds: pd.DataFrame, split: Split, recipe: Recipe, part: tuple[int, int]
+    data: Dataset, folds: pd.DataFrame, split: Split, spec: ModelSpec, part: tuple[int, int]
 ) -> pd.DataFrame:
-    return _shared(split.divide(data, folds["fold"])[0], split, recipe).scored(*part)
+    return _shared(split.train_test(data, folds["fold"])[0], split, spec).scored(*part)
 
 
-def search_again(
+class RepeatedSearches(NamedTuple):
+    """The progress of each search, and the test rows as predicted by the model that it chose."""
+
+    searches: pd.DataFrame
+    chosen: pd.DataFrame
+
+
+def repeat_searches_with_seeds(
     data: Dataset,
     folds: pd.DataFrame,
     grid: Sequence[pd.DataFrame],
-    runs: Sequence[TunerRun],
+    runs: Sequence[TuningRun],
     fits: Sequence[Fit],
-    recipe: Recipe,
+    spec: ModelSpec,
     seeds: int,
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+) -> RepeatedSearches:
     """`runs` and `fits` are the first seed's. A seed changes the search, and nothing else.
 
     Returns each search's progress, and the test rows as its choice predicts them.
     """
-    split, budget = runs[0].split, (recipe.options["population"], recipe.options["iterations"])
-    train, test = split.divide(data, folds["fold"])
-    shared, curves, chosen = _shared(train, split, recipe, grid), [], []
+    split, budget = runs[0].split, (spec.options["population"], spec.options["iterations"])
+    train, test = split.train_test(data, folds["fold"])
+    shared, curves, chosen = _shared(train, split, spec, grid), [], []
     tested = {str(run.tuning.parameters): fit for run, fit in zip(runs, fits, strict=True)}
     for seed in range(split.model_seed, split.model_seed + seeds):
         found: dict[str | None, Tuning] = {}
@@ -55,12 +65,11 @@ def search_again(
                 tuning = shared.search(tuner.options["search"], seed, *budget, matched)
             found[name], key = tuning, str(tuning.parameters)
             if key not in tested:
-                model = Recipe(name, MODELS[name].build, {})
+                model = ModelSpec(name, import_path(MODELS[name].build), {})
                 tested[key] = fit_model(model, split, train, test, replace(run, tuning=tuning))[0]
             curve = pd.DataFrame(tuning.curve, columns=["evaluations", "fits", "best"])
             curves.append(curve.assign(model=name, seed=seed, seconds=tuning.seconds))
             rows = tested[key].part("test")[["row", "id", "measured", "predicted"]]
             chosen.append(rows.assign(model=name, seed=seed))
-    return pd.concat(curves).assign(optimum=shared.optimum if grid else float("nan")), pd.concat(
-        chosen
-    )
+    optimum = shared.optimum if grid else float("nan")
+    return RepeatedSearches(pd.concat(curves).assign(optimum=optimum), pd.concat(chosen))

@@ -1,4 +1,4 @@
-"""What a plan says, as the functions of wildcards that Snakemake's rules take."""
+"""Functions that build the inputs, parameters and resources of rules from a study's plan."""
 
 import inspect
 import sys
@@ -10,46 +10,52 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from betonflow import paths
 from betonflow.config.figures import FigureStyle
-from betonflow.config.project import Project
 from betonflow.data.splits import Split
-from betonflow.errors import UserError, plain_cause
-from betonflow.models.recipe import Recipe
-from betonflow.pipeline import paths
-from betonflow.pipeline.fingerprint import fingerprint
+from betonflow.errors import UserError, error_message
+from betonflow.files import sha256_of
+from betonflow.jobs.environment import Environment
+from betonflow.jobs.fingerprint import fingerprint
+from betonflow.models.spec import ModelSpec, import_path
 from betonflow.pipeline.plan import Plan
-from betonflow.pipeline.products import Products
+from betonflow.project.folder import Project
 
 Wildcards = Any
 
 
 @contextmanager
-def _plainly() -> Iterator[None]:
+def _exit_on_user_error() -> Iterator[None]:
     """Snakemake would wrap an exception in a traceback, but lets an exit through."""
     try:
         yield
     except (UserError, OSError) as error:
-        sys.exit(f"Error: {plain_cause(error)}")
+        sys.exit(f"Error: {error_message(error)}")
 
 
-class Wiring:
-    """The project in the working directory, under Snakemake's `config`.
+class RuleHelpers:
+    """Answers the rules' questions about the project in the working directory.
 
-    Wherever a rule gives it a value, the rule may give a property of `Plan` instead, or a function
-    of the plan. Such a function's further arguments are wildcards, by name, or the job's `split`.
+    Wherever a rule gives a value to one of these methods, it may give a property of `Plan`
+    instead, or a function of the plan. Further arguments of such a function are filled by name
+    from the job's wildcards; `split` is the split that the wildcards name.
+
+    `config` is Snakemake's. `environment` returns the environment that jobs will run in.
     """
 
-    def __init__(self, config: Mapping[str, Any], logger: Logger) -> None:
-        with _plainly():
+    def __init__(
+        self, config: Mapping[str, Any], logger: Logger, environment: Callable[[], Environment]
+    ) -> None:
+        with _exit_on_user_error():
             self.project = Project.open(Path(), config)
-        self.products, self._logger = Products(), logger
+        self._logger, self._environment = logger, environment
         self._plans: dict[tuple[str, str], Plan] = {}
 
     def plan(self, study: str, preset: str) -> Plan:
         if (study, preset) not in self._plans:
-            with _plainly():
+            with _exit_on_user_error():
                 self._plans[study, preset] = Plan.make(self.project, study, preset)
-            self._warn_of_letters(self._plans[study, preset])
+            self._warn_of_missing_glyphs(self._plans[study, preset])
         return self._plans[study, preset]
 
     def value(self, value: Any, wildcards: Wildcards) -> Any:
@@ -60,7 +66,7 @@ class Wiring:
         if "scheme" in known:
             known["split"] = Split.parse(known["scheme"], known.get("index", 0))
         asked = {name: known[name] for name in inspect.signature(value).parameters if name in known}
-        with _plainly():
+        with _exit_on_user_error():
             return value(self.plan(wildcards.study, wildcards.preset), **asked)
 
     def files(self, patterns: Any) -> Callable[[Wildcards], Any]:
@@ -79,37 +85,54 @@ class Wiring:
         return files
 
     def call(
-        self, function: Callable[..., Any], also: Sequence[str] = (), **settings: Any
+        self,
+        function: Callable[..., Any],
+        *,
+        also: Sequence[str] = (),
+        templates: Any = (),
+        figure_style: FigureStyle | None = None,
+        **settings: Any,
     ) -> Callable[[Wildcards], dict[str, Any]]:
-        """A job's parameter: `function(**inputs, **settings)` makes the rule's output.
+        """Make the parameter that says: `function(**inputs, **settings)` makes this rule's output.
 
-        It holds all that decides the result and nothing else, with a fingerprint of the code of
-        `function` and of the modules `also`, so that Snakemake reruns just what a change touches.
+        Snakemake reruns a job when its parameter changes. So the parameter holds all that decides
+        the result and nothing else: the settings, and a fingerprint of the code of `function`,
+        of any model that it is given, and of the modules in `also`. `templates` are files that
+        come with betonflow and that the function reads; they count with their content.
         """
 
-        def described(wildcards: Wildcards) -> dict[str, Any]:
+        def parameter(wildcards: Wildcards) -> dict[str, Any]:
             values = {name: self.value(value, wildcards) for name, value in settings.items()}
-            code = [f"{function.__module__}:{function.__name__}", *also]
-            code += [name for v in values.values() if isinstance(v, Recipe) for name in v.code]
+            specs = [value for value in values.values() if isinstance(value, ModelSpec)]
+            code = [import_path(function), *also, *(name for spec in specs for name in spec.code)]
             return {
-                "code": code,
-                "fingerprint": fingerprint(*code),
+                "function": import_path(function),
+                "fingerprint": fingerprint(*code, environment=self._environment()),
+                "templates": [sha256_of(file) for file in self.value(templates, wildcards)],
                 "settings": to_jsonable_python(values),
+                "figure_style": to_jsonable_python(figure_style),
                 "synthetic": self.value(Plan.legend, wildcards).synthetic,
             }
 
-        return described
+        return parameter
 
-    def target(self, name: str, *studies: str) -> Callable[[Wildcards], list[str]]:
-        """The files of a named target, for the given studies or else the configured ones."""
+    def draw(self, function: Callable[..., Any], **settings: Any) -> Callable[[Wildcards], Any]:
+        """Like `call`, for a function that takes the study's `legend` and returns a figure."""
+        style, code = self.project.config.figures, ["betonflow.plots.style"]
+        return self.call(function, also=code, figure_style=style, legend=Plan.legend, **settings)
+
+    def target(
+        self, patterns: Callable[[Plan], list[str]], *studies: str
+    ) -> Callable[[Wildcards], list[str]]:
+        """Make the input of a named target, for the given studies or else the configured ones."""
 
         def files(_: Wildcards) -> list[str]:
-            with _plainly():
-                passed_over = {} if studies else self.project.passed_over()
+            with _exit_on_user_error():
+                skipped = {} if studies else self.project.skipped_studies()
                 chosen = studies or self.project.selected()
-            for study, file in passed_over.items():
+            for study, file in skipped.items():
                 self._logger.info(f"Passing over the study {study}: {file} is not there yet.")
-            return [file for study in chosen for file in self._target_of(study, name)]
+            return [file for study in chosen for file in self._target_files(study, patterns)]
 
         return files
 
@@ -122,22 +145,22 @@ class Wiring:
 
         return limit
 
-    def _warn_of_letters(self, plan: Plan) -> None:
+    def _warn_of_missing_glyphs(self, plan: Plan) -> None:
         names = (name for item in plan.study.inputs for name in (item.levels or {}).values())
         text = "".join([*(item.name_with_unit for item in plan.study.variables), *names])
         # The bundled font has Latin, Greek and Cyrillic.
         if max(text) > "\u04ff" or self.project.config.figures != FigureStyle():
             from betonflow.plots.style import font_warning
 
-            with _plainly():
+            with _exit_on_user_error():
                 if warning := font_warning(text, self.project.config.figures):
                     self._logger.warning(warning)
 
-    def _target_of(self, study: str, name: str) -> list[str]:
+    def _target_files(self, study: str, patterns: Callable[[Plan], list[str]]) -> list[str]:
         plan = self.plan(study, self.project.config.preset)
         place = {"study": study, "preset": plan.preset_name}
-        with _plainly():
-            files = _filled(self.products.target(plan, name), place)
+        with _exit_on_user_error():
+            files = _filled(patterns(plan), place)
         files = self.project.config.figures.with_formats(files)
         # The terminal ends with the models and the report among these, built now or before.
         extra = {"asked_for": files, "legend": plan.legend}

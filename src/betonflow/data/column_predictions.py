@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from betonflow.config.study import Reading, Variable
+from betonflow.config.study import DataSettings, Variable
 from betonflow.data.dataset import Dataset
 from betonflow.data.ingest import open_study_table
 from betonflow.errors import UserError
@@ -14,13 +14,15 @@ from betonflow.reading.numbers import read_numbers
 from betonflow.reading.text import quoted, rows_named
 
 
-def read_given(file: Path, data: Dataset, reading: Reading, column: str) -> pd.DataFrame:
+def read_column_predictions(
+    file: Path, data: Dataset, settings: DataSettings, column: str
+) -> pd.DataFrame:
     """A line for each test. Models are compared on the same rows, so none may be blank."""
-    if reading.target.ages:
+    if settings.target.ages:
         raise UserError("one column cannot predict a row's several ages; give an `expression`")
-    table = open_study_table(reading, file)
+    table = open_study_table(settings, file)
     (j,) = table.locate([Variable(column=column)])
-    check_unit(table, j, reading.target)
+    check_unit(table, j, settings.target)
     values = read_numbers(table.take(np.isin(table.rows, data.rows)), j).values
     if (blank := np.isnan(values)).any():
         raise UserError(f"{quoted(column)} is blank in {rows_named(data.rows[blank])}")
