@@ -1,4 +1,4 @@
-"""Where the workflow, notebooks, bundled studies and their data are."""
+"""Locating the workflow, notebooks, studies and data that are shipped with betonflow."""
 
 from pathlib import Path
 

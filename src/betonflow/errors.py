@@ -1,19 +1,19 @@
-"""The one error that is shown to users without a traceback."""
+"""Errors that are shown to users as a message, without a traceback."""
 
 
 class UserError(ValueError):
-    """Something the user can put right. The message names the cause and, where it can, the fix."""
+    """A problem that the user can fix. The message names the cause and, if known, the fix."""
 
 
 def error_message(error: UserError | OSError) -> str:
-    """A full disk or a read-only folder is the user's to put right, too."""
+    """Return the message to show for a `UserError` or a system error such as a full disk."""
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)
 
 
 class CellError(UserError):
-    """A fault in one cell of a table. `column` is its position."""
+    """A problem with one cell of a table. `column` is the position of the cell's column."""
 
     def __init__(self, message: str, column: int = 0) -> None:
         super().__init__(message)

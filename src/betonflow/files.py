@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all, and the tables that pass between jobs."""
+"""Writing files atomically, and reading and writing the tables that pass between jobs."""
 
 from __future__ import annotations
 
@@ -15,19 +15,24 @@ if TYPE_CHECKING:
     import pandas as pd
 
 StrPath = str | os.PathLike[str]
+# Marks an output file as betonflow's own, so that it may be overwritten without --force.
 SIGNATURE = b"Written by betonflow"
 
 # These columns hold users' text, which stays text even where it reads "1", "NA" or "None".
 TEXT_COLUMNS = ("variable", "feature", "first", "second", "label", "unit", "source", "note")
 
 
-# A sign is harmless by itself, as a dash, or before a number and its unit.
+# Text that a spreadsheet would run as a formula: it starts with =, @, + or -. A leading + or - is
+# allowed if it stands alone, is a row of dashes, or is the sign of a number (with or without unit).
 _FORMULA = re.compile(r"\s*(?:[=@]|[+-](?!-*\s*$|[\d.,' ]+(?:[eE][-+]?\d+)?[\w%°/ ]*$))")
 
 
 @contextmanager
 def atomic_write(path: StrPath) -> Iterator[Path]:
-    """Yield a scratch path with the same suffix, which becomes `path` if nothing is raised."""
+    """Yield a temporary path to write to, and rename it to `path` if the block succeeds.
+
+    The temporary file has the same suffix as `path`. If the block raises, `path` is left unchanged.
+    """
     path = Path(path)
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.stem}.{os.getpid()}.part{path.suffix}")
@@ -35,7 +40,8 @@ def atomic_write(path: StrPath) -> Iterator[Path]:
         yield scratch
         scratch.replace(path)
     except OSError as error:
-        # A full disk names no file, and the scratch file's name would mean nothing.
+        # Name the destination in the error. A full disk gives no file name, and the temporary
+        # file's name would mean nothing to the user.
         if error.filename in (None, str(scratch)):
             error.filename = str(path)
         raise
@@ -57,33 +63,34 @@ def read_json(path: StrPath) -> Any:
 
 
 def mark_synthetic(table: pd.DataFrame, *, synthetic: bool) -> pd.DataFrame:
-    """A table that was made from generated data says so on every row."""
+    """Add a column `data` with "synthetic" in every row, if the data is synthetic."""
     return table.assign(data="synthetic") if synthetic else table
 
 
 def escape_formula(text: str) -> str:
-    """With a leading apostrophe, if a spreadsheet would otherwise run it as a formula."""
+    """Prefix `text` with an apostrophe if a spreadsheet would otherwise run it as a formula."""
     return f"'{text}" if _FORMULA.match(text.lstrip("'")) else text
 
 
 def unescape_formula(text: str) -> str:
-    """The reverse of `escape_formula`."""
+    """Remove the apostrophe that `escape_formula` added, if there is one."""
     return text[1:] if escape_formula(text[1:]) == text else text
 
 
 def write_csv(text: str, path: StrPath) -> None:
-    """Excel needs the byte-order mark to see that letters beyond ASCII are UTF-8."""
+    """Write CSV text as UTF-8. Non-ASCII text gets a byte-order mark, which Excel needs."""
     with atomic_write(path) as scratch:
         scratch.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
 
 
 def write_table(table: pd.DataFrame, path: StrPath, *, synthetic: bool = False) -> None:
+    """Write a table as CSV, escaping any text that a spreadsheet would run as a formula."""
     safe = _map_texts(mark_synthetic(table, synthetic=synthetic), escape_formula)
     write_csv(safe.to_csv(index=False, lineterminator="\n"), path)
 
 
 def read_table(path: StrPath) -> pd.DataFrame:
-    """Read what `write_table` wrote, with every digit and every text as it was."""
+    """Read a table that `write_table` wrote, with every digit and every text unchanged."""
     import pandas as pd
 
     table = pd.read_csv(
@@ -94,6 +101,7 @@ def read_table(path: StrPath) -> pd.DataFrame:
 
 
 def _map_texts(table: pd.DataFrame, change: Callable[[str], str]) -> pd.DataFrame:
+    """Apply `change` to every text cell and every column name."""
     for name in table.select_dtypes(["object", "str"]):
         texts = [cell for cell in table[name].unique() if isinstance(cell, str)]
         if changed := {text: change(text) for text in texts if change(text) != text}:

@@ -1,4 +1,4 @@
-"""Where every result is, as patterns with Snakemake's wildcards."""
+"""The path of every result file, as a pattern with Snakemake wildcards."""
 
 from pathlib import PurePosixPath
 
@@ -23,28 +23,36 @@ def tuning(tuner: str, split: Split | str) -> str:
 
 
 def fit(model: str, split: Split | str) -> list[str]:
-    """The predictions, and the record beside them."""
+    """Return the paths of a fit's predictions (CSV) and its record (JSON)."""
     return [f"{RUN}/fits/{split}/{model}.{suffix}" for suffix in ("csv", "json")]
 
 
 def curves(model: str, split: Split | str) -> str:
+    """Return the path of the response curves of a fold's held-out mixes (age, water, cement)."""
     return f"{RUN}/fits/{split}/{model}.curves.csv"
 
 
 def subset_fits(model: str, split: Split | str) -> str:
+    """Return the path of the fits on subsets of the training mixes, for the learning curve."""
     return f"{RUN}/fits/{split}/{model}.fewer.csv"
 
 
 def grid(learner: str, split: Split | str, part: int | str) -> str:
+    """Return the path of one part of a learner's scores on the full hyperparameter grid."""
     return f"{RUN}/fits/{split}/{learner}.grid-{part}.csv"
 
 
 def searches(learner: str, split: Split | str) -> list[str]:
-    """Of every seed: each search's record, and the test rows as the chosen models predict them."""
+    """Return the paths of the results of a search that is repeated over optimiser seeds.
+
+    The first file has the record of each search. The second has the test predictions of the model
+    that each search chose.
+    """
     return [f"{RUN}/fits/{split}/{learner}.{name}.csv" for name in ("searches", "chosen")]
 
 
 def given(model: str) -> str:
+    """Return the path of a model's predictions that were read from a column of the data file."""
     return f"{RUN}/data/given/{model}.csv"
 
 
@@ -61,6 +69,7 @@ def table(name: str) -> str:
 
 
 def values(name: str) -> str:
+    """Return the path of an intermediate table, such as the numbers that a figure plots."""
     return f"{RUN}/values/{name}.csv"
 
 
@@ -81,7 +90,7 @@ def page(name: str) -> str:
 
 
 def notebook(name: str, suffix: str = "ipynb") -> str:
-    """A page's executed notebook or, as "json", the manifest that it opens."""
+    """Return the path of a page's executed notebook or, with suffix "json", of its manifest."""
     return f"{RUN}/reports/notebooks/{name}.{suffix}"
 
 
@@ -94,10 +103,10 @@ def log_and_benchmark(job: str) -> list[str]:
 
 
 def within_run(path: str) -> str:
-    """A pattern or a result's path, from the folder of its study and preset on."""
+    """Strip the leading "results/<study>/<preset>/" from a path or pattern."""
     return path.split("/", RUN.count("/") + 1)[-1]
 
 
 def kind(path: str) -> str:
-    """The folder within a run that holds it, such as "tables"."""
+    """Return the top folder of a result within its run, such as "tables"."""
     return PurePosixPath(within_run(path)).parts[0]

@@ -1,6 +1,6 @@
-"""`config/README.md`, written from the models that validate the keys.
+"""Generating config/README.md from the pydantic classes that validate the configuration.
 
-./run python -m betonflow.reference > config/README.md
+To update the page: ./run python -m betonflow.reference > config/README.md
 """
 
 import json
@@ -28,6 +28,7 @@ _FILES = {"config.yaml": Config, "studies/NAME.yaml": Study, "published/NAME.yam
 
 
 def reference() -> str:
+    """Return the whole page as Markdown."""
     parts = [_INTRODUCTION]
     for file, model in _FILES.items():
         parts += [f"## `{file}`", *map(_table, blocks(model))]
@@ -35,6 +36,7 @@ def reference() -> str:
 
 
 def _table(block: type[Settings]) -> str:
+    """Return the Markdown table of one block of keys."""
     lines = [
         " ".join((block.__doc__ or "").split()),
         "",
@@ -43,9 +45,9 @@ def _table(block: type[Settings]) -> str:
     ]
     for name, field in block.model_fields.items():
         choices = ", ".join(f"`{choice}`" for choice in _choices(field.annotation))
-        meaning = " ".join((field.description or "").split()) + f" Values: {choices}." * bool(
-            choices
-        )
+        meaning = " ".join((field.description or "").split())
+        if choices:
+            meaning += f" Values: {choices}."
         lines.append(f"| `{name}` | {_default(field)} | {meaning} |")
     return "\n".join(lines)
 
@@ -59,6 +61,7 @@ def _default(field: FieldInfo) -> str:
 
 
 def _choices(annotation: Any) -> Iterator[Any]:
+    """Yield the allowed values of every `Literal` within a type annotation."""
     for argument in get_args(annotation):
         yield from [argument] if get_origin(annotation) is Literal else _choices(argument)
 

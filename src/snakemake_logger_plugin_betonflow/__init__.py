@@ -1,4 +1,4 @@
-"""`snakemake --logger betonflow`: Snakemake's events, passed to betonflow's display of a run."""
+"""`snakemake --logger betonflow`: a plugin that passes Snakemake's events to `RunDisplay`."""
 
 import logging
 import re
@@ -11,7 +11,10 @@ _SYSTEM_ERROR = re.compile(r"Error: \[(?:Errno|WinError) \d+\] (.*)\s*\Z")
 
 
 class LogHandler(LogHandlerBase):
-    """An option that says what to print, such as `-n` or `-p`, gets Snakemake's own output."""
+    """Replaces Snakemake's terminal output with a progress bar and the results.
+
+    With an option that controls what is printed, such as `-n` or `-p`, Snakemake's output is kept.
+    """
 
     writes_to_file = needs_rulegraph = has_formatter = False
     has_filter = True
@@ -22,13 +25,13 @@ class LogHandler(LogHandlerBase):
         return not any(getattr(self.common_settings, option) for option in options)
 
     def __post_init__(self) -> None:
-        # Snakemake imports every plugin at each start, used or not.
+        # Import late, because Snakemake loads every installed plugin even if it is not used.
         from betonflow.app.progress import RunDisplay
 
         self._display = RunDisplay(bar=self.writes_to_stream)
         self._running = self._succeeded = False
-        self._said: set[str] = set()
-        # On a full disk, each line that the log file cannot take would print a traceback.
+        self._shown_messages: set[str] = set()
+        # On a full disk, every failed write to the log file would otherwise print a traceback.
         logging.raiseExceptions = False
 
     def emit(self, record: Any) -> None:
@@ -54,11 +57,12 @@ class LogHandler(LogHandlerBase):
         super().close()
 
     def _pass_on(self, record: Any, event: LogEvent | None, text: str) -> None:
+        """Show warnings, errors and Snakemake's opening and closing messages, each only once."""
         if event in (LogEvent.JOB_ERROR, LogEvent.GROUP_ERROR):
             text = self.format(record)
         elif found := _SYSTEM_ERROR.search(text):
             text = f"Error: {found[1]}"
         remark = event is None and (not self._running or text.startswith("Complete log"))
-        if (remark or record.levelno >= logging.WARNING) and text not in self._said:
-            self._said.add(text)
+        if (remark or record.levelno >= logging.WARNING) and text not in self._shown_messages:
+            self._shown_messages.add(text)
             self._display.say(text)

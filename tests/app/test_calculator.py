@@ -1,4 +1,4 @@
-"""The page in Chromium, held to Python. Apart from concrete, the models are of synthetic data."""
+"""The calculator in Chromium must agree with Python. All models but concrete's are synthetic."""
 
 import io
 import re
@@ -83,8 +83,8 @@ def visit(browser, tmp_path):
     assert faults == [] and set(requests) == {(tmp_path / "page.html").as_uri()}
 
 
-def wild_cases(model, count):
-    """Tested rows, nudged a little or a lot, with blanks, zeros and every level."""
+def perturbed_cases(model, count):
+    """Return tested rows with small or large random changes, blanks, zeros and random levels."""
     rng, inputs, tests = np.random.default_rng(0), model.card.inputs, model.all_tests
     X = tests.X[rng.integers(len(tests.y), size=count)]
     X *= rng.lognormal(0, rng.choice([0, 0.02, 0.3], (count, 1)), X.shape)
@@ -117,7 +117,7 @@ TYPE_AND_READ = """([rows, names]) => rows.map((row) => {
 @pytest.mark.parametrize("name", MODELS)
 def test_it_answers_as_python_does(visit, name):
     page = visit(model := MODELS[name]())
-    cases, specified = wild_cases(model, 300), round(float(model.all_tests.y.mean()), 1)
+    cases, specified = perturbed_cases(model, 300), round(float(model.all_tests.y.mean()), 1)
     page.get_by_label("Specified").fill(str(specified))
     page.get_by_label("Interval level").fill("97,5")
     found = page.evaluate(TYPE_AND_READ, [cases.to_numpy().tolist(), NUMBERS])

@@ -110,7 +110,7 @@ def test_too_many_tests_call_for_a_study():
         plant_model().adapt(LAB.tests(1001))
 
 
-def test_the_morning_list(run):
+def test_a_file_with_early_results_is_predicted_as_in_python(run):
     OWN[1::2].assign(fc7=[10, None, 45], truck="A").to_csv("today.csv", index=False)
     result = run("predict m.zip today.csv --early 7=fc7 --specified 30 --level 0.95")
     expected = plant_model().predict("today.csv", early={7: "fc7"}, specified=30, level=0.95)
@@ -122,7 +122,7 @@ def test_the_morning_list(run):
 
 
 @pytest.mark.parametrize("factor", [10, 0])
-def test_a_slipped_result_stops_adapting_and_is_named_by_score(run, factor):
+def test_a_mistyped_result_stops_adapting_and_is_named_by_score(run, factor):
     tests = LATER[:30].copy()
     tests.loc[5, "strength"] *= factor
     tests.to_csv("slip.csv", index=False)

@@ -28,7 +28,7 @@ def display():
     if not shutil.which("Xvfb"):
         pytest.skip("needs Xvfb")
     read, write = os.pipe()
-    # Xlib ends a process whose server goes away, so the server ends only after its last client.
+    # Xlib kills a process whose X server disappears, so the server must outlive its last client.
     options = ["-screen", "0", "1280x900x24", "-nolisten", "tcp", "-terminate"]
     subprocess.Popen(
         ["Xvfb", "-displayfd", str(write), *options],

@@ -46,7 +46,7 @@ def read(tmp_path):
 
 
 def edited(column, cells):
-    """`cells` maps a spreadsheet's row number to its new content."""
+    """Return the table with cells of one column replaced. `cells` maps row numbers to content."""
     table = TABLE.astype(object)
     for row, cell in cells.items():
         table.loc[row - 2, column] = cell
@@ -130,7 +130,7 @@ def test_the_bundled_concrete_study_has_315_mixes():
     assert account.sha256 == hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def test_blanks_are_zero_imputed_or_dropped_and_each_is_told(read):
+def test_blanks_are_zero_imputed_or_dropped_and_each_is_reported(read):
     table = edited("Strength", {3: "", 4: "#DIV/0!"})
     table.loc[[0, 5], "Slag"] = ["n/a", "not reported"]
     table.loc[6, ["Gravel", "Curing"]] = ""

@@ -1,4 +1,4 @@
-"""A study file of each released format still means what it meant."""
+"""A study file of each released format is still read in the same way."""
 
 from pathlib import Path
 

@@ -43,7 +43,8 @@ def test_intervals_and_chances_hold_on_new_mixes(level):
     tests = Plant().tests(1000, ages=(28,), seed=1)
     found = plant_model().predict(tests, level=level, specified=40)
     held = found["strength"].between(found["lower"], found["upper"]).mean()
-    # Calibrated on inner folds, whose models had fewer rows and half the effort.
+    # Coverage may exceed the level: the intervals were calibrated on inner folds, whose models had
+    # fewer rows and half the effort.
     assert level - 0.03 < held < level + 0.7 * (1 - level)
     assert found["chance_below"].mean() == pytest.approx((found["strength"] < 40).mean(), abs=0.02)
 
@@ -58,7 +59,7 @@ def test_a_known_source_gets_its_own_level_and_any_other_a_wider_interval():
     assert width[2] == width[3] > 1.5 * width[0]
 
 
-def test_early_results_are_a_literal_solve_and_each_row_has_its_own():
+def test_early_results_match_a_direct_solve_and_each_row_has_its_own():
     model, cases = (
         plant_model(),
         pd.DataFrame([MIX] * 3).assign(a=[19, None, None], b=[29, 27, None]),
@@ -83,7 +84,7 @@ def test_a_break_far_from_what_was_expected_is_flagged_and_believed():
 
 
 @pytest.mark.parametrize("learn", [model_of, lambda tests: plant_model().adapt(tests)])
-def test_an_early_result_speaks_for_its_batch_of_a_recipe_cast_many_times(learn):
+def test_an_early_result_updates_its_batch_of_a_recipe_cast_many_times(learn):
     plant, rng = Plant(batch=0.08), np.random.default_rng(0)
     recipes = plant.recipes(5, rng)
     past, new = (plant.cast(np.tile(recipes, (n, 1)), rng) for n in (200, 1000))

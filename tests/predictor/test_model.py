@@ -132,7 +132,7 @@ def test_a_negative_strength_is_replaced_and_other_targets_keep_their_sign(stren
     assert (result["lower"].min() >= 0) == strength
 
 
-def test_a_lenient_or_unchecked_interval_is_owned_up_to(model, tmp_path):
+def test_a_lenient_or_unchecked_interval_is_disclosed(model, tmp_path):
     assert "was not measured" in model.card.interval_statement
     assert "another laboratory" not in model.card.interval_statement
     path = save(tmp_path / "m.zip", protocol="new_sources", coverage=0.87, rmse=4.321)

@@ -1,7 +1,7 @@
-"""Files of every released format must open for good. They were fitted on synthetic data.
+"""Files of every released format must always open. Their models were fitted on synthetic data.
 
-`PYTHONPATH=tests python tests/predictor/test_versions.py` writes those of the newest afresh, which
-is right only while no release has that format.
+`PYTHONPATH=tests python tests/predictor/test_versions.py` rewrites the files of the newest format.
+Do that only while no release has that format.
 """
 
 import json

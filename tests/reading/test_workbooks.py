@@ -1,4 +1,4 @@
-"""One sheet gives one table, in whichever format it is saved."""
+"""A sheet is read as the same table, whichever file format it is saved in."""
 
 import re
 import zipfile

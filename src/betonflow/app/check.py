@@ -1,4 +1,4 @@
-"""`betonflow check`: every study of a project, read and described."""
+"""`betonflow check`: read the data of every study in a project, and describe it."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,6 +13,7 @@ from betonflow.reading.text import counted, listed
 
 
 def check_project(folder: Path) -> Iterator[str]:
+    """Yield a report on how each study reads its data and any external tests."""
     require_project(folder)
     yield from sync_originals(folder)
     project = Project.open(folder)

@@ -11,7 +11,15 @@ import typer
 from typer import Argument, Option
 
 from betonflow.app import model_cli
-from betonflow.app.options import Decimal, Encoding, Folder, HeaderRow, Sheet, column, layout_of
+from betonflow.app.options import (
+    Decimal,
+    Encoding,
+    Folder,
+    HeaderRow,
+    Sheet,
+    column,
+    layout_from_options,
+)
 from betonflow.errors import UserError, error_message
 
 app = typer.Typer(
@@ -60,17 +68,17 @@ def init(
     encoding: Encoding = None,
 ) -> None:
     """Make a project from a spreadsheet, and say what was decided."""
-    from betonflow.app.working import working
+    from betonflow.app.working import show_steps
     from betonflow.drafting.options import parse_roles
     from betonflow.project.create import init_project
 
-    with working(data) as progress:
+    with show_steps(data) as progress:
         account = init_project(
             folder,
             data,
             target,
             name=name,
-            layout=layout_of(
+            layout=layout_from_options(
                 sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding
             ),
             progress=progress,
@@ -116,9 +124,10 @@ app.add_typer(model_cli.app)
 
 
 def main() -> None:
-    # Imports make many objects and no garbage. Searching them is a sixth of a short command's time.
+    # Collect garbage rarely. Imports create many objects and no garbage, and scanning them would
+    # take a sixth of a short command's time.
     gc.set_threshold(100_000)
-    # A terminal or pipe that lacks a letter, such as the ³ of a unit, must not end the command.
+    # Escape characters that the terminal or pipe cannot encode, such as ³, instead of failing.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -126,4 +135,5 @@ def main() -> None:
     except (UserError, OSError) as error:
         sys.exit(f"Error: {error_message(error)}")
     finally:
+        # Skip the final garbage collection, which would only delay the exit.
         gc.freeze()

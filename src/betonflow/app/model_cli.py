@@ -1,4 +1,4 @@
-"""The subcommands that put a question to a saved model."""
+"""The subcommands that use a saved model. Their docstrings are the help text."""
 
 from pathlib import Path
 from typing import Annotated
@@ -15,7 +15,7 @@ from betonflow.app.options import (
     Output,
     Sheet,
     TestsFile,
-    layout_of,
+    layout_from_options,
 )
 
 app = typer.Typer()
@@ -57,7 +57,9 @@ def predict(
         file,
         values=values or (),
         output=output,
-        layout=layout_of(sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding),
+        layout=layout_from_options(
+            sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding
+        ),
         questions=Questions(level, specified, reach, parse_early(early or (), numbers=not file)),
         force=force,
     )
@@ -77,7 +79,9 @@ def score(
     """Say how well a model does on your own tests."""
     from betonflow.app.own_tests import score_command
 
-    layout = layout_of(sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding)
+    layout = layout_from_options(
+        sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding
+    )
     score_command(model, tests, output, layout, force=force)
 
 
@@ -95,7 +99,9 @@ def adapt(
     """Make a model for your laboratory, from as little as one test."""
     from betonflow.app.own_tests import adapt_command
 
-    layout = layout_of(sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding)
+    layout = layout_from_options(
+        sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding
+    )
     adapt_command(model, tests, output, layout, force=force)
 
 
@@ -145,7 +151,7 @@ def design(
         values=values or (),
         require=require or (),
         template=template,
-        layout=layout_of(sheet=sheet, decimal=decimal, encoding=encoding),
+        layout=layout_from_options(sheet=sheet, decimal=decimal, encoding=encoding),
         force=force,
         risk=risk,
         minimise=minimise.lower(),

@@ -11,6 +11,7 @@ from betonflow.config.study import Layout
 
 
 def column(text: str) -> typer.models.OptionInfo:
+    """Declare an option whose value is the header of a column. `text` is its help."""
     return Option(metavar="COLUMN", help=text)
 
 
@@ -27,5 +28,5 @@ Output = Annotated[
 ]
 
 
-def layout_of(**options: str | int | None) -> Layout:
+def layout_from_options(**options: str | int | None) -> Layout:
     return validate(Layout, options, "The options")

@@ -1,4 +1,4 @@
-"""Where a command's table goes. Only betonflow's own earlier output is replaced unasked."""
+"""Printing or writing a command's table. Replacing a file that is not ours needs --force."""
 
 import re
 import sys
@@ -14,7 +14,8 @@ from betonflow.errors import UserError
 from betonflow.files import SIGNATURE, atomic_write, write_csv
 from betonflow.reading.text import counted
 
-# A CSV has no room for a signature, but a user who adds to ours adds columns after these.
+# A CSV file cannot carry a signature, so ours are recognised by the last columns of their header.
+# If a user has appended columns, the header no longer matches and the file is protected.
 _OUR_HEADER = re.compile(
     rb"(\Wprediction\Wlower\Wupper\W(\w+\W)*warning|^rows\Wtests\W.*\Wcoverage)(\Wdata)?\s*$"
 )
@@ -27,6 +28,11 @@ def check_output(
     force: bool,
     suffixes: Sequence[str] = (".csv", ".xlsx"),
 ) -> None:
+    """Raise `UserError` unless it is safe to write `output`.
+
+    It needs one of `suffixes`, and must not be one of the files being `read`. An existing file is
+    replaced only if betonflow wrote it, or with `force`.
+    """
     if output is None:
         return
     if output.suffix.lower() not in suffixes:
@@ -43,10 +49,11 @@ def check_output(
 
 
 def _is_ours(path: Path) -> bool:
+    """Return whether the file is empty, or is output of betonflow that shows no sign of editing."""
     if not path.is_file():
         return False
     if zipfile.is_zipfile(path):
-        # A spreadsheet drops the archive's comment when it saves.
+        # The signature is the zip comment, which a spreadsheet drops when the user saves the file.
         with zipfile.ZipFile(path) as archive:
             return archive.comment == SIGNATURE
     with path.open("rb") as file:
@@ -61,7 +68,10 @@ def deliver(
     places: int,
     typed: Callable[[pd.DataFrame], pd.DataFrame] = lambda table: table,
 ) -> list[str]:
-    """Print or write the table, and return notes on that. `typed` prepares it for a workbook."""
+    """Print the table, or write it to `output` as CSV or xlsx. Return notes for the user.
+
+    For xlsx, `typed` first converts text cells to numbers, and results show `places` decimals.
+    """
     if output is None:
         text, notes = csv_text(table, dialect, terminal=sys.stdout.isatty())
         sys.stdout.buffer.write(text.encode())
@@ -80,8 +90,9 @@ def deliver(
 
 @contextmanager
 def writing(output: Path) -> Iterator[None]:
+    """Turn an `OSError` while writing `output` into a `UserError`."""
     try:
         yield
     except OSError as error:
-        held = " Is it open in another program?" if isinstance(error, PermissionError) else ""
-        raise UserError(f"{output} cannot be written: {error.strerror}.{held}") from None
+        hint = " Is it open in another program?" if isinstance(error, PermissionError) else ""
+        raise UserError(f"{output} cannot be written: {error.strerror}.{hint}") from None

@@ -1,4 +1,4 @@
-"""`betonflow score` and `betonflow adapt`: a saved model meets a laboratory's own tests."""
+"""`betonflow score` and `betonflow adapt`: use a laboratory's own tests with a saved model."""
 
 import sys
 from pathlib import Path
@@ -15,6 +15,7 @@ from betonflow.predictor.score import score_on
 def score_command(
     model: Path, tests: Path, output: Path | None, layout: Layout, *, force: bool = False
 ) -> None:
+    """Score a saved model on the tests in a file, and print or write the scores."""
     check_output(output, [model, tests], force=force)
     saved = load_model(model)
     found = score_on(saved, tests, layout)
@@ -27,18 +28,19 @@ def score_command(
 def adapt_command(
     model: Path, tests: Path, output: Path, layout: Layout, *, force: bool = False
 ) -> None:
+    """Adapt a saved model to the tests in a file, and save it as a new model."""
     adapted, notes = adapt_to(load_model(model), tests, layout)
     force = force or _supersedes(adapted, output)
     check_output(output, [model, tests], force=force, suffixes=[".zip"])
     with writing(output):
         adapted.save(output)
     card = adapted.card
-    said = [*notes, *card.introduction, card.error_statement, card.interval_statement]
-    print(*said, f"Wrote {output}, which holds these tests.", sep="\n", file=sys.stderr)
+    messages = [*notes, *card.introduction, card.error_statement, card.interval_statement]
+    print(*messages, f"Wrote {output}, which holds these tests.", sep="\n", file=sys.stderr)
 
 
 def _supersedes(adapted: SavedModel, path: Path) -> bool:
-    """Whether the file is an adapted model, all of whose tests the new one has."""
+    """Return whether `path` is an adapted model whose tests are all included in `adapted`."""
     try:
         earlier = load_model(path).own
     except UserError:

@@ -1,4 +1,4 @@
-"""`betonflow predict`: a saved model and some cases in, a table of predictions out."""
+"""`betonflow predict`: apply a saved model to cases, and output a table of predictions."""
 
 import sys
 from collections.abc import Sequence
@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from betonflow.app.output import check_output, deliver
-from betonflow.app.spreadsheets import Dialect, with_numbers
+from betonflow.app.spreadsheets import Dialect, convert_text_to_numbers
 from betonflow.config.study import Input, Layout, Variable
 from betonflow.errors import UserError
 from betonflow.predictor.answers import Questions, complete
@@ -38,18 +38,19 @@ def predict_command(
     card, questions = saved.card, questions or Questions()
     questions.check(saved)
     cases = read_cases(file or _one_case(values, card.inputs), card.inputs, layout)
-    table, read = complete(saved, cases, questions), [j for j in cases.positions if j is not None]
-    dialect, notes = (
-        Dialect.of(cases.table, layout.decimal, read),
-        _notes(card, cases, table, questions),
+    table = complete(saved, cases, questions)
+    input_columns = [j for j in cases.positions if j is not None]
+    dialect = Dialect.of(cases.table, layout.decimal, input_columns)
+    notes = _notes(card, cases, table, questions)
+    typed = partial(
+        convert_text_to_numbers, cases=cases, inputs=card.inputs, decimal=dialect.decimal
     )
-    typed = partial(with_numbers, cases=cases, inputs=card.inputs, decimal=dialect.decimal)
-    more = deliver(table, output, dialect, card.places, typed)
-    print(*notes, *more, sep="\n", file=sys.stderr)
+    output_notes = deliver(table, output, dialect, card.places, typed)
+    print(*notes, *output_notes, sep="\n", file=sys.stderr)
 
 
 def parse_early(texts: Sequence[str], *, numbers: bool) -> dict[float, str | float]:
-    """AGE=COLUMN or, with `numbers`, AGE=VALUE."""
+    """Parse the `--early` options: AGE=COLUMN or, if `numbers` is true, also AGE=VALUE."""
     early: dict[float, str | float] = {}
     for text in texts:
         age, _, given = (part.strip() for part in text.partition("="))
@@ -66,16 +67,17 @@ def parse_early(texts: Sequence[str], *, numbers: bool) -> dict[float, str | flo
 def _one_case(values: Sequence[str], inputs: Sequence[Input]) -> dict[str, str]:
     if not values:
         names = listed(
-            [quoted(i.column) + f" ({text_of(i.unit)})" * bool(i.unit) for i in inputs], 30
+            [quoted(i.column) + (f" ({text_of(i.unit)})" if i.unit else "") for i in inputs], 30
         )
         raise UserError(f"Give a file of cases, or --set input=value for each of {names}.")
     return parse_settings(values, inputs)
 
 
 def parse_settings(values: Sequence[str], inputs: Sequence[Input]) -> dict[str, str]:
+    """Parse the `--set input=value` options into one case."""
     case: dict[str, str] = {}
     for text in values:
-        # A header or a level may itself hold an equals sign.
+        # A header or a level may contain "=". Split at the first one that leaves an input's name.
         cuts = [(text[:i].strip(), text[i + 1 :]) for i, c in enumerate(text) if c == "=" and i]
         if not cuts:
             raise UserError(f"--set {quoted(text)} needs the form input=value.")
@@ -88,6 +90,7 @@ def parse_settings(values: Sequence[str], inputs: Sequence[Input]) -> dict[str, 
 
 
 def _notes(card: Card, cases: Cases, table: pd.DataFrame, questions: Questions) -> list[str]:
+    """Return the lines for stderr: what the model is, and how the cases were read and answered."""
     notes = [*card.introduction, card.error_statement, card.interval_statement, card.guarantees]
     if questions.level not in (None, card.accuracy.level):
         notes.append(f"`lower` and `upper` are scaled to {100 * (questions.level or 0):g}%.")
@@ -100,7 +103,8 @@ def _notes(card: Card, cases: Cases, table: pd.DataFrame, questions: Questions) 
     if unused := [quoted(header) for j, header in enumerate(headers) if header and j not in used]:
         notes.append(f"Not used by the model: {listed(unused, 20)}.")
     known = {"", *(key_of(name) for names in card.source_names for name in names)}
-    for j in matches(Variable(column=card.source), headers) if card.source else ():
+    source_columns = matches(Variable(column=card.source), headers) if card.source else []
+    for j in source_columns:
         if new := [quoted(n) for n in pd.unique(cases.table.cells[:, j]) if key_of(n) not in known]:
             notes.append(f"Taken as new sources: {listed(new)}.")
     notes += [
@@ -108,9 +112,10 @@ def _notes(card: Card, cases: Cases, table: pd.DataFrame, questions: Questions) 
         for given, kept in zip(cases.columns.columns, table.columns, strict=False)
         if given != kept
     ]
-    refused, of_all = table["prediction"].isna(), counted(len(table), "case")
+    refused = table["prediction"].isna()
+    all_cases = counted(len(table), "case")
     if refused.any():
-        notes.append(f"No prediction for {refused.sum():,} of {of_all}: `warning` says why.")
+        notes.append(f"No prediction for {refused.sum():,} of {all_cases}: `warning` says why.")
     if doubtful := int((table["warning"][~refused] != "").sum()):
-        notes.append(f"Read the `warning` column for {doubtful:,} of {of_all}.")
+        notes.append(f"Read the `warning` column for {doubtful:,} of {all_cases}.")
     return list(filter(None, notes))

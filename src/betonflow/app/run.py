@@ -1,4 +1,4 @@
-"""`betonflow run`: Snakemake on a project folder."""
+"""`betonflow run`: start Snakemake on a project folder."""
 
 import os
 import re
@@ -21,14 +21,17 @@ from betonflow.project.originals import sync_originals
 
 
 def run_project(folder: Path, preset: str | None, arguments: list[str]) -> int:
-    """Snakemake's exit status. `arguments` are targets and then its own options, passed on."""
+    """Run Snakemake and return its exit status.
+
+    `arguments` are the targets, followed by any options to pass on to Snakemake.
+    """
     targets = list(takewhile(lambda argument: not argument.startswith("-"), arguments))
     if not targets and not any(argument.startswith("studies=") for argument in arguments):
         require_project(folder)
-    _require_room(folder)
+    _require_writable(folder)
     for remark in sync_originals(folder):
         print(remark, file=sys.stderr)
-    arguments = [*_in_full(targets, folder, preset), *arguments[len(targets) :]]
+    arguments = [*_expand_targets(targets, folder, preset), *arguments[len(targets) :]]
     command = [
         *(sys.executable, "-P", "-m", "snakemake"),
         *("--snakefile", str(BUNDLE / "workflow" / "Snakefile"), "--directory", str(folder)),
@@ -40,7 +43,7 @@ def run_project(folder: Path, preset: str | None, arguments: list[str]) -> int:
     ]
     variables = os.environ | {PRESET_VARIABLE: preset or ""} | _writable_cache(folder)
     with subprocess.Popen(command, env=variables) as snakemake:
-        # Ctrl-C reaches Snakemake by itself, which must be left to clean up.
+        # The terminal sends Ctrl-C to Snakemake too. Ignore it here, and wait for its clean-up.
         signal.signal(signal.SIGINT, signal.SIG_IGN)
         signal.signal(signal.SIGTERM, lambda *_: snakemake.terminate())
         status = snakemake.wait()
@@ -51,8 +54,8 @@ def run_project(folder: Path, preset: str | None, arguments: list[str]) -> int:
     return status
 
 
-def _in_full(targets: list[str], folder: Path, preset: str | None) -> Iterator[str]:
-    """`tables/seeds.csv` stands for that file of each configured study."""
+def _expand_targets(targets: list[str], folder: Path, preset: str | None) -> Iterator[str]:
+    """Expand a short target such as `tables/seeds.csv` to that file of each configured study."""
     for target in targets:
         if re.match(r"(tables|figures|models|reports)[/.]", target):
             project = Project.open(folder, {"preset": preset} if preset else {})
@@ -63,7 +66,7 @@ def _in_full(targets: list[str], folder: Path, preset: str | None) -> Iterator[s
             yield target
 
 
-def _require_room(folder: Path) -> None:
+def _require_writable(folder: Path) -> None:
     try:
         _try_writing(folder)
     except OSError as error:
@@ -71,7 +74,10 @@ def _require_room(folder: Path) -> None:
 
 
 def _writable_cache(folder: Path) -> dict[str, str]:
-    """Move the caches of Snakemake and Matplotlib into the project, if home cannot be written."""
+    """Return environment variables that move the caches into the project, if necessary.
+
+    Snakemake and Matplotlib keep their caches in the home folder, which may not be writable.
+    """
     try:
         _try_writing(user_cache_path("snakemake"))
     except OSError:

@@ -1,4 +1,4 @@
-"""Predictions as CSV or xlsx, in the form that their owner's spreadsheet opens rightly."""
+"""Writing result tables as CSV or xlsx, in a form that the user's spreadsheet reads correctly."""
 
 import math
 import re
@@ -19,50 +19,56 @@ from betonflow.reading.numbers import decimal_marks
 from betonflow.reading.table import Table
 from betonflow.reading.text import distinct, keys_of, text_of
 
-# What we compute, by whether it is in the target's unit.
-RESULTS = dict.fromkeys(("prediction", "lower", "upper", "rmse", "mae", "bias"), True)
-RESULTS |= dict.fromkeys(("chance_below", "r2", "coverage"), False)
+# The columns that betonflow computes, each mapped to whether it is in the target's unit.
+RESULT_COLUMNS = dict.fromkeys(("prediction", "lower", "upper", "rmse", "mae", "bias"), True)
+RESULT_COLUMNS |= dict.fromkeys(("chance_below", "r2", "coverage"), False)
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
 
 
 @dataclass(frozen=True)
 class Dialect:
+    """The separator and the decimal mark of a CSV file."""
+
     separator: str
     decimal: str
 
     @classmethod
     def of(cls, table: Table | None, stated: str | None, numeric: Sequence[int] = ()) -> Self:
-        """That of the user's own file, by its `numeric` columns first. She `stated` the mark."""
+        """Return the dialect of the user's own file, so that the output matches it.
+
+        A decimal mark that the user `stated` wins. Otherwise it is inferred from the columns at the
+        positions `numeric`, and failing that from all columns.
+        """
         if not (table and table.in_file and table.separator):
             return cls(";", ",") if stated == "," else cls(",", ".")
         marks = decimal_marks(table.cells[:, list(numeric)]) or decimal_marks(table.cells)
         shown = marks.pop() if len(marks) == 1 else None
-        # Spreadsheets part cells by semicolons where the comma is taken.
+        # Spreadsheets separate cells with semicolons in locales that have a decimal comma.
         return cls(table.separator, stated or shown or ("," if table.separator == ";" else "."))
 
 
 def csv_text(
     table: pd.DataFrame, dialect: Dialect, *, terminal: bool = False
 ) -> tuple[str, list[str]]:
-    """The table as CSV, and notes on it. A `terminal` is sent no control characters."""
-    guarded: list[str] = []
+    """Return the table as CSV text, and notes. For a `terminal`, remove control characters."""
+    escaped: list[str] = []
 
-    def written(cell: Any, digits: int) -> str:
+    def format_cell(cell: Any, digits: int) -> str:
         if isinstance(cell, float):
             return "" if math.isnan(cell) else f"{cell:.{digits}g}".replace(".", dialect.decimal)
         text = text_of(cell) if terminal else str(cell)
         if isinstance(cell, str) and escape_formula(text) != text:
-            guarded.append(text)
+            escaped.append(text)
             return escape_formula(text)
         return text
 
     columns = {
-        j: [written(cell, 6 if name in RESULTS else 15) for cell in column.tolist()]
+        j: [format_cell(cell, 6 if name in RESULT_COLUMNS else 15) for cell in column.tolist()]
         for j, (name, column) in enumerate(table.items())
     }
-    header = [written(name, 15) for name in table.columns]
-    # With this ending a cell is quoted for either kind of line break.
+    header = [format_cell(name, 15) for name in table.columns]
+    # With "\r\n" as the line ending, pandas quotes a cell that holds either of those characters.
     text = pd.DataFrame(columns).to_csv(
         index=False, header=header, sep=dialect.separator, lineterminator="\r\n"
     )
@@ -70,13 +76,13 @@ def csv_text(
         "Text that a spreadsheet would run as a formula was given a leading apostrophe; "
         "xlsx output keeps it as it was."
     )
-    return text.replace("\r\n", "\n"), [note] if guarded else []
+    return text.replace("\r\n", "\n"), [note] if escaped else []
 
 
-def with_numbers(
+def convert_text_to_numbers(
     table: pd.DataFrame, cases: Cases, inputs: Sequence[Input], decimal: str
 ) -> pd.DataFrame:
-    """Retype the numbers of cases that were given as text. Names such as 007 stay text."""
+    """Convert the cases' columns from text to numbers, for xlsx. Names such as 007 stay text."""
     if not all(isinstance(c, str) for c in cases.columns.to_numpy().flat):
         return table
     table = table.copy()
@@ -92,7 +98,10 @@ def with_numbers(
 
 
 def write_xlsx(table: pd.DataFrame, path: Path, places: int) -> None:
-    """Every text stays text. Results keep all their digits; the target's show `places` decimals."""
+    """Write the table as a workbook in which text cells never become numbers or formulas.
+
+    Results keep all their digits. Those in the target's unit are displayed with `places` decimals.
+    """
     from xlsxwriter import Workbook
 
     longest = max((len(c) for c in table.to_numpy(object).flat if isinstance(c, str)), default=0)
@@ -104,8 +113,8 @@ def write_xlsx(table: pd.DataFrame, path: Path, places: int) -> None:
         sheet.freeze_panes(1, 0)
         for j, (name, column) in enumerate(table.head(100).items()):
             width = min(max(len(text_of(cell)) for cell in [name, *column]) + 3, 60)
-            if name in RESULTS:
-                shown = {"num_format": f"{0:.{places if RESULTS[name] else 3}f}"}
+            if name in RESULT_COLUMNS:
+                shown = {"num_format": f"{0:.{places if RESULT_COLUMNS[name] else 3}f}"}
                 sheet.set_column(j, j, 13, book.add_format(shown))
             else:
                 sheet.set_column(j, j, width)
@@ -124,7 +133,7 @@ def write_xlsx(table: pd.DataFrame, path: Path, places: int) -> None:
 
 
 def _as_numbers(cells: np.ndarray, decimal: str) -> np.ndarray:
-    """The column as numbers if nothing is lost by it, else as it is."""
+    """Return the column as numbers if that loses no information, and otherwise unchanged."""
     which, texts = distinct(cells)
     number = re.compile(rf"-?(0|[1-9]\d{{0,14}})(\{decimal}\d+)?", re.ASCII)
     blank = keys_of(texts) == ""
@@ -132,5 +141,5 @@ def _as_numbers(cells: np.ndarray, decimal: str) -> np.ndarray:
         return cells
     values = texts.copy()
     values[~blank] = [float(text.replace(",", ".")) for text in texts[~blank]]
-    # Specimens 1.1 and 1.10 are not the same.
+    # Keep the text if distinct cells would become equal, like the specimen names 1.1 and 1.10.
     return values[which] if len(set(values)) == len(values) else cells

@@ -1,4 +1,4 @@
-"""A sign of life from a command that reads a large file."""
+"""Showing progress while a command reads a large file."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -12,8 +12,11 @@ _LARGE_BYTES = 2_000_000
 
 
 @contextmanager
-def working(file: Path) -> Iterator[Callable[[str], None]]:
-    """Yields a function that shows the current step: by a spinner, or a line without a terminal."""
+def show_steps(file: Path) -> Iterator[Callable[[str], None]]:
+    """Yield a function that shows the current step, or that does nothing if `file` is small.
+
+    On a terminal the step is shown beside a spinner. Otherwise each step is printed as a line.
+    """
     if not (file.is_file() and file.stat().st_size > _LARGE_BYTES):
         yield lambda step: None
     elif sys.stderr.isatty():

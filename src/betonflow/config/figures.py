@@ -1,4 +1,4 @@
-"""How figures look, for a journal's sake."""
+"""The style of figures, which users can adjust to a journal's requirements."""
 
 from typing import Literal
 
@@ -11,14 +11,15 @@ class FigureStyle(Settings):
     """`figures`: how every figure looks. A change redraws them, and refits nothing."""
 
     font: str = "DejaVu Sans"
-    """An installed font's name. Letters that it lacks come from others."""
+    """The name of an installed font. Characters that it lacks are taken from other fonts."""
     size: float = Field(7, ge=6, le=10)
-    """Of all text, in points at the printed width."""
+    """The size of all text, in points at the printed width."""
     titles: bool = True
-    """Whether a figure has its heading. Its panels keep theirs."""
+    """Whether to draw each figure's main title. Panel titles are always drawn."""
     formats: tuple[Literal["svg", "tiff"], ...] = ()
-    """Written beside each PNG and PDF."""
+    """Further formats to write, in addition to PNG and PDF."""
 
     def with_formats(self, files: list[str]) -> list[str]:
+        """Return `files`, plus a file in each of `formats` for every PNG among them."""
         stems = [file.removesuffix("png") for file in files if file.endswith(".png")]
         return files + [stem + kind for stem in stems for kind in self.formats]

@@ -17,18 +17,18 @@ class Budget(Settings):
     """`swarm` and `validation_swarm`: the size of a search."""
 
     population: int = Field(ge=4)
-    """Agents."""
+    """The number of agents (candidate solutions)."""
     iterations: int = Field(ge=1)
-    """Moves of every agent."""
+    """The number of iterations. In each, every agent moves."""
 
 
 class ShapSize(Settings):
     """`shap` and `shap_blend`: the size of an explanation."""
 
     rows: int = Field(ge=2)
-    """The most test rows that are explained."""
+    """The maximum number of test rows that are explained."""
     background: int = Field(ge=1)
-    """The most training rows that they are compared with."""
+    """The maximum number of training rows in SHAP's background sample."""
 
 
 class Preset(Settings):
@@ -41,22 +41,23 @@ class Preset(Settings):
     evolution: Budget = Budget(population=40, iterations=300)
     """The differential evolution that tunes the LSSVM."""
     fitness: Literal["fast", "exact"] = "fast"
-    """What the evolution runs on: an interpolant whose winner is checked, or exact values."""
+    """How the evolution scores candidates. `fast` interpolates the fitness and checks the best
+    candidate exactly; `exact` computes every value."""
     kernel_tuning_rows: int = Field(2000, ge=20, le=6000)
-    """The most rows that kernel models and the five baselines tune on."""
+    """The maximum number of rows used to tune the kernel models and the five baselines."""
     tree_tuning_rows: int = Field(10_000, ge=20)
-    """The most rows that Extra Trees and CatBoost tune on."""
+    """The maximum number of rows used to tune Extra Trees and CatBoost."""
     swarm: Budget = Budget(population=20, iterations=100)
     """The grasshopper and goshawk searches."""
     optimiser_seeds: int = Field(1, ge=1)
-    """How many times each of those searches is run on the same folds. From 4,000 evaluations
-    in all, the whole grid is scored once, and they run on that."""
+    """How many times each of those searches is run on the same folds. If population × iterations
+    × seeds is 4,000 or more, the whole grid is scored once and the searches look up its scores."""
     folds: int = Field(5, ge=2, le=20)
-    """Validation folds."""
+    """The number of cross-validation folds."""
     repeats: int = Field(1, ge=1)
     """How many times the validation folds are drawn."""
     repeats_when_few: int = Field(3, ge=1)
-    """The same, for a protocol that has under 30 mixes or sources to deal out."""
+    """The minimum number of draws for a protocol with fewer than 30 rows, mixes or sources."""
     validation_swarm: Budget = Budget(population=6, iterations=5)
     """The grasshopper and goshawk searches inside each validation fold."""
     validation_models: tuple[str, ...] = Field(
@@ -72,13 +73,13 @@ class Preset(Settings):
         ),
         min_length=1,
     )
-    """The models that are validated, beside those that the study saves."""
+    """The models that are validated, in addition to those that the study saves."""
     blend_effort: Literal["quick", "full"] = "full"
     """`quick` gives `blend` fewer trees, inner folds and likelihood steps."""
     shap: ShapSize = ShapSize(rows=200, background=100)
     """SHAP for every model but `blend`."""
     shap_blend: ShapSize = ShapSize(rows=50, background=32)
-    """SHAP for `blend`, whose every prediction is a whole surface over water and age."""
+    """SHAP for `blend`. It is slower, as each prediction computes a surface over water and age."""
 
     @field_validator("train_fractions", "seeds", "validation_models")
     @classmethod
@@ -89,11 +90,11 @@ class Preset(Settings):
 
     @property
     def reduced(self) -> bool:
-        """Whether a search is smaller than its paper's."""
+        """Whether any search has a smaller budget than in its paper."""
         papers = Preset()
         return any(
-            own.population * own.iterations < full.population * full.iterations
-            for own, full in ((self.evolution, papers.evolution), (self.swarm, papers.swarm))
+            actual.population * actual.iterations < full.population * full.iterations
+            for actual, full in ((self.evolution, papers.evolution), (self.swarm, papers.swarm))
         )
 
 
@@ -111,7 +112,8 @@ class Config(Settings):
 
     @field_validator("studies", mode="before")
     @classmethod
-    def _accept_one(cls, studies: Any) -> Any:
+    def _split_study_names(cls, studies: Any) -> Any:
+        """Accept a comma-separated string, as given with `--config studies=a,b`."""
         return (
             [name.strip() for name in studies.split(",")] if isinstance(studies, str) else studies
         )

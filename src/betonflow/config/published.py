@@ -1,4 +1,4 @@
-"""`config/published/<name>.yaml`: a paper's numbers. They are shown, and never computed with."""
+"""`config/published/<name>.yaml`: a paper's numbers, for comparison only. No model uses them."""
 
 from pathlib import Path
 from typing import Literal, Self
@@ -18,11 +18,11 @@ class Erratum(Settings):
     note: str
     """What is wrong with the printed number."""
     corrected: float | None = None
-    """The right number, where it is known. The verdict is on this one."""
+    """The right number, if it is known. Our result is then compared with this one."""
 
 
 class Spread(Settings):
-    """A block's `spread`: where repeats of our number are."""
+    """A block's `spread`: where to find our result repeated over seeds or folds."""
 
     table: str
     """A table with one line per seed or fold."""
@@ -31,7 +31,7 @@ class Spread(Settings):
     by_row: bool = True
     """Select by the block's `key` too."""
     of: Literal["one", "mean", "sd"] = "one"
-    """Whether the number is one run's, or the mean or SD of those lines."""
+    """Whether the published number is from a single run, or is a mean or an SD over runs."""
 
 
 class Block(Settings):
@@ -50,9 +50,9 @@ class Block(Settings):
     rows: dict[str, tuple[float | None, ...]]
     """The printed numbers, in the order of `columns`."""
     spread: Spread | None = None
-    """How much our numbers vary."""
+    """Where to find how much our numbers vary between seeds or folds."""
     tolerance: float | None = None
-    """For numbers that do not vary: the most that rounding explains."""
+    """For numbers that do not vary between runs: the largest difference that is due to rounding."""
     note: str = ""
     """Shown beside each number."""
     errata: tuple[Erratum, ...] = ()
@@ -69,7 +69,7 @@ class EarlierStudy(Settings):
     """Each entry of `earlier_studies`."""
 
     study: str
-    """Whose result it is."""
+    """The study that reported the result."""
     method: str
     """The model and its tuning."""
     r2: float
@@ -77,7 +77,7 @@ class EarlierStudy(Settings):
     rmse: float
     """Its test RMSE."""
     note: str = ""
-    """Shown beside it."""
+    """Shown beside the result."""
 
 
 class Published(Settings):
@@ -96,11 +96,11 @@ class Published(Settings):
     results: tuple[Block, ...] = ()
     """The paper's results."""
     earlier_studies: tuple[EarlierStudy, ...] = ()
-    """Results on the same data that the paper sets its own beside."""
+    """Earlier results on the same data, with which the paper compares its own."""
 
     @property
     def tables(self) -> list[str]:
-        """Ours that its results are set beside."""
+        """The names of our tables that the paper's results are compared with."""
         spreads = [block.spread for block in self.results if block.spread]
         return [block.table for block in self.results] + [spread.table for spread in spreads]
 

@@ -1,4 +1,4 @@
-"""YAML files read into pydantic models, with one plain message for whatever is wrong."""
+"""Reading YAML files into pydantic classes, with a plain message for each error."""
 
 from collections.abc import Hashable
 from difflib import get_close_matches
@@ -13,7 +13,10 @@ from betonflow.errors import UserError
 
 
 class Settings(BaseModel):
-    """A block of keys. Unknown keys are refused, and a field's docstring is its documentation."""
+    """The base class for a block of keys. Unknown keys are refused.
+
+    Each field's docstring is its entry in config/README.md.
+    """
 
     model_config = ConfigDict(
         extra="forbid",
@@ -24,11 +27,11 @@ class Settings(BaseModel):
     )
 
 
-K = TypeVar("K", bound=Settings)
+SettingsType = TypeVar("SettingsType", bound=Settings)
 
 
 class _Loader(yaml.SafeLoader):
-    """Refuses a key that is given twice, where YAML would silently keep the last."""
+    """A YAML loader that refuses duplicate keys, where PyYAML would silently keep the last."""
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
         seen = set()
@@ -41,13 +44,14 @@ class _Loader(yaml.SafeLoader):
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
+    """Read a YAML file of `key: value` pairs. Raise `UserError` if that fails."""
     try:
         content = yaml.load(path.read_bytes(), _Loader)
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}.") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        hint = " Put a text that has { or : in quotes." * ("expected" in str(error.problem))
+        hint = " Put a text that has { or : in quotes." if "expected" in str(error.problem) else ""
         raise UserError(f"{path}{line}: not valid YAML: {error.problem}.{hint}") from None
     except yaml.YAMLError:
         raise UserError(f"{path}: not readable as text; save it as UTF-8.") from None
@@ -56,19 +60,20 @@ def read_yaml(path: Path) -> dict[str, Any]:
     return content or {}
 
 
-def validate(model: type[K], content: dict[str, Any], origin: object) -> K:
-    """Check `content`, naming `origin` and each faulty key in the error."""
+def validate(model: type[SettingsType], content: dict[str, Any], origin: object) -> SettingsType:
+    """Build `model` from `content`, or raise a `UserError` that names `origin` and each bad key."""
     try:
         return model.model_validate(content)
     except ValidationError as error:
         faults = error.errors()
-        # A misspelt key is also a missing one, and a faulty item also makes its list too short.
+        # Leave out errors that only follow from others: a misspelt key is also reported as
+        # missing, and an invalid item also makes its list too short.
         causes = [f for f in faults if f["type"] not in ("missing", "too_short")] or faults
         raise UserError(f"{origin}: {'; '.join(_explain(model, f) for f in causes)}.") from None
 
 
 def blocks(annotation: Any) -> list[type[Settings]]:
-    """Every block of keys within a type, outermost first."""
+    """Return every `Settings` class nested within a type annotation, outermost first."""
     if isinstance(annotation, type) and issubclass(annotation, Settings):
         inner = [b for field in annotation.model_fields.values() for b in blocks(field.annotation)]
         return list(dict.fromkeys([annotation, *inner]))
@@ -76,6 +81,7 @@ def blocks(annotation: Any) -> list[type[Settings]]:
 
 
 def _explain(model: type[Settings], fault: ErrorDetails) -> str:
+    """Turn one pydantic error into a phrase for the user."""
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
         name = str(fault["loc"][-1])

@@ -1,4 +1,4 @@
-"""The study file: the one source of its keys, their defaults and their documentation."""
+"""The study file. These classes define its keys, their defaults and their documentation."""
 
 from collections import Counter
 from pathlib import Path
@@ -31,11 +31,13 @@ TrainFraction = Annotated[float, Field(ge=0.5, le=0.95)]
 
 
 def fold_text(text: str) -> str:
-    """The form in which headers and level names are compared: no case, no stray spaces."""
+    """Normalise a header or level name for comparison: fold its case and collapse its spaces."""
     return " ".join(text.split()).casefold()
 
 
 class Variable(Settings):
+    """A column of the table: the keys that the target and the inputs have in common."""
+
     column: Text
     """The column's header. Letter case and stray spaces do not matter."""
     aliases: tuple[Text, ...] = ()
@@ -60,19 +62,22 @@ class Target(Variable):
     """`target`: the measurement to predict."""
 
     strength: bool = True
-    """A strength is never negative: such a cell is refused, and so is such a prediction."""
+    """Whether the target is a strength. If so, negative cells are refused and no prediction is
+    below zero."""
     ages: dict[Text, Annotated[float, Field(ge=0)]] = {}
-    """For a table with a column for each age: `header: age` pairs, `column` among them. Each cell
-    is a test, and the input with `role: age` is then no column of the file."""
+    """For a table with a column for each age: `header: age` pairs, including `column`.
+    Each cell is one test. The input with `role: age` takes these ages, and is not read from the
+    file."""
     possible: tuple[float, float] | None = None
-    """The least and the most that a test can give. Other cells are left out, and listed."""
+    """The lowest and highest possible result. Any other result is left out and listed."""
 
 
 class Input(Variable):
     """Each entry of `inputs`."""
 
     role: Role | None = None
-    """What the input is to a mix. Ingredients share one unit; amounts with one role are added."""
+    """The input's role in the mix. All ingredients must share one unit. Amounts with the same role
+    are added together."""
     levels: dict[int, Text] | None = None
     """Makes it a category: a list of names, or `code: name` pairs. Cells may hold either. A
     level named `(blank)` takes the blank cells."""
@@ -82,7 +87,8 @@ class Input(Variable):
     default: float | None = None
     """The value for a case that leaves it blank or does not have the column."""
     measured: bool = False
-    """Measured on the specimen (density, pulse velocity), so that it does not tell mixes apart."""
+    """Whether it is measured on each specimen, like density or pulse velocity. Such an input is
+    ignored when rows are grouped into mixes."""
     signed: bool = False
     """May be negative, like a temperature. Otherwise a negative value is refused."""
     tolerance: float = Field(0, ge=0)
@@ -138,6 +144,8 @@ class Generator(Settings):
 
 
 class Layout(Settings):
+    """How to read a table file, for what cannot be detected from the file itself."""
+
     sheet: Text | None = None
     """The workbook's sheet; needed when more than one could be meant."""
     header_row: int | None = Field(None, ge=1)
@@ -160,7 +168,7 @@ class Data(Layout):
     credit: str = ""
     """Whom the reports credit for the data."""
     if_missing: str = ""
-    """How to get the file. With this key, a default run passes over the study until it is there."""
+    """How to get the file. If this is set, a default run skips the study until the file exists."""
 
     @model_validator(mode="after")
     def _check_origin(self) -> Self:
@@ -179,6 +187,8 @@ class External(Layout):
 
 
 class Columns(Settings):
+    """The target and the inputs of a study."""
+
     target: Target
     """The measurement to predict."""
     inputs: tuple[Input, ...] = Field(min_length=1)
@@ -194,7 +204,7 @@ class Columns(Settings):
 
     @property
     def named_age(self) -> float | None:
-        """That of the target's own column, in a table with a column for each age."""
+        """The age of `target.column` in a table with a column for each age, otherwise None."""
         return self.target.ages.get(self.target.column)
 
     @property
@@ -206,7 +216,7 @@ class Columns(Settings):
 
 
 class Legend(Columns):
-    """What figures, pages and saved models call things."""
+    """The title, names and units that figures, pages and saved models show for a study."""
 
     title: str
     synthetic: bool
@@ -263,19 +273,19 @@ class Study(DataSettings):
     hybrid_train_fraction: TrainFraction = 0.8
     """The training share for Extra Trees and CatBoost."""
     explain: tuple[Text, ...] = Field(("fusion", "catboost_ng", "blend"), min_length=1)
-    """The models that get SHAP and ICE, beside your own."""
+    """The models that get SHAP and ICE, in addition to your own."""
     save: tuple[Text, ...] = Field(("blend",), min_length=1)
     """The models that are saved as predictors, and whose intervals are validated."""
     models: dict[OwnName, OwnModel] = {}
-    """Your own models. They are validated, set among the baselines, and explained."""
+    """Your own models. They are validated, compared with the baselines, and explained."""
     formulas: dict[OwnName, Formula] = {}
-    """Your own formulas, likewise. A column of predictions cannot be explained."""
+    """Your own formulas, treated like `models`. A column of predictions cannot be explained."""
     interval: float = Field(0.9, ge=0.5, lt=1)
     """The share of new measurements that a prediction interval should hold."""
     external: External | None = None
     """Further tests, on which every saved model is scored: a file's name, or the keys below."""
     published: Text | None = None
-    """The name of a file in `config/published/` with numbers to set ours beside."""
+    """The name of a file in `config/published/` with numbers to compare ours with."""
 
     @model_validator(mode="before")
     @classmethod
@@ -300,10 +310,12 @@ class Study(DataSettings):
 
     @property
     def own(self) -> list[str]:
+        """The names of the user-defined models and formulas."""
         return [*self.models, *self.formulas]
 
     @property
     def explained(self) -> list[str]:
+        """The models that get SHAP and ICE. A column of predictions cannot be explained."""
         columns = [name for name, formula in self.formulas.items() if formula.column]
         return [name for name in dict.fromkeys([*self.explain, *self.own]) if name not in columns]
 
@@ -313,7 +325,7 @@ class Study(DataSettings):
         return Legend(title=self.title, target=self.target, inputs=self.inputs, synthetic=synthetic)
 
     def reading(self) -> dict[str, Any]:
-        """The keys of `DataSettings`."""
+        """Return the keys that affect how the data is read (those of `DataSettings`), as JSON."""
         return self.model_dump(mode="json", include=set(DataSettings.model_fields))
 
 
@@ -322,5 +334,6 @@ def load_study(path: Path) -> Study:
 
 
 def _repeated(names: list[str]) -> str | None:
+    """Return the first name that occurs more than once, ignoring case and spacing, or None."""
     counts = Counter(map(fold_text, names))
     return next((name for name in names if counts[fold_text(name)] > 1), None)

@@ -1,4 +1,4 @@
-"""Predictions that stand in a column of the study's own file."""
+"""Reading predictions that were made elsewhere from a column of the study's data file."""
 
 from pathlib import Path
 
@@ -17,7 +17,10 @@ from betonflow.reading.text import quoted, rows_named
 def read_column_predictions(
     file: Path, data: Dataset, settings: DataSettings, column: str
 ) -> pd.DataFrame:
-    """A line for each test. Models are compared on the same rows, so none may be blank."""
+    """Return the prediction in `column` for each test in `data`.
+
+    A blank is an error, because all models must be compared on the same rows.
+    """
     if settings.target.ages:
         raise UserError("one column cannot predict a row's several ages; give an `expression`")
     table = open_study_table(settings, file)

@@ -12,9 +12,11 @@ from betonflow.files import StrPath, read_json, read_table, write_json, write_ta
 
 @dataclass(frozen=True)
 class Schema:
-    """What the columns of `X` are. Positions count from 0.
+    """Describes the columns of `X` and the target.
 
-    `age_unit` is in days. `source_names` has the names that each source's number stands for.
+    `categorical` and `measured` are positions of columns, from 0. `age_unit` is the length of the
+    age column's unit in days. `source_names[k]` lists the names of source number k; there are
+    several if sources were merged because they share a mix.
     """
 
     inputs: tuple[str, ...]
@@ -29,21 +31,24 @@ class Schema:
 
     @property
     def age(self) -> int | None:
+        """The position of the age column, or None."""
         return self.roles.index("age") if "age" in self.roles else None
 
     @property
     def mix(self) -> list[int]:
-        """The inputs that tell one mix from another."""
+        """The positions of the inputs that define a mix: all but age and measured inputs."""
         return [j for j in range(len(self.inputs)) if j != self.age and j not in self.measured]
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """Rows of a study. `X` holds categories as their codes, and NaN where a blank is to be imputed.
+    """The tests of a study, one in each row of `X` and `y`.
 
-    `groups` numbers the mixes and `sources` the papers or laboratories; a mix lies within one
-    source. `rows` is each row's number in the user's file, as a spreadsheet shows it. A row
-    there may hold a test at each of several ages, so it is `ids` that tell tests apart.
+    `X` holds categories as their numeric codes, and NaN where a blank is to be imputed.
+
+    `groups` numbers the mixes, and `sources` the papers or laboratories. Each mix belongs to one
+    source. `rows` is the row number in the user's file, as a spreadsheet shows it. One such row may
+    hold tests at several ages, so `rows` can repeat; `ids` is unique for each test.
     """
 
     schema: Schema
@@ -62,6 +67,7 @@ class Dataset:
         return len(self.y)
 
     def take(self, which: np.ndarray) -> Self:
+        """Return the tests that a boolean mask or an array of positions selects."""
         return replace(
             self,
             X=self.X[which],
@@ -73,12 +79,16 @@ class Dataset:
         )
 
     def frame(self) -> pd.DataFrame:
-        """The inputs and then the target, under the study's headers."""
+        """Return the inputs and then the target as a DataFrame, under the study's headers."""
         columns = [*self.schema.inputs, self.schema.target]
         return pd.DataFrame(np.column_stack([self.X, self.y]), columns=columns)
 
     def save(self, clean: StrPath) -> None:
-        """Write `clean`, which alone has users' headers, and two files beside it."""
+        """Write the table to `clean`, and rows.csv and schema.json to the same folder.
+
+        The row, mix and source numbers have a file of their own, so that their column names cannot
+        clash with the user's headers.
+        """
         folder, synthetic = Path(clean).parent, self.schema.synthetic
         rows = pd.DataFrame({"row": self.rows, "group": self.groups, "source_id": self.sources})
         write_table(self.frame(), clean, synthetic=synthetic)
@@ -87,7 +97,7 @@ class Dataset:
 
     @classmethod
     def load(cls, clean: StrPath) -> Self:
-        """Read `clean.csv` and the two files beside it."""
+        """Read the three files that `save` wrote."""
         stored = read_json(Path(clean).with_name("schema.json"))
         stored |= {key: tuple(value) for key, value in stored.items() if isinstance(value, list)}
         schema = Schema(**stored)

@@ -1,18 +1,19 @@
-"""Seeded folds and samples that keep groups whole."""
+"""Seeded cross-validation folds and samples that keep the rows of a group together."""
 
 import heapq
 
 import numpy as np
 
-# Of the training rows, wherever a model is scored or tuned inside them.
+# The number of folds for cross-validation within the training rows, to tune or score a model.
 INNER_FOLDS = 5
 Seed = int | np.random.Generator | None
 
 
 def assign_folds(groups: np.ndarray, folds: int, seed: Seed) -> np.ndarray:
-    """Each row's fold. Groups go, in random order, to whichever fold has the fewest rows so far.
+    """Return the fold of each row, keeping every group in one fold.
 
-    With fewer groups than `folds`, each group is a fold. Pass `np.arange(n)` for random rows.
+    Groups are taken in random order, and each goes to the fold that has the fewest rows so far.
+    With fewer groups than `folds`, each group is a fold. To split by row, pass `np.arange(n)`.
     """
     _, group_of_row, sizes = np.unique(groups, return_inverse=True, return_counts=True)
     loads = [(0, fold) for fold in range(folds)]
@@ -27,7 +28,7 @@ def assign_folds(groups: np.ndarray, folds: int, seed: Seed) -> np.ndarray:
 def fold_pairs(
     rows: int, groups: np.ndarray | None, folds: int, seed: Seed
 ) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The (training, held-out) positions of each fold; of random rows where `groups` is None."""
+    """Return the (training, held-out) positions of each fold. Without `groups`, split by row."""
     if groups is not None and len(groups) != rows:
         raise ValueError(f"There are {rows} rows but {len(groups)} group labels.")
     fold_of = assign_folds(np.arange(rows) if groups is None else groups, folds, seed)
@@ -40,9 +41,10 @@ def fold_pairs(
 
 
 def sample_groups(rows: int, groups: np.ndarray | None, limit: int, seed: Seed) -> np.ndarray:
-    """Sorted positions of at most `limit` rows, taken as whole groups in random order.
+    """Return the sorted positions of at most `limit` rows, sampled as whole groups.
 
-    A group larger than a tenth of the limit is thinned to that, so that folds can still be made.
+    A large group is subsampled to a tenth of the limit (or to an equal share, if there are fewer
+    than ten groups), so that the sample has enough groups for cross-validation.
     """
     if rows <= limit:
         return np.arange(rows)
@@ -51,12 +53,12 @@ def sample_groups(rows: int, groups: np.ndarray | None, limit: int, seed: Seed) 
     _, group_of_row, sizes = np.unique(labels, return_inverse=True, return_counts=True)
     shuffled = rng.permutation(rows)
     members = np.split(shuffled[np.argsort(group_of_row[shuffled], kind="stable")], sizes.cumsum())
-    share = max(1, limit // min(10, len(sizes)))
-    parts = [members[group][:share] for group in rng.permutation(len(sizes))[:limit]]
-    fitting = np.searchsorted(np.cumsum([len(part) for part in parts]), limit, side="right")
-    return np.sort(np.concatenate(parts[:fitting]))
+    max_per_group = max(1, limit // min(10, len(sizes)))
+    parts = [members[group][:max_per_group] for group in rng.permutation(len(sizes))[:limit]]
+    groups_that_fit = np.searchsorted(np.cumsum([len(part) for part in parts]), limit, side="right")
+    return np.sort(np.concatenate(parts[:groups_that_fit]))
 
 
 def sample_rows(rows: int, limit: int, seed: Seed) -> np.ndarray:
-    """Sorted positions of at most `limit` random rows."""
+    """Return the sorted positions of at most `limit` random rows."""
     return np.sort(np.random.default_rng(seed).permutation(rows)[:limit])

@@ -1,4 +1,4 @@
-"""From a study's file to its clean table, with an account of all that was done on the way."""
+"""Turning a study's file into its clean data set, with a note on everything that was changed."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,7 +15,7 @@ from betonflow.data.ingest_record import IngestRecord
 from betonflow.errors import UserError
 from betonflow.files import sha256_of
 from betonflow.reading.dates import add_day_counts
-from betonflow.reading.grids import refuse_size
+from betonflow.reading.grids import check_size
 from betonflow.reading.headers import expected_unit
 from betonflow.reading.measurements import read_measurements, target_columns
 from betonflow.reading.table import Table, open_table
@@ -33,16 +33,17 @@ class Ingested(NamedTuple):
 
 
 def ingest(settings: DataSettings, file: Path) -> Ingested:
-    """Read the study's table, which is in `file`."""
+    """Read and clean the study's table in `file`. Return the data and a record of the changes."""
     table = open_study_table(settings, file)
     dataset, notes = clean_table(settings, table)
-    read, digest = len(table.rows), sha256_of(file)
-    without_target = read - len(np.unique(dataset.rows))
+    rows_read = len(table.rows)
+    without_target = rows_read - len(np.unique(dataset.rows))
     name = settings.data.file or file.name
-    return Ingested(dataset, IngestRecord(name, digest, read, without_target, notes))
+    return Ingested(dataset, IngestRecord(name, sha256_of(file), rows_read, without_target, notes))
 
 
 def open_study_table(settings: DataSettings, path: Path) -> Table:
+    """Open the study's file as a `Table`, adding any age that is computed from two dates."""
     name = settings.data.file or path.name
     if not path.exists():
         raise UserError(f"{name}: there is no such file. {settings.data.if_missing}".strip())
@@ -52,18 +53,22 @@ def open_study_table(settings: DataSettings, path: Path) -> Table:
 
 
 def clean_table(settings: DataSettings, table: Table) -> tuple[Dataset, tuple[str, ...]]:
-    """The tests, checked and grouped, and notes on what was dropped or filled."""
+    """Check the table's tests and group them into mixes and sources.
+
+    Return the data set, and notes on what was dropped or filled in.
+    """
     labels = [Variable(column=name) for name in {settings.group, settings.source} if name]
     in_file = [
         item for item in settings.inputs if not (settings.target.ages and item.role == "age")
     ]
     variables = [settings.target, *in_file, *labels]
-    at = dict(zip((v.column for v in variables), table.locate(variables), strict=True))
+    position_of = dict(zip((v.column for v in variables), table.locate(variables), strict=True))
     tests = read_measurements(table, settings, target_columns(table, settings.target))
-    X, rows, notes = tests.X, table.rows[tests.at], [*table.notes, *tests.notes]
+    X, rows = tests.X, table.rows[tests.at]
+    notes = [*table.notes, *tests.notes]
     refuse_few_tests(table, settings.target.column, tests.y)
-    refuse_size(table.origin, rows=len(rows))
-    notes += _blank_dry_mixes(X, settings.inputs, rows)
+    check_size(table.origin, rows=len(rows))
+    notes += _mark_zero_water_missing(X, settings.inputs, rows)
     if all(len(pd.unique(values)) == 1 for values in X.T):
         raise UserError(f"{table.origin}: every input is the same in every row.")
     for item, values in zip(settings.inputs, X.T, strict=True):
@@ -71,15 +76,15 @@ def clean_table(settings: DataSettings, table: Table) -> tuple[Dataset, tuple[st
             raise UserError(f"{table.origin}: the input {quoted(item.column)} has no values.")
     sources = None
     if settings.source:
-        # Of all rows: the one that names a source may have no target.
-        sources, blank = read_sources(table, at[settings.source])
+        # Fill down before rows are dropped: the row that names a source may have no target.
+        sources, blank = read_sources(table, position_of[settings.source])
         sources = sources[tests.at]
         if blank.any():
             cells = counted(blank.sum(), "blank")
             notes.append(f"{quoted(settings.source)} has {cells}, filled from the row above.")
     groups = connected_labels(group_recipes(X, settings.inputs), rows)
     if settings.group:
-        names = keys_of(table.cells[tests.at, at[settings.group]])
+        names = keys_of(table.cells[tests.at, position_of[settings.group]])
         groups = group_names(names, sources, groups, join_equal=settings.join_equal)
         if len(unnamed := np.unique(rows[names == ""])):
             notes.append(
@@ -92,16 +97,22 @@ def clean_table(settings: DataSettings, table: Table) -> tuple[Dataset, tuple[st
         notes += source_notes
     schema = schema_of(settings)
     if sources is not None and settings.source:
-        spelled = pd.Series(table.cells[:, at[settings.source]])
-        names = spelled.groupby(_source_cells(table, at[settings.source])).transform("first")
+        # Name each source as it was first spelled in the file.
+        source_cells = pd.Series(table.cells[:, position_of[settings.source]])
+        names = source_cells.groupby(_source_cells(table, position_of[settings.source])).transform(
+            "first"
+        )
         names = names.iloc[tests.at]
         names = names.map(text_of, na_action="ignore").fillna("")
         by_source = names.groupby(sources).unique()
-        schema = replace(schema, source_names=tuple(list(filter(None, own)) for own in by_source))
+        schema = replace(
+            schema, source_names=tuple(list(filter(None, spellings)) for spellings in by_source)
+        )
     return Dataset(schema, X, tests.y, rows, groups, sources), tuple(notes)
 
 
 def refuse_few_tests(table: Table, target: str, y: np.ndarray) -> None:
+    """Raise `UserError` if there are too few tests, or if the target is constant."""
     if len(y) < MIN_ROWS:
         raise UserError(
             f"{table.origin} has {counted(len(y), 'row')} with a value of {quoted(target)}; at "
@@ -114,18 +125,19 @@ def refuse_few_tests(table: Table, target: str, y: np.ndarray) -> None:
 
 
 def read_sources(table: Table, column: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's source as a number, and which rows took theirs from the row above."""
+    """Return each row's source number, and a mask of the rows filled from the row above."""
     blank = np.isin(keys_of(table.cells[:, column]), ["", *_DITTO])
     return pd.factorize(_source_cells(table, column), use_na_sentinel=False)[0], blank
 
 
 def _source_cells(table: Table, column: int) -> pd.Series:
+    """Return the normalised source names, with blanks and ditto marks filled from above."""
     names = pd.Series(keys_of(table.cells[:, column]), dtype=object)
     return names.mask(names.isin(["", *_DITTO])).ffill()
 
 
 def group_recipes(X: np.ndarray, inputs: Sequence[Input]) -> np.ndarray:
-    """Number the rows that have equal inputs, apart from age and measured ones."""
+    """Label the rows that have equal inputs, ignoring age and measured inputs."""
     mix = [j for j, item in enumerate(inputs) if item.role != "age" and not item.measured]
     values = X if len(mix) == len(inputs) else X[:, mix]
     return group_equal_rows(values, np.array([inputs[j].tolerance for j in mix]))
@@ -134,8 +146,12 @@ def group_recipes(X: np.ndarray, inputs: Sequence[Input]) -> np.ndarray:
 def group_names(
     names: np.ndarray, sources: np.ndarray | None, recipes: np.ndarray, *, join_equal: bool
 ) -> np.ndarray:
-    """Number the named mixes. A row whose name is "" joins those with its recipe."""
+    """Label the mixes by their names. A row with a blank name joins the rows with its recipe.
+
+    With `join_equal`, rows with the same recipe are one mix even if their names differ.
+    """
     rows, unnamed = np.arange(len(names)), names == ""
+    # The label `-1 - rows` is unique to each row, so it links that row to no other.
     numbers = np.where(unnamed, -1 - rows, pd.factorize(names)[0])
     groups = group_named_rows(numbers, np.zeros_like(rows) if sources is None else sources, recipes)
     return connected_labels(
@@ -144,11 +160,12 @@ def group_names(
 
 
 def _link_sources(sources: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray | None, list[str]]:
+    """Merge sources that share a mix. Return their labels (None if one is left) and notes."""
     linked = connected_labels(sources, groups)
     before, after = len(np.unique(sources)), linked.max() + 1
-    notes = [f"Sources that share a mix count as one, so {before} become {after}."] * int(
-        after < before
-    )
+    notes = []
+    if after < before:
+        notes.append(f"Sources that share a mix count as one, so {before} become {after}.")
     if after == 1:
         return None, [*notes, "With one source, the error on a new source cannot be measured."]
     return linked, notes
@@ -158,10 +175,9 @@ def _refuse_few_groups(table: Table, settings: DataSettings, groups: np.ndarray)
     if (count := int(groups.max()) + 1) >= MIN_GROUPS:
         return
     if settings.group:
-        rule = (
-            f"as {quoted(settings.group)} names them"
-            + ", with equal inputs joined" * settings.join_equal
-        )
+        rule = f"as {quoted(settings.group)} names them"
+        if settings.join_equal:
+            rule += ", with equal inputs joined"
     else:
         mix = [quoted(settings.inputs[j].column) for j in schema_of(settings).mix]
         rule = f"rows with equal {listed(mix)} are one mix"
@@ -186,8 +202,13 @@ def schema_of(settings: DataSettings) -> Schema:
     )
 
 
-def _blank_dry_mixes(X: np.ndarray, inputs: Sequence[Input], rows: np.ndarray) -> Iterator[str]:
-    """Concrete that was tested had water, so a written 0 stands for "not reported"."""
+def _mark_zero_water_missing(
+    X: np.ndarray, inputs: Sequence[Input], rows: np.ndarray
+) -> Iterator[str]:
+    """Replace a water or water/binder ratio of 0 by NaN in `X`, and yield a note on it.
+
+    Concrete that was tested had water, so a 0 can only mean "not reported".
+    """
     for role in ("water", "water_binder_ratio"):
         waters = [j for j, item in enumerate(inputs) if item.role == role]
         if waters and (dry := (X[:, waters] == 0).all(axis=1)).any():

@@ -1,4 +1,4 @@
-"""What was done to a file on its way to the clean table."""
+"""The record of what was changed while a study's file was read and cleaned."""
 
 from dataclasses import asdict, dataclass
 from typing import Self
@@ -8,7 +8,10 @@ from betonflow.files import StrPath, read_json, write_json
 
 @dataclass(frozen=True)
 class IngestRecord:
-    """`file` is as the study names it. `notes` has a sentence for each thing changed."""
+    """Records how a data file was read.
+
+    `file` is the name that the study gives it. `notes` has a sentence for each change.
+    """
 
     file: str
     sha256: str

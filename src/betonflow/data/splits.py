@@ -1,4 +1,4 @@
-"""Which rows a fit learns from and which it is scored on. No split depends on a model."""
+"""Splits of the data into training and test rows. They are the same for every model."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -10,7 +10,8 @@ from numpy.typing import ArrayLike
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import assign_folds
 
-# From the most lenient to the strictest.
+# A protocol is a way of cross-validating: it holds out rows, whole mixes or whole sources.
+# They are listed from the most lenient to the strictest.
 PROTOCOL_NAMES = {
     "random_rows": "Random rows",
     "new_groups": "New mixes",
@@ -22,10 +23,11 @@ NEVER_HELD_OUT = -1
 
 @dataclass(frozen=True)
 class Split:
-    """A "holdout", one fold of a protocol, or "all" rows.
+    """Identifies one split into training and test rows.
 
-    Splits with one `scheme` share a stored file. Within it, `index` is the fold or, for a
-    holdout, counts repeats of a search on the same rows.
+    `kind` is "holdout" (one random split), the name of a protocol (one of its folds), or "all"
+    (every row is a training row). For a protocol, `index` is the fold. For a holdout, it numbers
+    the repeats of a search on the same rows.
     """
 
     kind: str
@@ -35,21 +37,23 @@ class Split:
 
     @property
     def scheme(self) -> str:
+        """The split's name without its index. Splits of one scheme share a file of folds."""
         parts = (self.kind, self.train_fraction, self.seed)
         return "-".join(str(part) for part in parts if part is not None)
 
     def __str__(self) -> str:
-        """The folder of its fits."""
+        """Return the name of the folder that holds the fits on this split."""
         return f"{self.scheme}/{self.index}"
 
     @property
     def shares(self) -> str:
-        """A holdout's percentages of training and test rows."""
+        """A holdout's percentages of training and test rows, such as "90/10"."""
         share = round(100 * (self.train_fraction or 1))
         return f"{share}/{100 - share}"
 
     @classmethod
     def parse(cls, scheme: str, index: int | str = 0) -> Self:
+        """Build a split from the `scheme` and `index` wildcards of a path."""
         kind, *fraction, seed = scheme.split("-")
         return cls(kind, int(seed), float(fraction[0]) if fraction else None, int(index))
 
@@ -58,7 +62,11 @@ class Split:
         return self.seed + self.index
 
     def assign_rows(self, data: Dataset, folds: int | None = None) -> np.ndarray:
-        """The fold in which each row is held out. A holdout's test rows are fold 0."""
+        """Return the fold in which each test is held out.
+
+        A holdout's test rows get 0, and its training rows get `NEVER_HELD_OUT`. Tests from the same
+        row of the file always stay together.
+        """
         if self.kind in PROTOCOLS:
             assert folds is not None
             return assign_folds(units(data, self.kind), folds, self.seed)
@@ -70,19 +78,24 @@ class Split:
         return fold_of[row_of_test]
 
     def train_test(self, data: Dataset, fold_of: ArrayLike) -> tuple[Dataset, Dataset]:
-        """The training rows and the test rows."""
+        """Return the training rows and the test rows, given the result of `assign_rows`."""
         held_out = np.asarray(fold_of) == (self.index if self.kind in PROTOCOLS else 0)
         return data.take(~held_out), data.take(held_out)
 
     def inner_groups(self, train: Dataset) -> np.ndarray | None:
-        """What folds inside the training rows keep whole. A holdout keeps only a row's ages."""
+        """Return the groups that cross-validation within the training rows must keep together.
+
+        A fold uses the groups of its protocol, and "all" those of the strictest protocol. A holdout
+        only keeps together the tests from one row of the file. None means that every test may be
+        assigned independently.
+        """
         protocol = protocols(train)[-1] if self.kind == "all" else self.kind
         labels = units(train, protocol)
         return None if labels is train.rows and np.diff(labels).all() else labels
 
 
 def units(data: Dataset, protocol: str) -> np.ndarray:
-    """Each row's label among the things that a protocol deals into folds."""
+    """Return each test's label for the unit that a protocol holds out: row, mix or source."""
     if protocol == "new_sources":
         assert data.sources is not None
         return data.sources
@@ -90,9 +103,10 @@ def units(data: Dataset, protocol: str) -> np.ndarray:
 
 
 def protocols(data: Dataset) -> tuple[str, ...]:
-    """The protocols that the data supports, the strictest last."""
+    """Return the protocols that the data supports, the strictest last."""
     if data.sources is not None:
-        # An outer and an inner fold each take a source away, and rows must be left to learn from.
+        # The outer and the inner fold each hold out a source. Even if those are the two largest,
+        # some rows must remain for training.
         sizes = np.sort(np.unique(data.sources, return_counts=True)[1])
         if sizes[:-2].sum() >= 5:
             return PROTOCOLS
@@ -100,4 +114,5 @@ def protocols(data: Dataset) -> tuple[str, ...]:
 
 
 def fold_table(data: Dataset, split: Split, folds: int | None) -> pd.DataFrame:
+    """Return each test's row number and the fold in which it is held out."""
     return pd.DataFrame({"row": data.rows, "fold": split.assign_rows(data, folds)})

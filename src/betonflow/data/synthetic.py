@@ -7,7 +7,10 @@ from betonflow.config.study import Generator
 
 
 def generate(formula: Generator, target: str) -> pd.DataFrame:
-    """target = scale × each input's factor × exp(normal noise), with independent inputs."""
+    """Generate rows with target = scale × each input's factor × exp(normal noise).
+
+    The inputs are drawn independently of each other.
+    """
     rng = np.random.default_rng(formula.seed)
     columns: dict[str, np.ndarray] = {}
     strength = np.full(formula.rows, formula.scale)

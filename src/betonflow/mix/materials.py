@@ -6,13 +6,14 @@ CREDIT = (
     "CO₂ factors and prices are indicative, from BOxCrete (Baten, Iqbal, Ament, Kusuma and Garg; "
     "facebookresearch/SustainableConcrete, MIT licence). They are not product declarations."
 )
-# What one of each unit of amounts is in kg/m³.
+# The factor that converts an ingredient's amount in each unit to kg/m³.
 PER_VOLUME = {"kg/m³": 1.0, "lb/yd³": 0.593276}
+# The mass in kilograms of each unit's numerator (1 kg or 1 lb).
 KILOGRAMS = {"kg/m³": 1.0, "lb/yd³": 0.45359237}
 
 
 class Material(NamedTuple):
-    """`density` is in kg/m³, `co2` in kg CO₂e per kg, and `price` in US dollars per kg."""
+    """A material's `density` (kg/m³), `co2` (kg CO₂e per kg) and `price` (US dollars per kg)."""
 
     density: float
     co2: float | None = None

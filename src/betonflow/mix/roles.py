@@ -1,4 +1,4 @@
-"""What an input can be to a mix."""
+"""The roles that an input can have in a mix, and groups of related roles."""
 
 from typing import Literal, get_args
 
@@ -17,7 +17,7 @@ Role = Literal[
     "age",
 ]
 ROLES: tuple[Role, ...] = get_args(Role)
-# Amounts, which share one unit.
+# The roles that are amounts of material. In a study, they all share one unit.
 INGREDIENTS = ROLES[:-2]
 BINDERS = ROLES[:5]
 AGGREGATES: tuple[Role, ...] = ("coarse_aggregate", "fine_aggregate")

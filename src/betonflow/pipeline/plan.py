@@ -1,4 +1,4 @@
-"""One study under one preset: its splits, and the settings of each fit and search."""
+"""The plan of one study under one preset: its splits, and the settings of each fit and search."""
 
 from dataclasses import dataclass, replace
 from math import ceil
@@ -31,13 +31,21 @@ from betonflow.project.folder import Project
 from betonflow.reading.headers import expected_unit
 from betonflow.reading.units import STRESSES
 
+# With fewer rows, mixes or sources than this, cross-validation is repeated more often.
 FEW_UNITS = 30
-GRID_PARTS, _GRID_EVALUATIONS = 7, 4000
+# The number of jobs that share the scoring of a full hyperparameter grid.
+GRID_PARTS = 7
+# The full grid is scored if a search, over all its seeds, makes at least this many evaluations.
+_GRID_EVALUATIONS = 4000
 
 
 @dataclass(frozen=True)
 class Plan:
-    """`file` is None for synthetic data."""
+    """Answers what the rules need to know about one study under one preset.
+
+    `file` is the data file, or None for generated data. `paper` has the published numbers that the
+    results are compared with, if any.
+    """
 
     name: str
     preset_name: str
@@ -49,6 +57,7 @@ class Plan:
 
     @classmethod
     def make(cls, project: Project, name: str, preset: str) -> Self:
+        """Load the study and the preset, and check the data before any job starts."""
         study, budget, file = project.study(name), project.preset(preset), project.data_file(name)
         data = cached_data_summary(study, file)
         try:
@@ -63,6 +72,7 @@ class Plan:
 
     @property
     def reading(self) -> dict[str, Any]:
+        """The study's keys that affect how its data is read."""
         return self.study.reading()
 
     @property
@@ -73,10 +83,12 @@ class Plan:
 
     @property
     def has_levels(self) -> bool:
+        """Whether any input is a category."""
         return any(item.levels for item in self.study.inputs)
 
     @property
     def has_additions(self) -> bool:
+        """Whether the inputs include both cement and another binder, such as slag."""
         roles = {item.role for item in self.study.inputs}
         return "cement" in roles and bool(roles & set(BINDERS[1:]))
 
@@ -86,6 +98,7 @@ class Plan:
 
     @property
     def level(self) -> float:
+        """The nominal coverage of the prediction intervals."""
         return self.study.interval
 
     @property
@@ -102,13 +115,16 @@ class Plan:
 
     @property
     def contrasted(self) -> list[str]:
-        """The first saved model, and the papers' two where they are validated."""
+        """The models whose age curves are plotted together.
+
+        These are the first saved model and, if they are validated, the fusion and CatBoost.
+        """
         others = [name for name in ("fusion", "catboost") if name in self.validated]
         return list(dict.fromkeys([self.saved[0], *others]))
 
     @property
     def external(self) -> Path:
-        """The file of further tests."""
+        """The file of external tests, on which no model is trained."""
         if self.study.external is None:
             raise UserError(f"The study {self.name!r} has no key `external`.")
         if not (file := Path(self.study.external.file)).is_file():
@@ -117,115 +133,143 @@ class Plan:
 
     @property
     def strictest_folds(self) -> list[Split]:
-        """One draw of the folds that hold out sources or, without those, mixes."""
+        """The folds of the strictest protocol (new sources, or else new mixes), first repeat."""
         return [split for split in self.folds([*self.data.units][-1]) if split.seed == self.seed]
 
     @property
     def designable(self) -> bool:
-        """A saved blend of a strength, on a whole mix whose every ingredient has a CO₂ factor."""
+        """Whether mixes can be designed for this study.
+
+        That needs a saved blend, a target that is a strength, a complete mix per unit volume, and a
+        CO₂ factor for every ingredient.
+        """
         inputs, roles = self.study.inputs, self.study.roles
-        priced = all(INDICATIVE[role].co2 is not None for role in roles if role in INDICATIVE)
-        whole = unit_per_volume(roles, list(map(expected_unit, inputs)))
-        target = self.study.target
-        stress = (
-            unit in STRESSES if (unit := expected_unit(target)) else names_strength(target.name)
+        has_co2_factors = all(
+            INDICATIVE[role].co2 is not None for role in roles if role in INDICATIVE
         )
-        return bool(priced and whole and stress and target.strength and "blend" in self.saved)
+        complete_mix = unit_per_volume(roles, list(map(expected_unit, inputs)))
+        target = self.study.target
+        unit = expected_unit(target)
+        stress = unit in STRESSES if unit else names_strength(target.name)
+        return bool(
+            has_co2_factors
+            and complete_mix
+            and stress
+            and target.strength
+            and "blend" in self.saved
+        )
 
     def savable(self, model: str) -> list[str]:
+        """Return `[model]`, or raise `UserError` if the model cannot be saved."""
         if model not in SAVABLE:
             raise UserError(f"`{model}` cannot be saved. These can: {', '.join(SAVABLE)}.")
         return [model]
 
     @property
     def compared(self) -> list[str]:
+        """The models in the comparison with the baselines, including the user's own."""
         return [*COMPARISON, *self.study.own]
 
     def column_of(self, model: str) -> str | None:
-        """That of a model whose predictions stand in the study's file."""
+        """Return the data file's column that holds this model's predictions, or None."""
         return self.study.formulas[model].column if model in self.study.formulas else None
 
     def grid_parts(self, learner: str | None, split: Split) -> range:
-        """The jobs that score a whole grid, where the searches would ask for most of it."""
+        """Return the numbers of the jobs that score a learner's full hyperparameter grid.
+
+        There are none unless the repeated searches would evaluate most of the grid anyway.
+        """
         swarm, seeds = self.preset.swarm, self.preset.optimiser_seeds
         worthwhile = swarm.population * swarm.iterations * seeds >= _GRID_EVALUATIONS
         return range(GRID_PARTS if learner and worthwhile and split == self.hybrid else 0)
 
     def tuner_of(self, model: str) -> list[str]:
-        """The search that a fit needs, if any."""
+        """Return the tuner that must run before this model is fitted, as a list of one or none."""
         return list(filter(None, [model_entry(self.study, model).tuner]))
 
     def matched_tuner(self, tuner: str) -> list[str]:
-        """The search whose number of fits a control is given, if any."""
+        """Return the tuner whose number of fits this one must match, as a list of one or none.
+
+        Random search is a control, so it gets as many fits as the search that it is compared with.
+        """
         return list(filter(None, [tuner_entry(self.study, tuner).matches]))
 
     @property
     def departure(self) -> str:
-        """How the run's protocol is not the paper's, if it is not."""
+        """A sentence on how this run departs from the paper's method, or "" if it does not."""
         for key in ("train_fraction", "hybrid_train_fraction"):
             if getattr(self.paper, key, None) not in (None, getattr(self.study, key)):
                 return "The training share is not the paper's."
-        return "The budget is smaller than the paper's." * self.preset.reduced
+        return "The budget is smaller than the paper's." if self.preset.reduced else ""
 
     @property
     def main(self) -> Split:
-        """The compressive-strength paper's split."""
+        """The holdout split of the compressive-strength paper."""
         return Split("holdout", self.study.seed, self.study.train_fraction)
 
     @property
     def hybrid(self) -> Split:
-        """The bond paper's split."""
+        """The holdout split of the bond-strength paper."""
         return Split("holdout", self.study.seed, self.study.hybrid_train_fraction)
 
     @property
     def everything(self) -> Split:
+        """The split that trains on all rows, for the saved models."""
         return Split("all", self.study.seed)
 
     @property
     def seeded(self) -> list[Split]:
+        """The main holdout, once for each of the preset's seeds."""
         return [replace(self.main, seed=seed) for seed in self.preset.seeds]
 
     @property
     def swept(self) -> list[Split]:
+        """The main holdout, once for each of the preset's training fractions."""
         return [replace(self.main, train_fraction=share) for share in self.preset.train_fractions]
 
     @property
     def new_mixes(self) -> list[Split]:
-        """The folds of one draw, in which each mix is held out once."""
+        """The folds that hold out whole mixes, first repeat. Each mix is held out once."""
         return [split for split in self.folds("new_groups") if split.seed == self.seed]
 
     def explained_on(self, model: str) -> Split:
+        """Return the holdout on which a model is explained."""
         return self.hybrid if model_info(model).learner else self.main
 
     def shap_size(self, model: str) -> ShapSize:
         return getattr(self.preset, model_info(model).shap_key)
 
     def cross_validates(self, model: str, split: Split) -> bool:
-        """Inner folds calibrate a saved model, and give the bond paper's cross-validated scores."""
+        """Return whether this fit also makes cross-validated predictions of its training rows.
+
+        In a validation fold, those calibrate the prediction intervals. On a holdout, they give the
+        bond paper's cross-validated scores.
+        """
         if split.kind in PROTOCOLS:
             return model in self.study.save or model_info(model).makes_folds
         return split.kind == "holdout" and model_info(model).learner is not None
 
     def folds_in(self, split: Split) -> int | None:
-        """How many folds the split's scheme has, if it is a protocol's."""
+        """Return the number of folds of the split's protocol, or None if it is not a fold."""
         if split.kind in PROTOCOLS and split.kind not in self.data.units:
             raise UserError(f"The study {self.name!r} has too few sources for `{split.kind}`.")
         return self.fold_count(split.kind) if split.kind in PROTOCOLS else None
 
     def fold_count(self, protocol: str) -> int:
-        """With two folds of three sources, one fit would have no second source to tune on."""
+        """Return a protocol's number of folds, which is at most its number of units."""
+        # With three sources in two folds, one fit would have only one source, too few to tune on.
         least = 3 if protocol == "new_sources" else 2
         return min(max(self.preset.folds, least), self.data.units[protocol])
 
     def repeats(self, protocol: str) -> int:
-        """Leaving out one unit at a time has only one outcome, so it is not repeated."""
+        """Return how often a protocol's folds are drawn. Leave-one-out needs only one draw."""
         units, preset = self.data.units[protocol], self.preset
         if units == self.fold_count(protocol):
             return 1
         return max(preset.repeats, preset.repeats_when_few if units < FEW_UNITS else 1)
 
     def folds(self, *protocols: str) -> list[Split]:
-        """Every fold of the given protocols; by default, of all that the data supports."""
+        """Return every fold of the given protocols; by default, of all that the data supports."""
         return [
             Split(protocol, self.study.seed + repeat, index=fold)
             for protocol in protocols or self.data.units
@@ -234,6 +278,7 @@ class Plan:
         ]
 
     def tuner_spec(self, tuner: str, split: Split) -> ModelSpec:
+        """Return a tuner's function and options, with the preset's budget for this split."""
         entry = tuner_entry(self.study, tuner)
         budget = getattr(self.preset, entry.budgets[split.kind in PROTOCOLS]).model_dump()
         return ModelSpec(
@@ -241,6 +286,7 @@ class Plan:
         )
 
     def model_spec(self, model: str) -> ModelSpec:
+        """Return a model's builder and options, with the preset's settings filled in."""
         entry = model_entry(self.study, model)
         return ModelSpec(model, import_path(entry.build), entry.options | self._settings(entry))
 
@@ -248,9 +294,10 @@ class Plan:
         return {option: getattr(self.preset, key) for option, key in entry.settings.items()}
 
     def memory(self) -> int:
-        """Megabytes for any one job: the libraries, then forests and copies of the table."""
+        """Estimate a job's memory in MB: a fixed part for libraries, and a part for each row."""
         return 1200 + ceil(self.data.rows * (0.03 + 2e-4 * len(self.study.inputs)))
 
     def minutes(self, on_a_small_table: int) -> int:
+        """Scale a job's time limit for a small table to this table's size, up to 12 hours."""
         cells = self.data.rows * len(self.study.inputs)
         return min(ceil(on_a_small_table * (1 + cells / 50_000)), 12 * 60)

@@ -26,7 +26,7 @@ Wildcards = Any
 
 @contextmanager
 def _exit_on_user_error() -> Iterator[None]:
-    """Snakemake would wrap an exception in a traceback, but lets an exit through."""
+    """Exit with the error's message. Snakemake would show an exception with a traceback."""
     try:
         yield
     except (UserError, OSError) as error:
@@ -52,6 +52,7 @@ class RuleHelpers:
         self._plans: dict[tuple[str, str], Plan] = {}
 
     def plan(self, study: str, preset: str) -> Plan:
+        """Return the plan of a study under a preset. Each is made only once."""
         if (study, preset) not in self._plans:
             with _exit_on_user_error():
                 self._plans[study, preset] = Plan.make(self.project, study, preset)
@@ -59,6 +60,7 @@ class RuleHelpers:
         return self._plans[study, preset]
 
     def value(self, value: Any, wildcards: Wildcards) -> Any:
+        """Resolve a constant, a property of `Plan` or a function of the plan for one job."""
         value = value.fget if isinstance(value, property) else value
         if not callable(value):
             return value
@@ -70,15 +72,18 @@ class RuleHelpers:
             return value(self.plan(wildcards.study, wildcards.preset), **asked)
 
     def files(self, patterns: Any) -> Callable[[Wildcards], Any]:
-        """An input: a pattern from `paths`, a list of them, or a mapping of either to unpack."""
+        """Make an input function from a pattern, a list of patterns, or a mapping to unpack."""
         return lambda wildcards: _filled(self.value(patterns, wildcards), dict(wildcards.items()))
 
     def each(self, path: Callable[..., Any], models: Any, splits: Any) -> Callable[..., list[str]]:
-        """An input: `path(model, split)` for every model and split."""
+        """Make an input function that lists `path(model, split)` for every model and split."""
 
         def files(wildcards: Wildcards) -> list[str]:
-            names, on = self.value(models, wildcards), self.value(splits, wildcards)
-            found = [path(n, s) for n in names for s in ([on] if isinstance(on, Split) else on)]
+            names = self.value(models, wildcards)
+            chosen = self.value(splits, wildcards)
+            if isinstance(chosen, Split):
+                chosen = [chosen]
+            found = [path(name, split) for name in names for split in chosen]
             flat = [file for item in found for file in ([item] if isinstance(item, str) else item)]
             return _filled(flat, dict(wildcards.items()))
 
@@ -137,9 +142,12 @@ class RuleHelpers:
         return files
 
     def memory(self, wildcards: Wildcards, attempt: int) -> int:
+        """Return a job's memory limit in MB, which grows with each attempt."""
         return self.plan(wildcards.study, wildcards.preset).memory() * attempt
 
     def minutes(self, on_a_small_table: int) -> Callable[[Wildcards, int], int]:
+        """Make the function for a job's time limit, which grows with the data and each attempt."""
+
         def limit(wildcards: Wildcards, attempt: int) -> int:
             return self.plan(wildcards.study, wildcards.preset).minutes(on_a_small_table) * attempt
 
@@ -162,13 +170,15 @@ class RuleHelpers:
         with _exit_on_user_error():
             files = _filled(patterns(plan), place)
         files = self.project.config.figures.with_formats(files)
-        # The terminal ends with the models and the report among these, built now or before.
+        # Pass the files to the logger plugin. When the run ends, it prints the saved models and
+        # the report among them, even if they were already up to date.
         extra = {"asked_for": files, "legend": plan.legend}
         self._logger.info(f"Results are in {paths.RUN.format(**place)}.", extra=extra)
         return files
 
 
 def _filled(patterns: Any, wildcards: Mapping[str, str]) -> Any:
+    """Fill in the wildcards of a pattern, or of a list or mapping of patterns."""
     if isinstance(patterns, str):
         return patterns.format(**wildcards)
     if isinstance(patterns, Mapping):

@@ -1,4 +1,4 @@
-"""What a saved model says of itself: its origin, its columns and its validated error."""
+"""The model card: a saved model's origin, its columns and its validated error."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
@@ -13,12 +13,12 @@ from betonflow.reading.text import counted, listed, quoted, text_of
 
 Protocol = Annotated[str, Field(pattern=f"^({'|'.join(PROTOCOL_NAMES)})$")]
 
-# Times the validated error.
-_UNFIT = 4
+# Warn if an adapted model's RMSE on the user's tests exceeds the validated RMSE by this factor.
+_SUSPECT_RMSE_FACTOR = 4
 
 
 class Accuracy(Settings):
-    """As `Assessment`, with None for what could not be measured."""
+    """The validated scores of `Assessment`, with None for any that could not be measured."""
 
     protocol: Protocol
     r2: float | None
@@ -35,7 +35,11 @@ class Accuracy(Settings):
 
 
 class Adaptation(Settings):
-    """A laboratory's own tests. The RMSEs are on those, `after` with each mix left out in turn."""
+    """Describes the laboratory's own tests that a model was adapted to.
+
+    `before` is the RMSE on those tests before adapting. `after` is the leave-one-mix-out RMSE after
+    adapting, or None if there are too few mixes.
+    """
 
     files: tuple[str, ...]
     tests: int
@@ -45,28 +49,33 @@ class Adaptation(Settings):
 
 
 class Card(Legend):
+    """Describes a saved model, and words the statements that commands show about it."""
+
     name: str
-    """The model's name in the table of models."""
+    """The model's key in the catalogue of models, such as "blend"."""
     label: str
     betonflow: str
-    """The version that saved it."""
+    """The version of betonflow that saved the model."""
     rows: int
     mixes: int
     accuracy: Accuracy
     source: str | None = None
-    """The header under which a case can name one of `source_names`."""
+    """The header of the column in which a case can name one of `source_names`."""
     source_names: tuple[tuple[str, ...], ...] = ()
     directions: dict[Literal["age", "water"], Literal[-1, 0, 1]] = {}
-    """Along which inputs predictions never fall (1) or never rise (-1)."""
+    """Along each input, predictions never fall (1), never rise (-1), or are unconstrained (0)."""
     adaptation: Adaptation | None = None
 
     @property
     def origin(self) -> str:
+        """A sentence on what the model was fitted on and adapted to."""
         rows = counted(self.rows, "synthetic row" if self.synthetic else "test")
         text = f"{text_of(self.label)}, fitted on {rows} of {counted(self.mixes, 'mix')}"
-        if own := self.adaptation:
-            text += f", and adapted to {counted(own.tests, 'test')} of {counted(own.mixes, 'mix')}"
-            text += f" from {listed([quoted(name) for name in own.files])}" * bool(own.files)
+        if adapted := self.adaptation:
+            tests, mixes = counted(adapted.tests, "test"), counted(adapted.mixes, "mix")
+            text += f", and adapted to {tests} of {mixes}"
+            if adapted.files:
+                text += f" from {listed([quoted(name) for name in adapted.files])}"
         return f"{text}."
 
     @property
@@ -79,38 +88,43 @@ class Card(Legend):
 
     @property
     def introduction(self) -> list[str]:
-        """What a command says first."""
-        return [SYNTHETIC] * self.synthetic + [self.summary]
+        """The lines that a command prints first."""
+        return [SYNTHETIC, self.summary] if self.synthetic else [self.summary]
 
     @property
     def places(self) -> int:
-        """The decimals worth showing in a prediction: those of its error's first two digits."""
+        """The number of decimals to show: enough for two significant digits of the RMSE."""
         return int(-np.floor(np.log10(np.clip(self.accuracy.rmse, 1e-8, 10)))) + 1
 
     def amount(self, value: float) -> str:
+        """Format a value of the target, with its unit."""
         return with_unit(f"{value:z.{self.places}f}", self.target.unit)
 
     @property
     def error_statement(self) -> str:
+        """Sentences on the validated error or, after adapting, the error on the user's tests."""
         score, unit = self.accuracy, self.target.unit
         fit = "" if score.r2 is None else f", R² {score.r2:.2f}"
         rmse, mae = (with_unit(f"{e:.{self.places + 1}f}", unit) for e in (score.rmse, score.mae))
-        text = f"Validated error on {_spoken(score.protocol)}: RMSE {rmse}, MAE {mae}{fit}."
+        text = (
+            f"Validated error on {_protocol_phrase(score.protocol)}: RMSE {rmse}, MAE {mae}{fit}."
+        )
         if score.named_age is not None:
             named = with_unit(f"{score.named_rmse:.{self.places + 1}f}", unit)
             text += f" At {score.named_age:g} days, RMSE {named}."
-        if own := self.adaptation:
+        if adapted := self.adaptation:
             before, after = (
-                with_unit(f"{e or 0:.{self.places + 1}f}", unit) for e in (own.before, own.after)
+                with_unit(f"{e or 0:.{self.places + 1}f}", unit)
+                for e in (adapted.before, adapted.after)
             )
-            if own.after is None:
+            if adapted.after is None:
                 return (
                     f"Its RMSE on those tests was {before}. It takes three mixes to measure it now."
                 )
             text = (
                 f"Its RMSE on one of those mixes, left out, is {after}; before adapting, {before}."
             )
-            if own.after > _UNFIT * score.rmse:
+            if adapted.after > _SUSPECT_RMSE_FACTOR * score.rmse:
                 text += (
                     f" That is far above the validated {rmse}: check the tests before you use it."
                 )
@@ -118,11 +132,12 @@ class Card(Legend):
 
     @property
     def interval_statement(self) -> str:
+        """Sentences on which cases the intervals are valid for, and their measured coverage."""
         score = self.accuracy
         name = f"The {100 * score.level:g}% intervals"
         if self.adaptation:
             return f"{name} are for the materials of those tests."
-        text = f"{name} are for {_spoken(score.interval_protocol)}"
+        text = f"{name} are for {_protocol_phrase(score.interval_protocol)}"
         if score.coverage is None:
             text += "; how often they hold was not measured."
         else:
@@ -140,6 +155,7 @@ class Card(Legend):
 
 
 def guarantee_statement(directions: Mapping[Any, int]) -> str:
+    """Return sentences on whether predictions are monotonic in age and in water."""
     sentences = []
     for name, expected in (("age", 1), ("water", -1)):
         if (direction := directions.get(name)) is None:
@@ -161,5 +177,5 @@ def with_unit(number: str, unit: str) -> str:
     return f"{number} {text_of(unit)}".rstrip()
 
 
-def _spoken(protocol: str) -> str:
+def _protocol_phrase(protocol: str) -> str:
     return PROTOCOL_NAMES[protocol].lower()

@@ -19,6 +19,7 @@ OPENINGS = {
 
 
 def tested_range(item: Input, low: float, high: float) -> str:
+    """Format an input's range in the training data, such as "3 to 365 days"."""
     if np.isnan(low):
         return "never given"
     return with_unit(f"only {low:g}" if low == high else f"{low:g} to {high:g}", item.unit)
@@ -35,28 +36,30 @@ def level_phrase(item: Input, code: int) -> str:
 def cautions(
     X: np.ndarray, inputs: Sequence[Input], domain: ApplicabilityDomain, negative: np.ndarray
 ) -> np.ndarray:
-    """A text for each case, empty where there is no doubt.
+    """Return the warning for each case, or "" if it has none.
 
-    Each starts with our own words, so that no spreadsheet takes a user's label for a formula.
+    A case gets a warning if an input is outside its tested range, has an untested level or was
+    imputed, if the mix is far from every tested one, or if its prediction was `negative`. Every
+    warning starts with fixed words, so that a spreadsheet cannot take a user's label for a formula.
     """
     names = [text_of(item.name) for item in inputs]
     outside, blank = domain.outside(X), np.isnan(X)
-    # An input that was blank in every training row has no range to be outside of.
+    # If an input was blank in every training row, any value for it is outside the tested range.
     outside |= np.isnan(domain.low) & ~blank
-    beyond, untested, imputed = {}, {}, {}
+    out_of_range, untested, imputed = {}, {}, {}
     for j, item in enumerate(inputs):
         if item.levels:
             for code in item.levels:
                 untested[j, level_phrase(item, code)] = outside[:, j] & (X[:, j] == code)
         else:
-            beyond[j, range_phrase(item, domain.low[j], domain.high[j])] = outside[:, j]
+            out_of_range[j, range_phrase(item, domain.low[j], domain.high[j])] = outside[:, j]
         imputed[j, names[j]] = blank[:, j]
-    distance, culprit = domain.nearest(X)
+    distance, most_different = domain.nearest(X)
     far = domain.far(distance)
-    farthest = {(j, name): far & (culprit == j) for j, name in enumerate(names)}
+    farthest = {(j, name): far & (most_different == j) for j, name in enumerate(names)}
     texts = np.full(len(X), "", object)
     for opening, flags in zip(
-        OPENINGS.values(), (beyond, untested, farthest, imputed), strict=True
+        OPENINGS.values(), (out_of_range, untested, farthest, imputed), strict=True
     ):
         _add_sentence(texts, opening, flags)
     texts[negative] += " The model gave a negative strength, which was replaced by 0."
@@ -66,7 +69,10 @@ def cautions(
 def _add_sentence(
     texts: np.ndarray, opening: str, flags: dict[tuple[int, str], np.ndarray]
 ) -> None:
-    """Name, for each case, the phrases whose flag is set."""
+    """Append to each case's text a sentence that lists the phrases flagged for that case.
+
+    `flags` maps (input position, phrase) to a mask over the cases.
+    """
     if not flags:
         return
     phrases = np.array([phrase for _, phrase in flags], object)

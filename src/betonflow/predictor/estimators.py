@@ -1,4 +1,4 @@
-"""A fitted estimator as the parts that a file can hold."""
+"""Converting a fitted estimator to the plain parts that a model file can store."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from betonflow.models.trees.estimator import TreeEnsembleRegressor
 
 
 def portable(fitted: Any) -> Any:
-    """The same function, made of the parts that a file can hold."""
+    """Return a predictor that gives the same predictions as `fitted`, made of storable parts."""
     match fitted:
         case BlendRegressor():
             return fitted.model_

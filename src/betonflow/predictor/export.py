@@ -1,4 +1,4 @@
-"""A fitted estimator as a saved model."""
+"""Building a saved model from a fitted estimator and its validation results."""
 
 from collections.abc import Sequence
 from dataclasses import fields
@@ -33,7 +33,7 @@ def validated_model(
     level: float,
     source: str | None,
 ) -> SavedModel:
-    """`fits` are the model's validation folds."""
+    """Build a saved model whose error and intervals come from the validation folds in `fits`."""
     assessment = assess(data, fits, level, legend.named_age)
     return saved_model(fits[0].model, estimator, data, legend, assessment, source)
 
@@ -46,7 +46,7 @@ def saved_model(
     assessment: Assessment,
     source: str | None = None,
 ) -> SavedModel:
-    """`estimator` was fitted on all of `data`."""
+    """Build a saved model from an `estimator` that was fitted on all of `data`."""
     from betonflow.predictor.estimators import portable
 
     predictor = portable(estimator)
@@ -83,14 +83,19 @@ def saved_model(
 
 
 def _accuracy(assessment: Assessment) -> Accuracy:
+    """Convert an assessment to the card's scores, with None in place of NaN."""
     scores = {field.name: getattr(assessment, field.name) for field in fields(assessment)}
-    level, _ = scores.pop("calibration").level, scores.pop("known_calibration")
+    level = scores.pop("calibration").level
+    del scores["known_calibration"]
     known = {k: v if isinstance(v, str) or np.isfinite(v) else None for k, v in scores.items()}
     return Accuracy.model_validate(known | {"level": level})
 
 
 def _typical_first(rows: np.ndarray, data: Dataset, age: float) -> np.ndarray:
-    """Put first, of the rows at this age with the fewest blanks, the one nearest to the medians."""
+    """Sort `rows` so that the first is the most typical test.
+
+    Rows at `age` come first, then those with fewer blanks, then those nearer to the medians.
+    """
     encoding = Encoding.learn(data.X, data.schema.categorical)
     gaps = encoding.transform(rows) - encoding.transform(encoding.imputer.fill[None])
     other_age = (rows[:, [role == "age" for role in data.schema.roles]] != age).any(axis=1)

@@ -1,4 +1,4 @@
-"""Mixes that cannot exist. They get no number, only the reason."""
+"""Recognising physically impossible mixes. They get a reason instead of a prediction."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -21,18 +21,29 @@ LACKS = (
 )
 ODD_VOLUME = "The ingredients make {volume}; the tested mixes make {tested}."
 IMPOSSIBLE_VOLUME = "No prediction: the ingredients make {volume}, and the tested mixes {tested}."
-MARGIN, SLACK, DRIEST = 0.25, 0.01, 0.1
-# What the volume comes to when the amounts are in another unit, and how near it must be.
+# A mix is refused if its volume is outside the tested range by more than this fraction.
+MARGIN = 0.25
+# It gets a warning if its volume is outside that range by more than this much of the unit volume.
+SLACK = 0.01
+# The lowest water/binder ratio that is taken as possible.
+DRIEST = 0.1
+# The volume that a normal mix appears to have if its amounts were entered in another unit.
 _OTHER_UNITS = {
     "kg/m³": {"lb/yd³": 1 / PER_VOLUME["lb/yd³"], "t/m³": 0.001, "per cent": 0.043, "g/m³": 1000},
     "lb/yd³": {"kg/m³": PER_VOLUME["lb/yd³"], "lb/ft³": 1 / 27, "per cent": 0.025},
 }
+# That unit is suggested if the volume is within this fraction of the value above.
 HINT_TOLERANCE = 0.12
 
 
 @dataclass(frozen=True)
 class MixLimits:
-    """`lacks` says which of `LACKS` some tested mix has too. `volumes` is their range, if known."""
+    """The limits on possible mixes, learnt from the training data.
+
+    `lacks` has a flag for each message in `LACKS`. It is set if a tested mix has that defect too,
+    and cases are then not refused for it. `volumes` holds the lowest and the highest volume of the
+    tested mixes, or is empty if volumes cannot be checked.
+    """
 
     lacks: np.ndarray
     volumes: np.ndarray
@@ -41,33 +52,37 @@ class MixLimits:
     def learn(cls, X: np.ndarray, inputs: Sequence[Input]) -> Self:
         known = volumes(X, inputs)
         known = known[np.isfinite(known)]
-        # A table that leaves out the sand, say, has no yield to hold a mix to.
-        whole = len(known) and 0.6 < np.median(known) < 1.4
+        # If the volumes are far from 1, the table omits an ingredient, so they are not checked.
+        complete = len(known) and 0.6 < np.median(known) < 1.4
         return cls(
-            _lacks(X, inputs).max(axis=0), np.quantile(known, [0, 1]) if whole else np.empty(0)
+            _lacks(X, inputs).max(axis=0), np.quantile(known, [0, 1]) if complete else np.empty(0)
         )
 
     def widened(self, X: np.ndarray, inputs: Sequence[Input]) -> Self:
+        """Return limits whose range of volumes also covers the mixes in `X`."""
         every = np.append(self.volumes, volumes(X, inputs))
         return replace(self, volumes=np.nanquantile(every, [0, 1])) if len(self.volumes) else self
 
     def judge(self, X: np.ndarray, inputs: Sequence[Input]) -> tuple[np.ndarray, np.ndarray]:
-        """For each case the reason why it cannot exist, and a warning on its volume; or nothing."""
+        """Return each case's reason for refusal and its warning on volume; "" where none."""
         refusals, warnings = np.full((2, len(X)), "", object)
         if len(self.volumes):
-            (low, high), found = self.volumes, volumes(X, inputs)
+            (low, high), case_volumes = self.volumes, volumes(X, inputs)
             words = volume_words(inputs, self.volumes)
-            for row in np.flatnonzero((found < low - SLACK) | (found > high + SLACK)):
-                said = {"volume": f"{found[row]:.2f} {words.unit}", "tested": words.tested}
-                if (1 - MARGIN) * low <= found[row] <= (1 + MARGIN) * high:
-                    warnings[row] = ODD_VOLUME.format(**said)
+            for row in np.flatnonzero((case_volumes < low - SLACK) | (case_volumes > high + SLACK)):
+                phrases = {
+                    "volume": f"{case_volumes[row]:.2f} {words.unit}",
+                    "tested": words.tested,
+                }
+                if (1 - MARGIN) * low <= case_volumes[row] <= (1 + MARGIN) * high:
+                    warnings[row] = ODD_VOLUME.format(**phrases)
                 else:
                     hints = (
-                        h
-                        for h, k in words.hints.items()
-                        if abs(found[row] / k - 1) < HINT_TOLERANCE
+                        hint
+                        for hint, apparent_volume in words.hints.items()
+                        if abs(case_volumes[row] / apparent_volume - 1) < HINT_TOLERANCE
                     )
-                    refusals[row] = IMPOSSIBLE_VOLUME.format(**said) + next(hints, "")
+                    refusals[row] = IMPOSSIBLE_VOLUME.format(**phrases) + next(hints, "")
         lacking = _lacks(X, inputs) & ~self.lacks
         rows = lacking.any(axis=1)
         refusals[rows] = np.array(LACKS, object)[lacking[rows].argmax(axis=1)]
@@ -75,6 +90,11 @@ class MixLimits:
 
 
 class VolumeWords(NamedTuple):
+    """The parts of a message about volume: its unit, the tested range, and hints on units.
+
+    `hints` maps each hint to the apparent volume at which it applies.
+    """
+
     unit: str
     tested: str
     hints: dict[str, float]
@@ -91,17 +111,20 @@ def volume_words(inputs: Sequence[Input], tested: np.ndarray) -> VolumeWords:
 
 
 def amount_unit(inputs: Sequence[Input]) -> str | None:
+    """Return the ingredients' unit, or None unless they make a complete mix per unit volume."""
     return unit_per_volume([item.role for item in inputs], list(map(expected_unit, inputs)))
 
 
 def volumes(X: np.ndarray, inputs: Sequence[Input]) -> np.ndarray:
+    """Return each mix's absolute volume without air, or NaN if it cannot be computed."""
     unit = amount_unit(inputs)
     return volume(X, [item.role for item in inputs], unit) if unit else np.full(len(X), np.nan)
 
 
 def _lacks(X: np.ndarray, inputs: Sequence[Input]) -> np.ndarray:
-    """A column for each of `LACKS`."""
-    roles, columns = [item.role for item in inputs], []
+    """Return a boolean matrix with a row for each mix and a column for each defect in `LACKS`."""
+    roles = [item.role for item in inputs]
+    columns = []
     for kind in (BINDERS, WATERS):
         none = (total(np.nan_to_num(X), roles, kind) == 0) & bool(set(roles) & set(kind))
         unknown = np.isnan(total(X, roles, kind))

@@ -22,12 +22,13 @@ from betonflow.drafting.vocabulary import Vocabulary
 from betonflow.errors import CellError, UserError
 from betonflow.files import atomic_write, sha256_of
 from betonflow.project.folder import CONFIG, Project
-from betonflow.project.originals import remember, sync_originals
+from betonflow.project.originals import record_with_copy, sync_originals
 from betonflow.reading.table import Table, open_table
 from betonflow.reading.text import counted, listed, quoted, text_of
 from betonflow.reading.units import split_header
 
-# No Western language puts three accented letters together.
+# Three non-ASCII characters in a row suggest that text was decoded as Windows-1252 by mistake:
+# Western languages do not put three accented letters together.
 _GARBLED = re.compile(r"[^\x00-\x7f]{3}")
 # Snakemake names a file after the base64 of each output's path, and Windows allows 260 characters
 # in a path. A study name of this length leaves about 90 of them for the project's folder.
@@ -44,9 +45,10 @@ def init_project(
     progress: Callable[[str], None] = lambda step: None,
     **options: Any,
 ) -> str:
-    """Write a study for each target, and return an account. All is written, or else nothing.
+    """Write a study for each target, and return a report of what was decided.
 
-    `options` are those of `Wishes`.
+    Either every file is written or none is. `options` are the options of `init` that concern
+    columns; drafting/options.py defines them.
     """
     targets = [target] if isinstance(target, str) else list(dict.fromkeys(target))
     if not all(map(str.strip, targets)):
@@ -67,19 +69,20 @@ def init_project(
     source = Data(**layout.model_dump() | {"sheet": table.sheet}, file=f"data/{copy.name}")
     listed_names = list(project.config.studies) if project else []
     studies = {each: project.study(each) for each in listed_names} if project else {}
+    # Existing studies of the same table. Their targets must not become inputs of the new study.
     siblings = {
         each: study
         for each, study in studies.items()
         if (study.data.file, study.data.sheet) == (source.file, source.sheet)
     }
-    earlier = [study.target.column for study in siblings.values()]
+    existing_targets = [study.target.column for study in siblings.values()]
     contents: dict[Path, str | Path] = {} if copy.exists() else {copy: data}
     taken = {*listed_names, *(path.stem for path in folder.glob("config/studies/*.yaml"))}
     for each in targets:
         progress(f"Judging {counted(len(table.headers), 'column')} for {quoted(each)}")
-        others = [other for other in (*targets, *earlier) if other != each]
+        others = [other for other in (*targets, *existing_targets) if other != each]
         draft = draft_study(table, Wishes(each, others=others, **options), vocabulary)
-        if draft.target.column in earlier and name is None:
+        if draft.target.column in existing_targets and name is None:
             raise UserError(
                 f"{folder} already has a study of {quoted(each)}, and `init` never overwrites. "
                 "To add a second one, give it a --name."
@@ -87,15 +90,15 @@ def init_project(
         study = _study(draft, source, data, named_group=bool(options.get("group")))
         progress(f"Checking {counted(len(table.rows), 'row')}")
         account = _account(study, draft, siblings)
-        own = _study_name(
-            name, data, each if len(targets) > 1 or (earlier and not name) else "", taken
-        )
-        taken.add(own)
-        listed_names.append(own)
-        contents[path := folder / f"config/studies/{own}.yaml"] = study_text(study, draft.doubts)
+        name_needs_target = len(targets) > 1 or (existing_targets and not name)
+        study_name = _study_name(name, data, each if name_needs_target else "", taken)
+        taken.add(study_name)
+        listed_names.append(study_name)
+        path = folder / f"config/studies/{study_name}.yaml"
+        contents[path] = study_text(study, draft.doubts)
         accounts.append(f"{account}\n\nThese decisions are in {path}, which you can edit.")
     if not copy.exists():
-        contents |= remember(folder, copy, data)
+        contents |= record_with_copy(folder, copy, data)
     before = (folder / CONFIG).read_text("utf-8-sig") if project else ""
     _write(contents | {folder / CONFIG: config_text(before, listed_names)})
     return "\n\n".join(accounts)
@@ -116,16 +119,18 @@ def _study(draft: Draft, source: Data, data: Path, *, named_group: bool) -> Stud
 
 
 def _account(study: Study, draft: Draft, siblings: Mapping[str, Study]) -> str:
+    """Clean the table as a run would, and return the report on how the study reads it."""
     try:
         dataset, notes = clean_table(study, draft.table)
     except CellError as error:
         # There is no study to edit yet, so the message names the options.
-        allow = " To allow negative values, use --keep." * ("`signed: true`" in str(error))
+        message = str(error)
         verdict = list(draft.verdicts.values())[error.column]
-        spare = " To leave the column out, use --ignore." * (
-            verdict.use == "input" and not verdict.role
-        )
-        raise UserError(f"{error}{spare}{allow * bool(spare)}") from None
+        if verdict.use == "input" and not verdict.role:
+            message += " To leave the column out, use --ignore."
+            if "`signed: true`" in str(error):
+                message += " To allow negative values, use --keep."
+        raise UserError(message) from None
     uses = [
         f"{quoted(study.target.column)} is an input of the study {name}. Unless that is meant, "
         "remove it from that study's `inputs`."
@@ -136,6 +141,7 @@ def _account(study: Study, draft: Draft, siblings: Mapping[str, Study]) -> str:
 
 
 def _refuse_garbled(table: Table) -> None:
+    """Raise `UserError` if the encoding was guessed and the headers look wrongly decoded."""
     if table.guessed_letters and any(map(_GARBLED.search, table.headers)):
         raise UserError(
             f"{table.origin} does not say which letters it uses, and its headers read as "
@@ -145,7 +151,7 @@ def _refuse_garbled(table: Table) -> None:
 
 
 def _copy_of(data: Path, folder: Path) -> Path:
-    """Where the project has this file, or else a free name for it."""
+    """Return the path of the project's copy of `data`: an identical file, or else a free name."""
     # Snakemake would read braces in a file's name as a wildcard.
     first = folder / "data" / re.sub(r"[{}\\]", "_", text_of(data.name))
     names = (first.with_stem(f"{first.stem}_{n}") if n > 1 else first for n in count(1))
@@ -157,6 +163,8 @@ def _copy_of(data: Path, folder: Path) -> Path:
 
 
 def _study_name(name: str | None, data: Path, target: str, taken: Collection[str]) -> str:
+    """Choose an unused name for a study, from `name` or the file's name, and from `target`."""
+
     def plain(text: str) -> str:
         letters = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
         return "_".join(re.findall("[a-z0-9]+", letters.lower()))
@@ -169,12 +177,13 @@ def _study_name(name: str | None, data: Path, target: str, taken: Collection[str
     ending = plain(split_header(target)[0])[: LONGEST_NAME * 2 // 3].rstrip("_")
     start = name or plain(data.stem)[: LONGEST_NAME - len(ending) - bool(ending)].rstrip("_")
     stem = "_".join(filter(None, [start, ending]))
-    names = ((stem or "study") + f"_{n}" * (n > 1) for n in count(1))
+    stem = stem or "study"
+    names = (f"{stem}_{n}" if n > 1 else stem for n in count(1))
     return next(each for each in names if each.casefold() not in folded)
 
 
 def _write(contents: dict[Path, str | Path]) -> None:
-    """Write every file, from a text or another file, or else leave all as it was."""
+    """Write each file from a text or by copying another. If one fails, undo them all."""
     with ExitStack() as undo:
         for path, content in contents.items():
             for parent in reversed([p for p in path.parents if not p.exists()]):

@@ -1,4 +1,4 @@
-"""The few facts about a study's data that shape its jobs, known before any job starts."""
+"""The size of a study's data, which decides the jobs and so must be known before any starts."""
 
 import hashlib
 import json
@@ -11,15 +11,17 @@ from betonflow.files import read_json, write_json, write_table
 from betonflow.jobs.environment import Environment
 from betonflow.jobs.fingerprint import fingerprint
 
-# Every job on a cluster plans the workflow again, and must not read the data again to do so.
+# Summaries are cached, because on a cluster every job plans the workflow again.
 _CACHE = Path(".snakemake", "betonflow")
 
 
 @dataclass(frozen=True)
 class DataSummary:
-    """`units` counts the rows, mixes or sources of each protocol that the data supports.
+    """The number of tests in a study's data, and a hash of its content.
 
-    `digest` is of all that ingestion writes. An edit that leaves it alone refits nothing.
+    `units` maps each protocol that the data supports to its number of rows, mixes or sources.
+    `digest` is a hash of everything that ingestion writes, so a change to the study that leaves it
+    the same refits no model.
     """
 
     rows: int
@@ -28,9 +30,12 @@ class DataSummary:
 
 
 def cached_data_summary(study: Study, file: Path | None) -> DataSummary:
-    """Raises the `UserError` that ingestion would. `file` is None for synthetic data."""
+    """Return the summary, computing it only if the study, its file or the code has changed.
+
+    Bad data raises the same `UserError` as ingestion. `file` is None for generated data.
+    """
     status = file.stat() if file and file.exists() else None
-    libraries = [own.estimator.partition(".")[0] for own in study.models.values()]
+    libraries = [model.estimator.partition(".")[0] for model in study.models.values()]
     code = fingerprint(__name__, *libraries, environment=Environment())
     key = [study.reading(), status and (status.st_size, status.st_mtime_ns), code]
     key.append(study.model_dump(mode="json", include={"models", "formulas"}))
@@ -41,6 +46,7 @@ def cached_data_summary(study: Study, file: Path | None) -> DataSummary:
 
 
 def summarise_data(study: Study, file: Path | None) -> DataSummary:
+    """Ingest the study's data, try its user-defined models on it, and summarise it."""
     from betonflow.data.ingest import ingest
     from betonflow.data.splits import protocols, units
     from betonflow.data.synthetic import generate
@@ -50,10 +56,10 @@ def summarise_data(study: Study, file: Path | None) -> DataSummary:
         file = file or Path(scratch, "synthetic.csv")
         if study.data.formula:
             write_table(generate(study.data.formula, study.target.column), file)
-        data, account = ingest(study, file)
+        data, record = ingest(study, file)
         try_own_models(study, data, file)
     arrays = (data.X, data.y, data.rows, data.groups, data.sources)
-    digest = hashlib.sha256(repr((data.schema, account)).encode())
+    digest = hashlib.sha256(repr((data.schema, record)).encode())
     for array in arrays:
         digest.update(b"" if array is None else array.tobytes())
     counts = {name: len(set(units(data, name))) for name in protocols(data)}

@@ -1,4 +1,4 @@
-"""A project folder: its configuration and studies, laid over the bundled ones."""
+"""Loading a project folder's configuration and studies, which override the bundled ones."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -16,20 +16,29 @@ from betonflow.errors import UserError
 from betonflow.models.catalog import MODELS, SAVABLE
 
 CONFIG = Path("config", "config.yaml")
-# Carries `betonflow run --preset`, which leaves Snakemake's one `--config` to the user.
+# `betonflow run --preset` is passed in this environment variable. Snakemake accepts only one
+# `--config`, and that is left free for the user.
 PRESET_VARIABLE = "BETONFLOW_PRESET"
 
 
 @dataclass(frozen=True)
 class Project:
-    """`asked` is true when the command line, and not a file, chose the studies."""
+    """A project folder with its validated configuration.
+
+    `studies_overridden` is true if `--config` or `--configfile` chose the studies.
+    """
 
     folder: Path
     config: Config
-    asked: bool
+    studies_overridden: bool
 
     @classmethod
     def open(cls, folder: Path, overrides: Mapping[str, Any] | None = None) -> Self:
+        """Load the configuration in layers, each overriding those before it.
+
+        The order is the bundled config.yaml, the folder's config.yaml, `overrides`, and `--preset`.
+        It is validated after each layer, so that an error names the layer that caused it.
+        """
         content = read_yaml(BUNDLE / CONFIG)
         origin = folder / CONFIG
         preset = os.environ.get(PRESET_VARIABLE)
@@ -47,7 +56,7 @@ class Project:
         return cls(folder, config, "studies" in (overrides or {}))
 
     def _find(self, path: Path) -> Path:
-        """The project's own file, or else the bundled one if there is one."""
+        """Return the project's file at `path`, or the bundled one if only that exists."""
         own = self.folder / path
         return BUNDLE / path if not own.exists() and (BUNDLE / path).exists() else own
 
@@ -63,6 +72,7 @@ class Project:
         return path
 
     def study(self, name: str) -> Study:
+        """Load a study, and check the names of the models that it defines or refers to."""
         path = self.study_file(name)
         study = load_study(path)
         taken = [*map(str.casefold, MODELS), "plot", "measured"]
@@ -75,7 +85,7 @@ class Project:
         return study
 
     def model_names(self) -> list[str]:
-        """Ours, and those of every study that can be read."""
+        """Return the names of the built-in models and of those defined in any valid study."""
         names = list(MODELS)
         for name in self.study_names():
             with suppress(UserError):
@@ -83,7 +93,10 @@ class Project:
         return list(dict.fromkeys(names))
 
     def data_file(self, name: str) -> Path | None:
-        """None for synthetic data. Only a bundled study falls back on bundled data."""
+        """Return the path of a study's data file, or None if its data is generated.
+
+        Only a bundled study falls back on a bundled data file.
+        """
         if (file := self.study(name).data.file) is None:
             return None
         bundled = self.study_file(name).is_relative_to(BUNDLE)
@@ -101,20 +114,27 @@ class Project:
         return self.config.presets[name]
 
     def skipped_studies(self) -> dict[str, Path]:
-        """Optional studies whose data is not there, unless they were asked for or stand alone."""
+        """Return the optional studies to skip because their data is missing, with those files.
+
+        A study is optional if it has `data.if_missing`. None is skipped if the studies were chosen
+        on the command line, or if that would leave nothing to run.
+        """
         missing = {
             name: file
             for name in self.config.studies
             if (file := self.data_file(name)) and not file.exists()
             if self.study(name).data.if_missing
         }
-        return {} if self.asked or set(missing) == set(self.config.studies) else missing
+        all_missing = set(missing) == set(self.config.studies)
+        return {} if self.studies_overridden or all_missing else missing
 
     def selected(self) -> list[str]:
+        """Return the configured studies, without the skipped ones."""
         return [name for name in self.config.studies if name not in self.skipped_studies()]
 
 
 def _merge(below: Mapping[str, Any], above: Mapping[str, Any]) -> dict[str, Any]:
+    """Merge two nested mappings. Where both have a key, `above` wins."""
     merged = dict(below)
     for key, value in above.items():
         nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)

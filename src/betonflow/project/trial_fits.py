@@ -1,4 +1,4 @@
-"""A study's own models are tried before any job starts, so that a fault is one message."""
+"""Trying a study's user-defined models before any job starts, so that a fault is reported once."""
 
 import re
 import warnings
@@ -21,6 +21,7 @@ _TRIED_ROWS = 200
 
 
 def try_own_models(study: Study, data: Dataset, file: Path) -> None:
+    """Raise `UserError` if one of the study's own models or formulas does not work on `data`."""
     for name in study.own:
         try:
             if name in study.models:
@@ -29,12 +30,12 @@ def try_own_models(study: Study, data: Dataset, file: Path) -> None:
                 _try_formula(study.formulas[name], study, data, file)
         except UserError as error:
             key = f"{'models' if name in study.models else 'formulas'}.{name}"
-            raise UserError(
-                f"Study key `{key}`: {re.sub(r'(?<![.?])$', '.', str(error))}"
-            ) from None
+            sentence = re.sub(r"(?<![.?])$", ".", str(error))
+            raise UserError(f"Study key `{key}`: {sentence}") from None
 
 
 def _try_model(own: OwnModel, data: Dataset) -> None:
+    """Fit the model with all searched parameters at their lower limits, then at their upper."""
     from betonflow.models.own.estimator import (
         check_parameters,
         configured_regressor,
@@ -43,7 +44,7 @@ def _try_model(own: OwnModel, data: Dataset) -> None:
     )
 
     check_parameters(regressor_class(own.estimator), [*own.parameters, *own.search])
-    for end in (0, 1)[: 1 + bool(own.search)]:
+    for end in (0, 1) if own.search else (0,):
         tuned = parameters_at(own.search, [limits[end] for limits in own.search.values()])
         try:
             with warnings.catch_warnings(action="ignore"), redirect_stdout(None):
@@ -52,13 +53,14 @@ def _try_model(own: OwnModel, data: Dataset) -> None:
                 )
         # Another library may raise anything.
         except Exception as error:
-            hint = " For whole numbers, search [low, high, 1]" * (
-                "int" in str(error) and bool(tuned)
-            )
+            hint = ""
+            if tuned and "int" in str(error):
+                hint = " For whole numbers, search [low, high, 1]"
             raise UserError(f"it cannot be fitted: {text_of(error)[:300]}{hint}") from None
 
 
 def _try_formula(formula: Formula, study: Study, data: Dataset, file: Path) -> None:
+    """Check that a formula, or a column of predictions, has a value for every test."""
     from betonflow.models.own.formula import evaluate
 
     if formula.column:
@@ -68,5 +70,7 @@ def _try_formula(formula: Formula, study: Study, data: Dataset, file: Path) -> N
         return
     X = Imputer.learn(data.X, data.schema.categorical).transform(data.X)
     values = evaluate(formula.expression or "", data.schema.inputs, X, formula.fit)
-    if (lost := ~np.isfinite(values)).any():
-        raise UserError(f"it has no value in {rows_named(data.rows[lost])}, as after dividing by 0")
+    if (undefined := ~np.isfinite(values)).any():
+        raise UserError(
+            f"it has no value in {rows_named(data.rows[undefined])}, as after dividing by 0"
+        )

@@ -1,4 +1,4 @@
-"""Tables with a column for each age: '7 d', 'fc28', '28-day strength'."""
+"""Finding the age in headers such as '7 d', 'fc28' or '28-day strength'."""
 
 import re
 import unicodedata
@@ -13,14 +13,16 @@ _WITH_UNIT = re.compile(
     rf"(?<![\d.])(\d+(?:\.\d+)?)(?:st|nd|rd|th)?[-_ ]*({_TIME})(?![a-z])"
     r"|(?<![a-z])(?:day|tag|d)[-_ ]?(\d+)(?!\d)"
 )
-_BARE = re.compile(r"(?<![\d.])\d+(?![\d.])")
-_LINKS = {"at", "after", "of", "in", "on", "age", "nach", "a", "à"}
+_BARE_NUMBER = re.compile(r"(?<![\d.])\d+(?![\d.])")
+_LINKING_WORDS = {"at", "after", "of", "in", "on", "age", "nach", "a", "à"}
 
 
-class Aged(NamedTuple):
-    """`stem` is the rest of the header, for comparing, and `name` the same for showing.
+class HeaderAge(NamedTuple):
+    """The age that a header contains, and the rest of the header.
 
-    `stated` says that the number had a unit of time, and is not merely a usual age.
+    `name` is the header without the age, for display. `stem` is the same text normalised for
+    comparison. `stated` is true if the number had a unit of time, and false if it was only
+    recognised as a usual testing age.
     """
 
     days: float
@@ -29,33 +31,44 @@ class Aged(NamedTuple):
     stated: bool
 
 
-def age_in(header: str) -> Aged | None:
+def age_in(header: str) -> HeaderAge | None:
+    """Return the age that a header contains, or None if it has none."""
     name = unicodedata.normalize("NFKC", header)
-    # '(28 d)' is no unit, but 'fc_28_d' would be taken to end in one.
+    # Drop the header's unit, unless it is a unit of time: in 'fc_28_d' that is part of the age.
     name = name if split_header(name)[1] in IN_DAYS else split_header(name)[0]
     if found := _WITH_UNIT.search(name.lower()):
         days = float(found[1] or found[3]) * IN_DAYS.get(unit_of(found[2] or "d"), 1)
-    elif usual := [number for number in _BARE.finditer(name) if int(number[0]) in TESTING_DAYS]:
+    elif usual := [
+        number for number in _BARE_NUMBER.finditer(name) if int(number[0]) in TESTING_DAYS
+    ]:
         found, days = usual[-1], float(usual[-1][0])
     else:
         return None
     rest = re.split(r"[\s_,;:@()\[\]-]+", f"{name[: found.start()]} {name[found.end() :]}")
-    shown = " ".join(word for word in rest if word and word.lower() not in _LINKS)
-    return Aged(days, re.sub(r"\W", "", shown.casefold()), shown, found.re is _WITH_UNIT)
+    shown = " ".join(word for word in rest if word and word.lower() not in _LINKING_WORDS)
+    return HeaderAge(days, re.sub(r"\W", "", shown.casefold()), shown, found.re is _WITH_UNIT)
 
 
 def same_at_other_ages(headers: Sequence[str], position: int) -> dict[int, float]:
-    """The days of each column that differs from this one only in its age, this one included."""
-    own, unit = age_in(headers[position]), split_header(headers[position])[1]
-    family = {
-        j: aged
-        for j, header in enumerate(headers)
-        if own and (aged := age_in(header)) and aged.stem == own.stem
-        if len({unit, split_header(header)[1]} - {""}) < 2
-    }
-    days = {aged.days for aged in family.values()}
-    # 'Strength 1' to 'Strength 7' are specimens; ages have gaps, and reach a week at least.
-    counted_up = all(not aged.stated for aged in family.values()) and max(days, default=0) < 14
-    if len(days) < 2 or (counted_up and (7 not in days or {4, 5} <= days)):
+    """Find the columns whose headers differ from `headers[position]` only in the age.
+
+    Return {position: days} in order of age, including the given column. The result is empty unless
+    there are at least two ages.
+    """
+    reference = age_in(headers[position])
+    if reference is None:
         return {}
-    return {j: aged.days for j, aged in sorted(family.items(), key=lambda item: item[1].days)}
+    unit = split_header(headers[position])[1]
+    family = {}
+    for j, header in enumerate(headers):
+        age = age_in(header)
+        units_agree = len({unit, split_header(header)[1]} - {""}) < 2
+        if age and age.stem == reference.stem and units_agree:
+            family[j] = age
+    days = {age.days for age in family.values()}
+    # Small numbers without a unit, as in 'Strength 1' to 'Strength 7', may number specimens. They
+    # are taken as ages only if they include 7 and do not count through both 4 and 5.
+    may_be_specimens = all(not age.stated for age in family.values()) and max(days, default=0) < 14
+    if len(days) < 2 or (may_be_specimens and (7 not in days or {4, 5} <= days)):
+        return {}
+    return {j: age.days for j, age in sorted(family.items(), key=lambda item: item[1].days)}

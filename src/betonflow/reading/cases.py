@@ -1,4 +1,4 @@
-"""Cases to predict, from a file, a DataFrame or a mapping, read as the training rows were."""
+"""Reading cases to predict from a file, a DataFrame or a mapping, like the training rows."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -22,11 +22,12 @@ Rows: TypeAlias = StrPath | pd.DataFrame | Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Cases:
-    """`X` has the inputs in the model's order; `columns` has every column as it was given.
+    """The cases to predict, both as a matrix and as the user gave them.
 
-    The index of `columns` is how errors name rows: a frame's own, or a file's row numbers as a
-    spreadsheet shows them. A text file's cells stay text.
-    `positions` has each input's place among the columns, or None if it took its default.
+    `X` has the inputs in the model's order. `columns` has every column as it was given; the cells
+    of a text file stay text. Its index names the rows in errors: it is a DataFrame's own index, or
+    a file's row numbers as a spreadsheet shows them. `positions` has each input's position in
+    `columns`, or None if the input was absent and took its default.
     """
 
     X: np.ndarray
@@ -48,23 +49,26 @@ def read_cases(
         if table.in_file
         else _as_frame(cases)
     )
+    # Append the columns that were computed while reading, such as an age from two dates.
     for j in range(frame.shape[1], len(table.headers)):
         frame = frame.assign(**{table.headers[j]: table.cells[:, j]})
     columns = locate_inputs(table, inputs)
-    X, notes = read_inputs(table, inputs, columns, measured=False)
+    X, notes = read_inputs(table, inputs, columns, are_tests=False)
     for item, column in zip(inputs, columns, strict=True):
         if column is None:
             value = f"{item.default:g} {item.unit}".strip()
             notes.append(f"There is no {quoted(item.column)}, so it is taken as {value}.")
     empty = np.arange(len(X))
-    for column in (column for column in columns if column is not None):
-        empty = empty[keys_of(table.cells[empty, column]) == ""]
+    for column in columns:
+        if column is not None:
+            empty = empty[keys_of(table.cells[empty, column]) == ""]
     if len(empty):
         raise UserError(f"{table.origin}, {rows_named(table.rows[empty])}: every input is blank.")
     return Cases(np.ascontiguousarray(X), frame, (*table.notes, *notes), columns, table)
 
 
 def as_table(rows: Rows, wanted: Sequence[Variable], layout: Layout | None = None) -> Table:
+    """Convert a file, a DataFrame or a single case to a `Table`, without the limits on size."""
     layout = layout or Layout()
     if isinstance(rows, str | os.PathLike):
         table = open_table(Path(rows), layout, wanted, name=str(rows), limited=False)
@@ -84,7 +88,7 @@ def _frame_table(frame: pd.DataFrame, origin: str, layout: Layout) -> Table:
     cells = frame.astype(object).to_numpy(copy=True)
     cells[frame.isna().to_numpy(bool)] = ""
     headers = tuple(map(text_of, frame.columns))
-    # As in a comma-separated file, '1.234' is what it seems and '1,234' is ambiguous.
+    # Read text as in a comma-separated file: '1.234' is a decimal number, '1,234' is ambiguous.
     return Table(
         origin, headers, ("",) * len(headers), frame.index.to_numpy(), cells, layout.decimal, ","
     )

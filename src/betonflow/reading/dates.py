@@ -1,4 +1,4 @@
-"""An age that a table gives as two dates."""
+"""Computing an age from two columns of dates, such as the casting date and the testing date."""
 
 import re
 from collections.abc import Sequence
@@ -18,6 +18,7 @@ _DAY_FIRST, _MONTH_FIRST = r"20\3-\2-\1", r"20\3-\1-\2"
 
 
 def days_between(start: str, end: str) -> Variable:
+    """Return the variable 'Days from A to B', which `add_day_counts` can compute."""
     return Variable(column=f"Days from {start} to {end}")
 
 
@@ -36,7 +37,11 @@ def add_day_counts(table: Table, wanted: Sequence[Variable]) -> Table:
 
 
 def _days(table: Table, columns: list[int]) -> np.ndarray:
-    """Whether the day or the month comes first is settled by which gives possible dates."""
+    """Return the number of days between the dates in two columns.
+
+    Dates such as 03/04/24 are parsed both day-first and month-first. The order with fewer invalid
+    dates wins, and then the one with fewer negative ages. A tie is an error if the ages differ.
+    """
     which, cells = distinct(table.cells[:, columns].ravel())
     keys = pd.Series([key_of(cell) for cell in cells], dtype=object)
     readings = []
@@ -46,11 +51,11 @@ def _days(table: Table, columns: list[int]) -> np.ndarray:
         faulty = (dates.isna() & ~keys.isin(BLANK_NUMBER)).to_numpy()[which]
         start, end = (dates - dates.min()).dt.days.to_numpy(float)[which].reshape(-1, 2).T
         readings.append(((faulty.sum(), (end < start).sum()), faulty, end - start))
-    (doubt, faulty, days), (other_doubt, _, other) = sorted(readings, key=lambda r: r[0])
+    (problems, faulty, days), (other_problems, _, other_days) = sorted(readings, key=lambda r: r[0])
     if faulty.any():
         row, side = divmod(int(faulty.argmax()), 2)
         raise table.fault(row, columns[side], "is not a date")
-    if doubt == other_doubt and not np.array_equal(days, other, equal_nan=True):
+    if problems == other_problems and not np.array_equal(days, other_days, equal_nan=True):
         raise UserError(
             f"{table.origin}: the dates in {quoted(table.headers[columns[0]])} could have the day "
             "or the month first. Write them as 2024-01-31, or add a column 'Age'."

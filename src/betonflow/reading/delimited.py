@@ -1,4 +1,4 @@
-"""A CSV or TSV file as a grid."""
+"""Reading a CSV or TSV file into a grid of cells."""
 
 import csv
 import re
@@ -9,14 +9,18 @@ from typing import Any
 from bs4 import UnicodeDammit
 
 from betonflow.errors import UserError
-from betonflow.reading.grids import MAX_COLUMNS, MAX_ROWS, TOP_ROWS, Grid, refuse_size
+from betonflow.reading.grids import HEADER_SEARCH_ROWS, MAX_COLUMNS, MAX_ROWS, Grid, check_size
 from betonflow.reading.text import quoted, setting
 
 _NUMERAL = re.compile(r"\s*[-+]?\d[\d.,]*\s*")
-_SHARED_CELLS = 1_000_000
+_MAX_INTERNED_CELLS = 1_000_000
 
 
 def text_grid(raw: bytes, name: str, encoding: str | None, limited: bool) -> Grid:
+    """Decode a text file, detect its separator, and split it into cells.
+
+    `limited` applies the limits on the size of training data.
+    """
     text, guessed = _decode(raw, name, encoding)
     if text.count("\0", 0, 1000) > 50 or text.startswith("%PDF"):
         raise UserError(
@@ -28,23 +32,28 @@ def text_grid(raw: bytes, name: str, encoding: str | None, limited: bool) -> Gri
     # Excel obeys a first line such as `sep=;` and does not show it.
     if stated := re.fullmatch(r'"?sep=(.)"?[,;\t]*', lines[0], re.I):
         del lines[0]
-    separator = stated[1] if stated else max("\t;,|", key=lambda mark: _fit(lines[:200], mark))
+    separator = (
+        stated[1] if stated else max("\t;,|", key=lambda mark: _separator_score(lines[:200], mark))
+    )
     rows: list[Sequence[Any]] = []
-    filled, seen = 0, dict[str, str]()
+    filled_rows = 0
+    seen: dict[str, str] = {}
     for row in _records(lines, separator):
         used = any(row)
-        # Most cells of a large table repeat, and one copy of each is a tenth of the memory.
-        share = seen.setdefault if len(seen) < _SHARED_CELLS else seen.get
-        # As tuples, the garbage collector does not walk through them again and again.
-        rows.append(tuple(map(share, row, row)) if used else ())
-        filled += used
-        if limited and (filled > MAX_ROWS or len(row) > MAX_COLUMNS):
-            refuse_size(name, rows=filled - TOP_ROWS, columns=len(row) - row.count(""))
+        # Most cells of a large table repeat. Keeping one copy of each needs a tenth of the memory.
+        intern = seen.setdefault if len(seen) < _MAX_INTERNED_CELLS else seen.get
+        # Rows are tuples because the garbage collector stops tracking those, which saves time.
+        rows.append(tuple(map(intern, row, row)) if used else ())
+        filled_rows += used
+        if limited and (filled_rows > MAX_ROWS or len(row) > MAX_COLUMNS):
+            check_size(
+                name, rows=filled_rows - HEADER_SEARCH_ROWS, columns=len(row) - row.count("")
+            )
     return Grid(name, rows, separator=separator, guessed_letters=guessed)
 
 
 def _decode(raw: bytes, name: str, encoding: str | None) -> tuple[str, bool]:
-    """The text, and whether its code page is a guess."""
+    """Return the decoded text, and whether its encoding had to be guessed."""
     if not encoding:
         found = UnicodeDammit(raw, user_encodings=["utf-8", "windows-1252"])
         return found.unicode_markup or "", not str(found.original_encoding).startswith("utf")
@@ -56,7 +65,10 @@ def _decode(raw: bytes, name: str, encoding: str | None) -> tuple[str, bool]:
 
 
 def _records(lines: list[str], separator: str) -> Iterator[list[str]]:
-    """A quotation mark that does not enclose a cell, as in 6" cube or a ditto, is text."""
+    """Yield the cells of each record.
+
+    A quotation mark that does not enclose a cell, as in 6" cube or a ditto mark, is kept as text.
+    """
     mark = re.escape(separator)
     cell = re.compile(rf' *"((?:[^"]|"")*)" *(?={mark}|$)|[^{mark}]*')
     at = width = 0
@@ -78,7 +90,10 @@ def _records(lines: list[str], separator: str) -> Iterator[list[str]]:
 
 
 def _quoted_record(lines: list[str], at: int, separator: str) -> tuple[list[str], int]:
-    """The record that starts there and the lines that it takes; no cells if it breaks the rules."""
+    """Parse the record that starts at line `at` as strict CSV.
+
+    Return its cells and the number of lines that it spans. There are no cells if it is not valid.
+    """
     onwards = (f"{lines[i]}\n" for i in range(at, len(lines)))
     reader = csv.reader(onwards, delimiter=separator, skipinitialspace=True, strict=True)
     try:
@@ -87,7 +102,7 @@ def _quoted_record(lines: list[str], at: int, separator: str) -> tuple[list[str]
         return [], 1
 
 
-def _fit(lines: list[str], separator: str) -> tuple[int, int]:
-    """The right separator leaves the most cells that are numbers, whatever the decimal mark."""
+def _separator_score(lines: list[str], separator: str) -> tuple[int, int]:
+    """Score a separator by the numeric cells that it gives, then by the rows that it splits."""
     rows = [row[:50] for row in islice(_records(lines, separator), 200) if len(row) > 1]
     return sum(bool(_NUMERAL.fullmatch(cell)) for row in rows for cell in row), len(rows)

@@ -1,4 +1,4 @@
-"""The rows around the data: titles, headers and units above it, summaries and remarks below."""
+"""Finding the rows that are not data: titles, headers and units above, summaries below."""
 
 import re
 from collections import Counter
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from betonflow.config.study import Variable
-from betonflow.reading.grids import TOP_ROWS
+from betonflow.reading.grids import HEADER_SEARCH_ROWS
 from betonflow.reading.headers import matches
 from betonflow.reading.text import BLANK, key_of, text_of
 from betonflow.reading.units import split_header, unit_of
@@ -27,22 +27,38 @@ _SUMMARY = re.compile(
 def find_header(
     rows: Lines, stated: int | None, wanted: Sequence[Variable]
 ) -> tuple[int, int] | None:
-    """The header's position, and how many of `wanted` it names. `stated` counts from 1."""
+    """Return the index of the header row, and how many of `wanted` it names.
+
+    `stated` is the row that the user gave, counted from 1. Otherwise the top rows are ranked: by
+    the number of wanted columns that they name, then by being mostly words, then by the number of
+    filled cells, and the earlier row wins a tie. Return None if all candidates are empty.
+    """
     candidates = islice(enumerate(rows), stated - 1, stated) if stated else enumerate(rows)
     ranks = []
-    for i, row in islice(((i, row) for i, row in candidates if filled(row)), TOP_ROWS):
+    for i, row in islice(((i, row) for i, row in candidates if filled(row)), HEADER_SEARCH_ROWS):
         words = [text_of(cell) for cell in row if _is_word(cell)]
         named = sum(bool(matches(variable, words)) for variable in wanted)
         ranks.append((named, len(words) >= filled(row) / 2, filled(row), -i))
-        if named >= len(wanted) - (len(wanted) > 4) > 1:
+        # Stop at a row that names all wanted columns, or all but one if there are over four.
+        enough = len(wanted) - 1 if len(wanted) > 4 else len(wanted)
+        if enough > 1 and named >= enough:
             break
-    return (-max(ranks)[3], max(ranks)[0]) if ranks else None
+    if not ranks:
+        return None
+    named, _, _, negated_index = max(ranks)
+    return -negated_index, named
 
 
 def read_heading(
     rows: Lines, header: int, body: list[int], wanted: Sequence[Variable]
 ) -> tuple[list[str], list[str], list[int]]:
-    """The headers, the units, and the numbers of the rows below the header that went into them."""
+    """Read the headers and units, which may be spread over several rows.
+
+    The row above the header row may hold headers of column groups, and the two rows below it may
+    hold units or further headers. `body` has the indexes of the non-empty rows below the header.
+
+    Return the headers, the units, and the numbers (from 1) of the rows of `body` that were used.
+    """
     # Formatting often stretches a sheet far beyond its last value.
     width = 0
     for row in (rows[i] for i in (header, *body)):
@@ -56,40 +72,42 @@ def read_heading(
     numeric = [j for j in range(width) if any(_STARTS_AS_NUMBER.match(row[j]) for row in sample)]
     headers, units, used = texts(header), [""] * width, []
     if header and filled(rows[header - 1]) > 1 and _no_numbers(rows[header - 1]):
-        units = _band_units(texts(header - 1), headers)
-        headers = _join(texts(header - 1), headers, wanted)
+        units = _units_from_upper_row(texts(header - 1), headers)
+        headers = _join_header_rows(texts(header - 1), headers, wanted)
     for i, row in zip(body[:2], sample, strict=False):
-        said = [row[j] for j in numeric if _is_word(row[j])]
-        if not said or not _no_numbers(row):
+        words = [row[j] for j in numeric if _is_word(row[j])]
+        if not words or not _no_numbers(row):
             break
         # A header that is merged over two rows stands in both.
         new = [text if text != name else "" for text, name in zip(row, headers, strict=True)]
-        known = sum(bool(unit_of(text)) or text[0] in "([" for text in new if _is_word(text))
-        if known and 2 * known >= sum(map(_is_word, new)):
+        unit_cells = sum(bool(unit_of(text)) or text[0] in "([" for text in new if _is_word(text))
+        if unit_cells and 2 * unit_cells >= sum(map(_is_word, new)):
             units = [_unit_cell(text) for text in new]
         elif any(new[j] and not headers[j] for j in numeric):
             units = [
-                own or unit for own, unit in zip(units, _band_units(headers, row), strict=True)
+                existing or unit
+                for existing, unit in zip(units, _units_from_upper_row(headers, row), strict=True)
             ]
-            headers = _join(headers, row, wanted)
-        elif 2 * sum(not _STARTS_AS_NUMBER.match(text) for text in said) <= len(numeric):
+            headers = _join_header_rows(headers, row, wanted)
+        elif 2 * sum(not _STARTS_AS_NUMBER.match(text) for text in words) <= len(numeric):
             break
         used.append(i + 1)
     return headers, units, used
 
 
-def not_data(rows: Lines, header: int, body: list[int]) -> list[int]:
-    """The numbers of repeated headers, remarks below the table, and rows such as 'Average'."""
-    usual = np.median([filled(rows[i]) for i in body[:50]] or 0)
-    firsts = [next(cell for cell in rows[i] if cell != "") for i in body]
-    counts = Counter(firsts)
+def find_non_data_rows(rows: Lines, header: int, body: list[int]) -> list[int]:
+    """Return the numbers (from 1) of repeated headers, closing remarks and rows like 'Average'."""
+    usual_filled = np.median([filled(rows[i]) for i in body[:50]] or 0)
+    first_cells = [next(cell for cell in rows[i] if cell != "") for i in body]
+    counts = Counter(first_cells)
     labels = {c for c in counts if _is_word(c) and _SUMMARY.fullmatch(key_of(c))}
     skipped, below_table = [], True
-    for i, first in zip(reversed(body), reversed(firsts), strict=True):
+    for i, first in zip(reversed(body), reversed(first_cells), strict=True):
         row = rows[i]
-        # 'average' may also be a level, and then it heads many rows that are as full as the rest.
+        # 'average' may also be a level of a category. So the row counts as a summary only if it is
+        # emptier than usual, or if it is below the data and no other row starts with that word.
         summary = first in labels and (
-            filled(row) < usual - 1 or (below_table and counts[first] == 1)
+            filled(row) < usual_filled - 1 or (below_table and counts[first] == 1)
         )
         remark = below_table and filled(row) == 1 < filled(rows[header]) - 1 and _is_word(first)
         if summary or remark or row == rows[header]:
@@ -100,11 +118,15 @@ def not_data(rows: Lines, header: int, body: list[int]) -> list[int]:
 
 
 def has_content(row: Sequence[Any]) -> bool:
-    """A row of dashes is a rule, or says that there are no units."""
+    """Return whether a row holds more than blanks and dashes.
+
+    A row of dashes is a horizontal rule, or a row of units that has none.
+    """
     return any(not isinstance(cell, str) or cell.strip(" \t\xa0\x00\x1a-–—") for cell in row)
 
 
 def filled(row: Sequence[Any]) -> int:
+    """Count the cells of a row that are not blank."""
     return sum(not isinstance(cell, str) or bool(cell.strip()) for cell in row)
 
 
@@ -112,36 +134,46 @@ def _unit_cell(text: str) -> str:
     return (unit_of(text) or text.strip("()[] ")) if _is_word(text.strip("()[] ")) else ""
 
 
-def _bands(upper: list[str]) -> list[str]:
+def _fill_right(upper: list[str]) -> list[str]:
+    """Fill each blank header from its left, since a group's header spans several columns."""
     return list(accumulate(upper, lambda a, b: b or a, initial=""))[1:]
 
 
-def _band_units(upper: list[str], lower: list[str]) -> list[str]:
-    """'7 d' has the unit of the header above it."""
-    pairs = zip(_bands(upper), lower, strict=True)
-    return [split_header(band)[1] if _BARE_AGE.fullmatch(name) else "" for band, name in pairs]
+def _units_from_upper_row(upper: list[str], lower: list[str]) -> list[str]:
+    """Return the group header's unit for each column whose own header is an age like '7 d'."""
+    pairs = zip(_fill_right(upper), lower, strict=True)
+    return [split_header(group)[1] if _BARE_AGE.fullmatch(name) else "" for group, name in pairs]
 
 
-def _join(upper: list[str], lower: list[str], wanted: Sequence[Variable]) -> list[str]:
-    """Two rows of headers as one. The upper fills gaps, and names what '7 days' is of."""
+def _join_header_rows(upper: list[str], lower: list[str], wanted: Sequence[Variable]) -> list[str]:
+    """Join two rows of headers into one.
+
+    The lower header is used where it is enough. It is prefixed with its group's header if it is a
+    duplicate or only an age, as in 'Strength' above '7 days'. The upper header fills any gap.
+    """
     counts = Counter(map(key_of, lower))
-    bands = _bands(upper)
+    groups = _fill_right(upper)
 
-    def asked(name: str) -> bool:
+    def is_wanted(name: str) -> bool:
         return any(matches(variable, [name]) for variable in wanted)
 
-    bare = [bool(_BARE_AGE.fullmatch(name)) for name in lower]
-    # Ages stay bare under a band where one of them is asked for in that form.
-    plain = {b for b, name, age in zip(bands, lower, bare, strict=True) if age and asked(name)}
+    is_age = [bool(_BARE_AGE.fullmatch(name)) for name in lower]
+    # If the study asks for an age by its bare header ('7 d'), that group's ages get no prefix.
+    unprefixed_groups = {
+        g for g, name, age in zip(groups, lower, is_age, strict=True) if age and is_wanted(name)
+    }
     joined = []
-    for top, band, name, age in zip(upper, bands, lower, bare, strict=True):
-        whole = f"{band} {name}".strip()
-        vague = counts[key_of(name)] > 1 or (age and (band not in plain or asked(whole)))
-        joined.append(whole if name and vague else name or top)
+    for top, group, name, age in zip(upper, groups, lower, is_age, strict=True):
+        prefixed = f"{group} {name}".strip()
+        needs_prefix = counts[key_of(name)] > 1 or (
+            age and (group not in unprefixed_groups or is_wanted(prefixed))
+        )
+        joined.append(prefixed if name and needs_prefix else name or top)
     return joined
 
 
 def _is_word(cell: Any) -> bool:
+    """Return whether a cell is text that is neither a number nor a word for a blank."""
     if not isinstance(cell, str) or not re.search(r"[^\d\s.,eE+-]|^[eE]$", cell):
         return False
     return key_of(cell) not in BLANK | {"na"}

@@ -1,4 +1,4 @@
-"""A file's cells, row by row as a spreadsheet shows them, before anything is understood."""
+"""A file's raw cells, row by row as a spreadsheet shows them, and the limits on their number."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,15 +7,16 @@ from typing import Any
 from betonflow.errors import UserError
 
 MAX_ROWS, MAX_COLUMNS, MAX_MEGABYTES = 100_000, 500, 200
-# How far down the headers are looked for.
-TOP_ROWS = 100
+# The number of non-empty rows at the top of a file that are searched for the headers.
+HEADER_SEARCH_ROWS = 100
 
 
 @dataclass(frozen=True)
 class Grid:
-    """`rows[i]` is the spreadsheet's row `i + 1`. Only a text file has a `separator`.
+    """The cells of one text file or sheet. `rows[i]` is the spreadsheet's row `i + 1`.
 
-    `guessed_letters` says that the file's bytes do not tell which letters are meant.
+    `origin` names the file and sheet in messages. Only a text file has a `separator`.
+    `guessed_letters` is true if its encoding had to be guessed.
     """
 
     origin: str
@@ -26,7 +27,8 @@ class Grid:
     guessed_letters: bool = False
 
 
-def refuse_size(origin: str, *, rows: int = 0, columns: int = 0) -> None:
+def check_size(origin: str, *, rows: int = 0, columns: int = 0) -> None:
+    """Raise `UserError` if a table has too many rows or columns to train on."""
     if rows > MAX_ROWS:
         raise UserError(f"{origin} has over {MAX_ROWS:,} rows, the most that can be trained on.")
     if columns > MAX_COLUMNS:

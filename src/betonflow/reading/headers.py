@@ -1,4 +1,4 @@
-"""Which header is which of a study's columns."""
+"""Matching the headers of a table to the columns of a study."""
 
 import re
 from collections.abc import Sequence
@@ -12,21 +12,24 @@ _NUMBERED = re.compile(r"(.+) \[([1-9])\]")
 
 
 def matches(variable: Variable, headers: Sequence[str]) -> list[int]:
-    """Positions of the headers that name `variable`, by the strictest comparison that finds any.
+    """Return the positions of the headers that name `variable`.
 
-    After the header and its aliases come other spacings (`fly_ash`), the label, and the name with
-    or without a unit, so long as that is not another unit. "FA [2]" is the second of several "FA".
+    These comparisons are tried in turn, and the first that finds a header decides: the column's
+    name or an alias; the same, ignoring separators (`fly_ash`); the label; and the name with or
+    without a unit, as long as the units do not conflict. "FA [2]" means the second column headed
+    "FA".
     """
     names, unit = (variable.column, *variable.aliases), expected_unit(variable)
     exact, loose, stems = _indexes(tuple(headers))
+    nth = _NUMBERED.fullmatch(variable.column)
     for index, spellings in (
         (exact, map(fold_text, names)),
         (loose, map(_loose, names)),
-        (loose, [_loose(variable.name)] * (not _NUMBERED.fullmatch(variable.column))),
+        (loose, [] if nth else [_loose(variable.name)]),
     ):
         if found := sorted({j for name in spellings if name for j in index.get(name, ())}):
             return found
-    if nth := _NUMBERED.fullmatch(variable.column):
+    if nth:
         return matches(Variable(column=nth[1]), headers)[int(nth[2]) - 1 :][:1]
     wanted = {_loose(split_header(name)[0]) for name in (*names, variable.name)} - {""}
     found = sorted(j for stem in wanted for j in stems.get(stem, ()))
@@ -34,17 +37,18 @@ def matches(variable: Variable, headers: Sequence[str]) -> list[int]:
 
 
 def told_apart(headers: Sequence[str]) -> list[str]:
-    """Names by which `matches` finds each column, also where several have one header."""
+    """Return the headers with duplicates numbered ("FA [1]", "FA [2]"), as `matches` expects."""
     exact = _indexes(tuple(headers))[0]
-    return [
-        f"{header} [{twins.index(j) + 1}]" if header and twins[1:] else header
-        for j, header in enumerate(headers)
-        for twins in [exact[fold_text(header)]]
-    ]
+    names = []
+    for j, header in enumerate(headers):
+        same = exact[fold_text(header)]
+        names.append(f"{header} [{same.index(j) + 1}]" if header and len(same) > 1 else header)
+    return names
 
 
 @lru_cache(maxsize=8)
 def _indexes(headers: tuple[str, ...]) -> list[dict[str, list[int]]]:
+    """Index the headers' positions by exact name, by loose name, and by loose name without unit."""
     indexes: list[dict[str, list[int]]] = [{}, {}, {}]
     for j, header in enumerate(headers):
         forms = fold_text(header), _loose(header), _loose(split_header(header)[0])
@@ -54,9 +58,11 @@ def _indexes(headers: tuple[str, ...]) -> list[dict[str, list[int]]]:
 
 
 def expected_unit(variable: Variable) -> str:
+    """Return the variable's unit: the one that the study gives, or else that in its header."""
     return unit_of(variable.unit) or variable.unit or split_header(variable.column)[1]
 
 
 @lru_cache(maxsize=4096)
 def _loose(header: str) -> str:
+    """Normalise a header for loose comparison: drop separators, and unify brackets and primes."""
     return re.sub(r"[\s_^-]", "", key_of(header).translate(str.maketrans("[]’′", "()''")))

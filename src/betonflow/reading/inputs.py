@@ -1,4 +1,4 @@
-"""A table's input columns as the matrix that models take, for training and prediction alike."""
+"""Reading a table's input columns into the matrix `X`, for both training and prediction."""
 
 import re
 from collections.abc import Sequence
@@ -28,15 +28,20 @@ from betonflow.reading.units import unit_of
 
 
 class BlankNote(str):
-    """A note on what a column's blanks were taken to mean, which some accounts tabulate."""
+    """A note on how a column's blanks were read.
+
+    It has its own type so that the output of `check`, which shows blanks in a table, can skip it.
+    """
 
 
 def read_inputs(
-    table: Table, inputs: Sequence[Input], columns: Sequence[int | None], *, measured: bool = True
+    table: Table, inputs: Sequence[Input], columns: Sequence[int | None], *, are_tests: bool = True
 ) -> tuple[np.ndarray, list[str]]:
-    """`X`, with categories as codes and NaN where a blank is to be imputed, and notes on it.
+    """Return the input matrix `X`, and notes on how it was read.
 
-    `measured` says that the rows are tests, of which each must have had a mix.
+    Categories become their numeric codes, and blanks that are to be imputed become NaN. `columns`
+    has each input's position in the table, or None to use its default. If `are_tests` is true, a
+    row whose ingredients are all blank is refused.
     """
     X = np.empty((len(inputs), len(table.rows))).T
     zeroed = np.zeros(X.shape, bool, order="F")
@@ -56,17 +61,17 @@ def read_inputs(
             X[:, j] = np.where(zeroed[:, j], 0, numbers.values)
             notes += numbers.notes
     roles = [item.role for item in inputs]
-    if measured:
+    if are_tests:
         _refuse_empty_mixes(table, inputs, zeroed, X)
     if "water" in roles:
-        # Beside a ratio, a water of 0 was not reported.
+        # If the row has a water/binder ratio, a water content of 0 means "not reported".
         water = roles.index("water")
         zeroed[:, water] |= (X[:, water] == 0) & (total(X, roles, ["water_binder_ratio"]) > 0)
     X[impossible_zeros(X, zeroed, roles)] = np.nan
     for item, values, zero in zip(inputs, X.T, zeroed.T, strict=True):
         unknown = np.isnan(values)
-        fate = "imputed" if item.default is None else f"taken as {item.default:g}"
-        for blank, words in ((zero & ~unknown, "read as zero"), (unknown, fate)):
+        treatment = "imputed" if item.default is None else f"taken as {item.default:g}"
+        for blank, words in ((zero & ~unknown, "read as zero"), (unknown, treatment)):
             if blank.any():
                 cells, rows = counted(blank.sum(), "blank"), rows_named(table.rows[blank])
                 notes.append(BlankNote(f"{quoted(item.column)} has {cells}, {words} ({rows})."))
@@ -76,18 +81,19 @@ def read_inputs(
 
 
 def locate_inputs(table: Table, inputs: Sequence[Input]) -> list[int | None]:
-    """Each input's column; None for one that has a default and is not there."""
+    """Return each input's column position, or None for an absent input that has a default."""
     given = [item for item in inputs if item.default is None or matches(item, table.headers)]
     at = dict(zip((item.column for item in given), table.locate(given), strict=True))
     return [at.get(item.column) for item in inputs]
 
 
 def level_key(cell: object) -> str:
-    """As `key_of`, but 2, '2.0' and '2,0' are one level."""
+    """Normalise a category's cell like `key_of`, but treat 2, '2.0' and '2,0' as the same."""
     return re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", key_of(cell))
 
 
 def _read_codes(table: Table, column: int, levels: dict[int, str]) -> np.ndarray:
+    """Convert a category's cells, which may be level names or codes, to numeric codes."""
     blank = next((code for code, name in levels.items() if name == BLANK_LEVEL), np.nan)
     codes: dict[str, float] = dict.fromkeys(BLANK | {"na", "nr"}, blank)
     codes |= {str(code): code for code in levels}
@@ -104,7 +110,10 @@ def _read_codes(table: Table, column: int, levels: dict[int, str]) -> np.ndarray
 
 
 def check_unit(table: Table, column: int, item: Variable) -> None:
-    """A row of units can contradict the study where the header does not."""
+    """Raise `UserError` if the table gives a column a different unit than the study does.
+
+    For an input only the row of units is checked, since its header has already been matched.
+    """
     stated, expected = unit_of(table.units[column]), unit_of(expected_unit(item))
     stated = stated if isinstance(item, Input) else unit_of(table.unit(column))
     if stated and expected and stated != expected:
@@ -117,12 +126,14 @@ def check_unit(table: Table, column: int, item: Variable) -> None:
 def _refuse_empty_mixes(
     table: Table, inputs: Sequence[Input], zeroed: np.ndarray, X: np.ndarray
 ) -> None:
-    """A mix that is written only on its first row must not become a mix of nothing."""
+    """Raise `UserError` for rows in which every ingredient is blank.
+
+    Some tables give a mix only on its first row. Its other rows would be read as all zeros.
+    """
     amounts = [j for j, item in enumerate(inputs) if item.role in INGREDIENTS]
     essential = [j for j in amounts if inputs[j].role in ("cement", "water")]
-    empty = (zeroed[:, amounts] | np.isnan(X[:, amounts])).all(axis=1) & zeroed[:, essential].any(
-        axis=1
-    )
+    all_blank = (zeroed[:, amounts] | np.isnan(X[:, amounts])).all(axis=1)
+    empty = all_blank & zeroed[:, essential].any(axis=1)
     if len(amounts) > 1 and empty.any():
         raise UserError(
             f"{table.origin}, {rows_named(table.rows[empty])}: every ingredient is blank, and a "

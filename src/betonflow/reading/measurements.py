@@ -1,4 +1,4 @@
-"""A table's tests: each measurement of the target, with the inputs of its row."""
+"""Reading a table's tests: each measured value of the target, with the inputs of its row."""
 
 import re
 from collections.abc import Mapping
@@ -15,15 +15,19 @@ from betonflow.reading.table import Table
 from betonflow.reading.text import counted, listed, quoted, rows_named, text_of
 from betonflow.reading.units import IN_DAYS
 
-# The target's columns, each with its age if that is what tells them apart.
+# Maps the position of each target column to its age, or to None if there is only one such column.
 TargetColumns = Mapping[int, float | None]
-# What is left of a header such as "fc7" or "28 d", where it can only mean the target.
+# Headers that mean the target once their age is removed, such as "fc" of "fc7" or "" of "28 d".
 _USUAL_STEMS = ("", "f", "fc", "fcu", "fcm", "cs", "r", "strength", "compressivestrength")
 
 
 @dataclass(frozen=True)
 class Measurements:
-    """`at` is each one's position among the table's rows; a row may hold one for each age."""
+    """The tests in a table.
+
+    `at` is each test's position among the table's rows. A position repeats if the table has a
+    column for each age.
+    """
 
     X: np.ndarray
     y: np.ndarray
@@ -32,7 +36,7 @@ class Measurements:
 
 
 def target_columns(table: Table, target: Target) -> TargetColumns:
-    """Those that a study names."""
+    """Locate the target's columns by the headers that the study gives."""
     if not target.ages:
         return {table.locate([target])[0]: None}
     columns = table.locate([Variable(column=header) for header in target.ages])
@@ -40,6 +44,7 @@ def target_columns(table: Table, target: Target) -> TargetColumns:
 
 
 def read_measurements(table: Table, study: Columns, columns: TargetColumns) -> Measurements:
+    """Read one test for each filled target cell. Rows without any result are left out."""
     Y, notes = read_targets(table, columns, study.target)
     kept = ~np.isnan(Y).all(axis=1)
     if not kept.all():
@@ -48,12 +53,12 @@ def read_measurements(table: Table, study: Columns, columns: TargetColumns) -> M
             f"{counted((~kept).sum(), 'row')} ({rows_named(table.rows[~kept])})."
         )
     ages = np.array(list(columns.values()), float)
-    by_column = not np.isnan(ages).any()
-    inputs = [item for item in study.inputs if not (by_column and item.role == "age")]
+    column_per_age = not np.isnan(ages).any()
+    inputs = [item for item in study.inputs if not (column_per_age and item.role == "age")]
     used = table.take(kept)
     X, input_notes = read_inputs(used, inputs, locate_inputs(used, inputs))
     row, column = np.nonzero(~np.isnan(Y[kept]))
-    if by_column and study.age:
+    if column_per_age and study.age:
         X = np.insert(X[row], study.inputs.index(study.age), ages[column], axis=1)
     return Measurements(X, Y[kept][row, column], np.flatnonzero(kept)[row], notes + input_notes)
 
@@ -61,7 +66,11 @@ def read_measurements(table: Table, study: Columns, columns: TargetColumns) -> M
 def read_targets(
     table: Table, columns: TargetColumns, target: Target
 ) -> tuple[np.ndarray, list[str]]:
-    """A column for each, with NaN for no test. The mean of untested specimens is often #DIV/0!."""
+    """Return a matrix of the target's columns, with NaN where there is no test, and notes.
+
+    A formula error counts as no test, because the mean of untested specimens is often #DIV/0!. So
+    does a result outside the target's `possible` range.
+    """
     Y = []
     notes: list[str] = []
     low, high = target.possible or (-np.inf, np.inf)
@@ -74,15 +83,18 @@ def read_targets(
         notes += numbers.notes
         if (failed := numbers.are("error")).any():
             notes.append(f"{header} has a formula's error in {rows_named(table.rows[failed])}.")
-        if (beyond := (y < low) | (y > high)).any():
-            cells = [f"{text_of(y[i])} in row {table.rows[i]}" for i in np.flatnonzero(beyond)]
+        if (impossible := (y < low) | (y > high)).any():
+            cells = [f"{text_of(y[i])} in row {table.rows[i]}" for i in np.flatnonzero(impossible)]
             notes.append(f"Left out of {header} as not `possible`: {listed(cells)}.")
-        Y.append(np.where(beyond, np.nan, y))
+        Y.append(np.where(impossible, np.nan, y))
     return np.column_stack(Y), notes
 
 
 def find_results(table: Table, study: Columns) -> TargetColumns:
-    """The target's columns in a table other than the study's own, with or without an age."""
+    """Locate the target's columns in a new table, whose layout may differ from the study's.
+
+    The table may have one target column, or a column for each age ('fc7', 'fc28').
+    """
     target, age, headers = study.target, study.age, table.headers
     plain = Variable(column=target.name, unit=target.unit) if target.ages else target
     if not age or (matches(age, headers) and (matches(plain, headers) or not target.ages)):
@@ -91,7 +103,7 @@ def find_results(table: Table, study: Columns) -> TargetColumns:
     families: dict[str, dict[int, float | None]] = {}
     for j, aged in enumerate(map(age_in, headers)):
         if aged and j not in inputs:
-            # '28 d (1)' and '28 d (2)' are specimens.
+            # Drop a specimen number, as in '28 d (1)' and '28 d (2)'.
             stem = re.sub(r"(?<!\d)\d$", "", aged.stem)
             families.setdefault(stem, {})[j] = aged.days / IN_DAYS.get(expected_unit(age), 1)
     names = [re.sub(r"\W|_", "", name.casefold()) for name in (target.column, target.name)]
@@ -100,5 +112,6 @@ def find_results(table: Table, study: Columns) -> TargetColumns:
     ages = [age for found in chosen for age in set(found.values())]
     if chosen and len(ages) == len(set(ages)):
         return {j: age for found in chosen for j, age in found.items()}
-    # Whatever is missing is named.
-    return {table.locate([plain, age][: 1 + (age.default is None)])[0]: None}
+    # Fall back on a single target column. `locate` raises an error that names what is missing.
+    required = [plain, age] if age.default is None else [plain]
+    return {table.locate(required)[0]: None}

@@ -1,4 +1,8 @@
-"""Cells as numbers, under either decimal mark. What can be read both ways is never guessed."""
+"""Parsing cells as numbers, with a decimal point or a decimal comma.
+
+A cell such as 1,234 can be read in two ways. The other cells of its column or table usually show
+which is meant; if nothing does, the user is asked.
+"""
 
 import re
 import unicodedata
@@ -28,7 +32,7 @@ from betonflow.reading.units import unit_of
 TYPED_NUMBER = re.compile(r"-?\d*[.,]?\d+")
 _PLAIN = re.compile(r"(?:(-?[1-9]\d{0,2}[.,]\d{3})|-?\d+([.,]\d+)?)", re.ASCII)
 _PLAIN_LINES = re.compile(r"[-0-9.\n]*")
-_SURE_POINT = re.compile(r"\.(\d\d?|\d{4,})$|^-?0\.", re.M)
+_UNAMBIGUOUS_POINT = re.compile(r"\.(\d\d?|\d{4,})$|^-?0\.", re.M)
 _PARTS = re.compile(
     r"([-+]?)\s?([.,]?\d(?:[\d.,' ]*\d)?[.,]?)([eE][-+]?\d+)?(?:\s|-(?=[dD]))?(.*)", re.ASCII
 )
@@ -37,12 +41,12 @@ _FORMS = {
     ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?"),
 }
 _SIGNS = str.maketrans("−–’", "--'")
-_NOTHING = ("none", "nil", "无")
+_WORDS_FOR_ZERO = ("none", "nil", "无")
 UNSAVED_PROBLEM = "is a formula with no saved value. Open the workbook in a spreadsheet and save it"
 
 
 class _Cell(NamedTuple):
-    """A cell's value under a decimal point, and under a decimal comma; NaN where it has none."""
+    """A cell's value if the decimal mark is a point, and if it is a comma; NaN if invalid."""
 
     point: float = np.nan
     comma: float = np.nan
@@ -52,11 +56,12 @@ class _Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Numbers:
-    """A column's `values`, with NaN in each row that is not of the kind "number".
+    """The result of parsing one column. `values` is NaN wherever the cell is not a number.
 
-    The other kinds are "blank", "dash", "unknown" (a word such as 'not reported'), "error" and
-    "unsaved" (a formula's), "ambiguous", "other unit" and "text". `kinds` has one for each
-    distinct cell, and `which` each row's place among those. `unit` was written within the cells.
+    `kinds` classifies each distinct cell, and `which` maps each row to its distinct cell. The kinds
+    are "number", "blank", "dash", "unknown" (a word such as 'not reported'), "error" (a formula
+    error), "unsaved" (a formula without a saved value), "ambiguous", "other unit" and "text".
+    `unit` is the unit that was written inside the cells, if any.
     """
 
     values: np.ndarray
@@ -66,28 +71,35 @@ class Numbers:
     notes: tuple[str, ...] = ()
 
     def are(self, *kinds: str) -> np.ndarray:
+        """Return a mask of the rows whose cell is of one of these kinds."""
         return np.isin(self.kinds, kinds)[self.which]
 
 
 def scan_numbers(table: Table, column: int, unit: str = "") -> Numbers:
-    """Read what can be read. `unit` is the one expected, where the table does not state it."""
+    """Parse a column and classify its cells, without raising an error for bad ones.
+
+    `unit` is the unit that cells may carry; by default that of the column's header.
+    """
     which, cells = distinct(table.cells[:, column])
     if (plain := _plain_column(cells, table.decimal)) is not None:
         return Numbers(plain[which], which, np.where(np.isnan(plain), "blank", "number"))
     point, comma, units, kinds = _read_cells(cells)
     marks = {table.decimal} if table.decimal else _marks(point, comma)
-    two_ways = (point != comma) & ~np.isnan(point) & ~np.isnan(comma)
-    if two_ways.any() and not marks:
-        has_comma = (np.abs(point) > np.abs(comma))[two_ways].any()
-        # Where commas part the cells, 1.234 is what it seems.
-        marks = _marks_of(table) or ({"."} if table.separator == "," and not has_comma else set())
+    ambiguous = (point != comma) & ~np.isnan(point) & ~np.isnan(comma)
+    if ambiguous.any() and not marks:
+        has_comma = (np.abs(point) > np.abs(comma))[ambiguous].any()
+        # Go by the other columns. Failing that, 1.234 is a decimal in a comma-separated file.
+        marks = _table_decimal_marks(table) or (
+            {"."} if table.separator == "," and not has_comma else set()
+        )
     values, other = (comma, point) if marks == {","} else (point, comma)
     if not table.decimal:
         values = np.where(np.isnan(values), other, values)
     kinds[(kinds == "number") & np.isnan(values)] = "text"
-    kinds[two_ways & (len(marks) != 1)] = "ambiguous"
+    kinds[ambiguous & (len(marks) != 1)] = "ambiguous"
 
-    # '3 months' among days is not 3: a unit must be the column's, or stand in every cell.
+    # '3 months' in a column of days must not be read as 3. So a unit in a cell is accepted only if
+    # it is the column's unit or is in every cell. Days and % may also be on only some cells.
     written = set(units[kinds == "number"])
     expected = (unit or table.unit(column)).split(" ")[0]
     if not expected and (len(written) == 1 or written in ({"", "days"}, {"", "%"})):
@@ -102,11 +114,12 @@ def scan_numbers(table: Table, column: int, unit: str = "") -> Numbers:
     kinds[wrong] = "other unit"
 
     good = kinds == "number"
-    retyped = [good & (values != point), good & (units != "")]
-    retyped.append(
-        good & np.array([isinstance(c, str) and "," in c for c in cells]) & (values == point)
-    )
-    retyped.append(good & np.array([c.__class__ is str and c.isalpha() for c in cells]))
+    # Tell the user one example of each way in which cells were reinterpreted.
+    decimal_comma = values != point
+    has_unit = units != ""
+    thousands_comma = np.array([isinstance(c, str) and "," in c for c in cells]) & (values == point)
+    is_word = np.array([c.__class__ is str and c.isalpha() for c in cells])
+    retyped = [good & mask for mask in (decimal_comma, has_unit, thousands_comma, is_word)]
     header = quoted(table.headers[column])
     notes = tuple(
         f"In {header}, cells such as {quoted(cells[i])} are read as {text_of(values[i])}."
@@ -121,7 +134,7 @@ def scan_numbers(table: Table, column: int, unit: str = "") -> Numbers:
 def read_numbers(
     table: Table, column: int, unit: str = "", *, errors_are_blank: bool = False
 ) -> Numbers:
-    """As `scan_numbers`, but the first cell that is neither a number nor a blank is an error."""
+    """Parse a column like `scan_numbers`, but raise an error at the first invalid cell."""
     numbers = scan_numbers(table, column, unit)
     mark = f" with the decimal mark '{table.decimal}'" if table.decimal else ""
     problems = {
@@ -140,12 +153,12 @@ def read_numbers(
 
 
 def _plain_column(cells: np.ndarray, decimal: str | None) -> np.ndarray | None:
-    """The usual column, of blanks and numbers that leave no doubt, read all at once."""
+    """Parse a column of blanks and unambiguous numbers quickly. Return None for any other."""
     filled = cells != ""
     types = set(map(type, cells[filled]))
     if types == {str}:
         text = "\n".join(cells[filled])
-        doubtful = "." in text and (decimal == "," or not _SURE_POINT.search(text))
+        doubtful = "." in text and (decimal == "," or not _UNAMBIGUOUS_POINT.search(text))
         if doubtful or not _PLAIN_LINES.fullmatch(text):
             return None
     elif not types <= {int, float}:
@@ -167,7 +180,13 @@ def _read_cell(cell: Any) -> _Cell:
     if isinstance(cell, str):
         if plain := _PLAIN.fullmatch(cell):
             value = float(cell.replace(",", "."))
-            other = float(round(value * 1000)) if plain[1] else np.nan if plain[2] else value
+            # `other` is the value if the mark in the cell is not the decimal mark.
+            if plain[1]:
+                other = float(round(value * 1000))
+            elif plain[2]:
+                other = np.nan
+            else:
+                other = value
             return _Cell(other, value) if "," in cell else _Cell(value, other)
     elif isinstance(cell, float | Real | Decimal | np.bool_):
         return _Cell(float(cell), float(cell))
@@ -178,7 +197,7 @@ def _read_cell(cell: Any) -> _Cell:
         )
     if cell == UNSAVED or FORMULA_ERROR.fullmatch(key):
         return _Cell(kind="unsaved" if cell == UNSAVED else "error")
-    if key in _NOTHING:
+    if key in _WORDS_FOR_ZERO:
         return _Cell(0.0, 0.0)
     if key.lstrip("+-") in ("inf", "infinity", "∞"):
         return _Cell(np.inf, np.inf)
@@ -194,20 +213,20 @@ def _read_cell(cell: Any) -> _Cell:
         else np.nan
         for mark, form in _FORMS.items()
     )
-    # Nobody groups the thousands of a percentage or a mantissa.
+    # A percentage or a mantissa has no thousands separator, so its mark is the decimal mark.
     if (exponent or unit == "%") and not np.isnan([point, comma]).all():
         point = comma = min((v for v in (point, comma) if not np.isnan(v)), key=abs)
     return _Cell(point, comma, unit)
 
 
 def _marks(point: np.ndarray, comma: np.ndarray) -> set[str]:
-    """The decimal marks of the cells that can be read in one way only."""
+    """Return the decimal marks used by the cells that can be read in only one way."""
     only = {".": np.isnan(comma) & ~np.isnan(point), ",": np.isnan(point) & ~np.isnan(comma)}
     return {mark for mark, cells in only.items() if cells.any()}
 
 
 def decimal_marks(cells: np.ndarray) -> set[str]:
-    """The decimal marks that a table's columns of numbers show."""
+    """Return the decimal marks that the numeric columns use, judged on a sample of rows."""
     marks: set[str] = set()
     for column in cells[:: max(1, cells.size // 50_000, len(cells) // 500)].T:
         point, comma, _, kinds = _read_cells(distinct(column)[1])
@@ -216,20 +235,20 @@ def decimal_marks(cells: np.ndarray) -> set[str]:
     return marks
 
 
-def _marks_of(table: Table) -> set[str]:
-    """Once for a table, however many of its columns leave a doubt."""
+def _table_decimal_marks(table: Table) -> set[str]:
+    """Return `decimal_marks` for the whole table, computed once and then cached."""
     if "marks" not in table.memo:
         table.memo["marks"] = decimal_marks(table.cells)
     return table.memo["marks"]
 
 
 def _are_fractions(bare: np.ndarray, percentages: np.ndarray) -> bool:
-    """Whether cells without a % look like 0.2 beside others like 20%."""
+    """Return whether the cells without a % look like fractions: 0.2 among others like 20%."""
     return 0 < np.nanmax(bare, initial=0) <= 1 < np.nanmax(percentages, initial=0) / 5
 
 
 def typed_number(text: str) -> float:
-    """Of an option, with either decimal mark."""
+    """Parse a number given on the command line, with either decimal mark."""
     if re.fullmatch(r"[1-9]\d{0,2},\d{3}", text := text.strip()):
         raise UserError(f"{text} can be read in two ways. Write it without a comma.")
     if not TYPED_NUMBER.fullmatch(text):

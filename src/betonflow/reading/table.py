@@ -1,4 +1,4 @@
-"""The table within a file: its sheet, its headers and units, and the rows that are data."""
+"""Finding the table within a file: its sheet, its headers and units, and its rows of data."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -13,8 +13,14 @@ from betonflow.config.study import Layout, Variable
 from betonflow.errors import CellError, UserError
 from betonflow.reading.appearance import cell_name
 from betonflow.reading.delimited import text_grid
-from betonflow.reading.framing_rows import filled, find_header, has_content, not_data, read_heading
-from betonflow.reading.grids import MAX_MEGABYTES, TOP_ROWS, Grid, refuse_size
+from betonflow.reading.framing_rows import (
+    filled,
+    find_header,
+    find_non_data_rows,
+    has_content,
+    read_heading,
+)
+from betonflow.reading.grids import HEADER_SEARCH_ROWS, MAX_MEGABYTES, Grid, check_size
 from betonflow.reading.headers import matches
 from betonflow.reading.text import key_of, listed, quoted, rows_named, setting
 from betonflow.reading.units import split_header
@@ -26,10 +32,12 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 
 @dataclass(frozen=True)
 class Table:
-    """Cells as they were found, with "" for an empty one. `rows` is how messages name each row.
+    """The headers and data cells of a table. Cells are unparsed, and an empty one is "".
 
-    `units` come from a row of units, `decimal` is the mark that the user stated, and `separator`
-    is that of a text file.
+    `origin` names the file in messages, and `rows` names each row. `units` come from a row of
+    units. `decimal` is the decimal mark that the user stated, and `separator` is that of a text
+    file. `guessed_letters` is true if the encoding was guessed. `in_file` is false for a table that
+    was made from a DataFrame or a mapping. `memo` caches results computed from the cells.
     """
 
     origin: str
@@ -46,7 +54,7 @@ class Table:
     memo: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def take(self, which: np.ndarray) -> Self:
-        """The rows where `which` is true."""
+        """Return the rows where the mask `which` is true."""
         return (
             self if which.all() else replace(self, rows=self.rows[which], cells=self.cells[which])
         )
@@ -58,17 +66,18 @@ class Table:
         )
 
     def unit(self, column: int) -> str:
+        """Return a column's unit, from its header or else from the row of units."""
         return split_header(self.headers[column])[1] or self.units[column]
 
     def fault(self, row: int, column: int, problem: str) -> UserError:
-        """An error about one cell, whose content starts the sentence."""
+        """Return an error that names a cell. `problem` continues the sentence: "is not a date"."""
         place = f"{self.origin}, row {self.rows[row]}, column {quoted(self.headers[column])}"
         if self.sheet:
             place += f" (cell {cell_name((self.rows[row] - 1, column))})"
         return CellError(f"{place}: {quoted(self.cells[row, column])} {problem}.", column)
 
     def locate(self, variables: Sequence[Variable]) -> list[int]:
-        """Each variable's column."""
+        """Return each variable's column position. Raise `UserError` unless it has exactly one."""
         found = [matches(variable, self.headers) for variable in variables]
         if missing := [v.column for v, at in zip(variables, found, strict=True) if not at]:
             taken = {j for columns in found for j in columns}
@@ -78,15 +87,19 @@ class Table:
             if all(getattr(v, "blank_is_zero", False) for v in variables if v.column in missing):
                 hint += " If a mix has none of it, add the column with zeros."
             bare = Variable(column=split_header(missing[0])[0])
-            for j in [j for j in matches(bare, self.headers) if j not in taken and self.unit(j)][
-                :1
-            ]:
-                hint = f" {quoted(self.headers[j])} is in another unit, and nothing is converted."
-            garbled = f" If letters look wrong, use {setting('encoding')}." * self.guessed_letters
-            have = listed([quoted(header) for header in self.headers if header] or ["none"], 30)
+            other_unit = [j for j in matches(bare, self.headers) if j not in taken and self.unit(j)]
+            if other_unit:
+                header = quoted(self.headers[other_unit[0]])
+                hint = f" {header} is in another unit, and nothing is converted."
+            encoding_hint = ""
+            if self.guessed_letters:
+                encoding_hint = f" If letters look wrong, use {setting('encoding')}."
+            available = listed(
+                [quoted(header) for header in self.headers if header] or ["none"], 30
+            )
             raise UserError(
                 f"{self.origin} has no column {listed([quoted(name) for name in missing], 10)}."
-                f"{hint} Its columns are {have}.{garbled}"
+                f"{hint} Its columns are {available}.{encoding_hint}"
             )
         uses = Counter(j for columns in found for j in columns)
         for variable, columns in zip(variables, found, strict=True):
@@ -101,7 +114,7 @@ class Table:
 
 
 def read_grids(path: Path, name: str, layout: Layout, *, limited: bool) -> Iterator[Grid]:
-    """A text file's grid, or one for each sheet that could be meant. Errors call it `name`."""
+    """Yield a text file's grid, or a grid for each candidate sheet. Errors call the file `name`."""
     try:
         size = path.stat().st_size
         if limited and size > MAX_MEGABYTES * 10**6:
@@ -111,7 +124,7 @@ def read_grids(path: Path, name: str, layout: Layout, *, limited: bool) -> Itera
         raise UserError(f"{name}: {error.strerror}.") from None
     if not raw:
         raise UserError(f"{name} is empty.")
-    # The content decides, since many programs export text under the name .xls.
+    # Go by the content and not the suffix, since many programs export text under the name .xls.
     if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         yield from sheet_grids(raw, name, layout.sheet)
     elif path.suffix.lower() in _WORKBOOKS and raw.lstrip()[:1] == b"<":
@@ -146,16 +159,20 @@ def open_table(
             f"{name}: the sheets {sheets} {problem} the column {quoted(wanted[0].column)}. "
             f"Choose one with {setting('sheet')}."
         )
-    return _cut(*best[0], layout, wanted, limited)
+    return _table_from_grid(*best[0], layout, wanted, limited)
 
 
-def _cut(
+def _table_from_grid(
     grid: Grid, header: int, layout: Layout, wanted: Sequence[Variable], limited: bool
 ) -> Table:
+    """Build the table from the header row and the data rows below it.
+
+    To save memory, the grid's rows are emptied as they are copied.
+    """
     notes = list(grid.notes)
     body = [i for i in range(header + 1, len(grid.rows)) if has_content(grid.rows[i])]
     if limited:
-        refuse_size(grid.origin, rows=len(body) - TOP_ROWS)
+        check_size(grid.origin, rows=len(body) - HEADER_SEARCH_ROWS)
     if grid.separator:
         notes += _check_lengths(grid, header, body)
     headers, units, used = read_heading(grid.rows, header, body, wanted)
@@ -166,20 +183,23 @@ def _cut(
     if used:
         notes.append(f"Read as units or further headers, not as data: {rows_named(used)}.")
     body = body[len(used) :]
-    if skipped := not_data(grid.rows, header, body):
+    if skipped := find_non_data_rows(grid.rows, header, body):
         notes.append(f"Left out as summaries, remarks or repeated headers: {rows_named(skipped)}.")
         body = sorted(set(body) - {row - 1 for row in skipped})
     if not body:
         raise UserError(f"{grid.origin} has no rows of data below the headers in row {header + 1}.")
     width = len(headers)
     if limited:
-        refuse_size(grid.origin, rows=len(body), columns=width)
-    # Stored by column, as they are read; filled in blocks, which stay in the cache.
+        check_size(grid.origin, rows=len(body), columns=width)
+    # The array is column-major because it is later read by column. It is filled in blocks of rows
+    # that fit in the processor's cache.
     cells = np.empty((len(body), width), object, order="F")
     for start in range(0, len(body), _BLOCK_ROWS):
-        block = np.full((len(rows := body[start : start + _BLOCK_ROWS]), width), "", object)
+        rows = body[start : start + _BLOCK_ROWS]
+        block = np.full((len(rows), width), "", object)
         for row, i in zip(block, rows, strict=True):
-            row[: len(grid.rows[i])], grid.rows[i] = grid.rows[i][:width], []
+            row[: len(grid.rows[i])] = grid.rows[i][:width]
+            grid.rows[i] = []
         cells[start : start + len(rows)] = block
     return Table(
         grid.origin,
@@ -196,7 +216,10 @@ def _cut(
 
 
 def _check_lengths(grid: Grid, header: int, body: list[int]) -> list[str]:
-    """A separator within a cell shifts every later cell into the wrong column."""
+    """Refuse rows with more cells than headers, and return a note on rows with fewer.
+
+    An unquoted separator within a cell would shift every later cell into the wrong column.
+    """
     width = len(grid.rows[header])
     for i in body:
         if has_content(grid.rows[i][width:]) and filled(grid.rows[i]) > 1:

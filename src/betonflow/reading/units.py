@@ -1,4 +1,4 @@
-"""Units as people write them in headers and cells. They are recognised, never converted."""
+"""Recognising units as people write them in headers and cells. Values are never converted."""
 
 import re
 import unicodedata
@@ -44,7 +44,7 @@ STRESSES = ("MPa", "kPa", "psi", "ksi", "kgf/cm²", "kg/cm²")
 
 
 def unit_of(text: str) -> str:
-    """The usual spelling of the unit that `text` is, or nothing if it is not one."""
+    """Return the standard spelling of the unit `text`, or "" if it is not a known unit."""
     if text == "M":
         return text
     plain = unicodedata.normalize("NFKC", text).casefold().strip(" ()[]")
@@ -59,7 +59,7 @@ def unit_of(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def split_header(header: str) -> tuple[str, str]:
-    """The name and the unit in a header such as 'Cement (kg/m3)', 'fc, MPa' or 'age_days'."""
+    """Split a header such as 'Cement (kg/m3)', 'fc, MPa' or 'age_days' into name and unit."""
     header = text_of(header)
     for match in reversed(list(_BRACKETS.finditer(header))):
         name = text_of(f"{header[: match.start()].rstrip('/')} {header[match.end() :]}")
@@ -71,19 +71,23 @@ def split_header(header: str) -> tuple[str, str]:
     for gap in re.finditer(r"\s*[,/]\s+|\s+in\s+|[\s_,]+|(?=%$)|/", header):
         name, tail = header[: gap.start()], header[gap.end() :]
         unit = unit_of(tail.replace("_per_", "/").replace("_", "/"))
-        # A last letter is more often a subscript (l_d, f_m), and 'Gravel 20 mm' is not in mm.
+        # A single last letter is more often a subscript (l_d, f_m) than a unit.
         doubtful = len(tail) == 1 and tail != "%" and not re.search("age|time|龄", name, re.I)
         doubtful |= header.casefold() == "w/cm"
         if name and unit not in ("", "min", "in") and not doubtful:
-            return (
-                (header, "")
-                if unit in (*TIMES, "mm") and re.search(r"(^|\W|_)\d+$", name)
-                else (name, unit)
-            )
+            # In 'Gravel 20 mm' or 'fc 28 days' the unit belongs to the number, not to the column.
+            if unit in (*TIMES, "mm") and re.search(r"(^|\W|_)\d+$", name):
+                return header, ""
+            return name, unit
     return header, ""
 
 
 def _bracketed_unit(inside: str, name: str) -> str:
+    """Return the unit that the text in a header's brackets stands for, or "".
+
+    The header's `name` settles ambiguous cases: (C) is °C only for a temperature, (d) after
+    'Diameter' is a symbol, and (min) means minutes only for a time.
+    """
     if inside == "C" and re.search("charge|rcpt", name, re.I):
         return inside
     if inside in ("C", "F", "K"):
@@ -101,6 +105,6 @@ def _bracketed_unit(inside: str, name: str) -> str:
         if unit := unit_of(" ".join(words[:end])):
             if unit == "in" and len(words) > 1:
                 return unit_of(" ".join(words[1:]))
-            # '% of binder' says more than '%'; 'kg in a m^3 mixture' says no more than kg/m³.
+            # Keep the words after the unit in '% of binder', but not in 'kg in a m^3 mixture'.
             return unit if unit.endswith("³") else " ".join([unit, *words[end:]])
     return ""

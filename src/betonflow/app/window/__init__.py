@@ -1,4 +1,11 @@
-"""The desktop window: a form built from a saved model, with a live prediction."""
+"""The desktop window: a form built from a saved model, with a live prediction.
+
+shell.py is the main window. It shows a page (page.py) that is made of the form (form.py), the bar
+of further questions (questions.py) and two charts (charts.py). answers.py computes what they show,
+on background threads (worker.py). look.py has the theme.
+
+Start with page.py.
+"""
 
 import os
 from pathlib import Path
@@ -30,7 +37,7 @@ def open_window(model: Path | None) -> None:
         ) from None
     from betonflow.app.window.shell import Shell
 
-    # Compiling shap's loops takes many seconds, and for one case it saves nothing.
+    # Numba takes many seconds to compile shap's loops, which does not pay off for a single case.
     os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
     shell = Shell(root)
     try:

@@ -19,7 +19,7 @@ _STEPS = 60
 
 @dataclass(frozen=True)
 class Answer:
-    """The numbers are NaN for a mix that cannot exist, and where they were not asked for."""
+    """One case's result. A number is NaN if the mix is impossible or it was not asked for."""
 
     prediction: float
     lower: float
@@ -30,7 +30,10 @@ class Answer:
 
 @dataclass(frozen=True)
 class Curve:
-    """The case with one input set to each of `values`. `far` marks mixes unlike any tested."""
+    """The predictions for a case as one input takes each of `values` (an ICE curve).
+
+    `far` marks the points that are far from every tested mix.
+    """
 
     values: np.ndarray
     predicted: np.ndarray
@@ -42,10 +45,10 @@ class Curve:
 
 
 def answer_case(model: SavedModel, case: np.ndarray, questions: Questions, _: Event) -> Answer:
-    """By the same road as `betonflow predict`, with the same refusals."""
+    """Predict one case with the same code as `betonflow predict`, so that the two agree."""
     inputs = model.card.inputs
     given = {item.column: value for item, value in zip(inputs, case, strict=True)}
-    # A level's name may look like another's code, so levels go by name.
+    # Pass levels by name: a code could be mistaken for another level whose name is that number.
     for item in inputs:
         if item.levels:
             given[item.column] = item.levels.get(given[item.column], "")
@@ -55,30 +58,37 @@ def answer_case(model: SavedModel, case: np.ndarray, questions: Questions, _: Ev
 
 
 def proportions(model: SavedModel, case: np.ndarray) -> list[str]:
-    """Its w/b and volume, as far as the roles give them."""
+    """Return phrases for the case's water/binder ratio and volume, where they are known."""
     inputs = model.card.inputs
-    ratio, volume = water_binder(case[None], model.card.roles)[0], volumes(case[None], inputs)[0]
-    said = [f"w/b {ratio:.2f}"] * bool(ratio > 0)
-    unit = (amount_unit(inputs) or "").partition("/")[2]
-    return said + [f"volume {volume:.3f} {unit}, without air"] * bool(volume > 0)
+    ratio = water_binder(case[None], model.card.roles)[0]
+    volume = volumes(case[None], inputs)[0]
+    phrases = []
+    if ratio > 0:
+        phrases.append(f"w/b {ratio:.2f}")
+    if volume > 0:
+        unit = (amount_unit(inputs) or "").partition("/")[2]
+        phrases.append(f"volume {volume:.3f} {unit}, without air")
+    return phrases
 
 
 def what_if(
     model: SavedModel, case: np.ndarray, j: int, questions: Questions, stale: Event
 ) -> Curve:
-    """Over the tested range or levels of input `j`, and the case's own value."""
+    """Predict the case as input `j` varies over its tested range or levels, and its own value."""
     domain = model.domain
     if model.card.inputs[j].levels:
         values = domain.tested_levels[domain.tested_levels[:, 0] == j, 1]
-    elif spans_decades(model, j):
+    elif uses_log_scale(model, j):
         values = np.geomspace(domain.low[j], domain.high[j], _STEPS)
     else:
         values = np.linspace(domain.low[j], domain.high[j], _STEPS)
     values = np.unique(np.append(values, case[j]))
-    values, early = values[~np.isnan(values)], None
-    X, level = np.tile(case, (len(values), 1)), questions.level or model.calibration.level
+    values = values[~np.isnan(values)]
+    X = np.tile(case, (len(values), 1))
     X[:, j] = values
-    # Early results speak for this batch, not for another mix.
+    level = questions.level or model.calibration.level
+    # Early results apply only if age is varied. Changing any other input makes a different batch.
+    early = None
     if questions.early and model.card.roles[j] == "age":
         results = np.tile(list(questions.early.values()), (len(X), 1))
         early = Early(np.array(list(questions.early)), results)
@@ -88,12 +98,15 @@ def what_if(
     return Curve(values, forecast.predicted, *forecast.interval(level), far, level, early)
 
 
-def spans_decades(model: SavedModel, j: int) -> bool:
-    """Strength changes fastest at early ages, which even steps would pass over."""
+def uses_log_scale(model: SavedModel, j: int) -> bool:
+    """Return whether input `j` is an age whose tested range spans a factor of ten or more.
+
+    Such an age is stepped and plotted on a log scale, since strength changes fastest early on.
+    """
     low, high = model.domain.low[j], model.domain.high[j]
     return model.card.inputs[j].role == "age" and 0 < 10 * low <= high
 
 
 def contributions(model: SavedModel, case: np.ndarray, stale: Event) -> Contributions:
-
+    """Return the SHAP values of one case."""
     return shap_values(interruptible(model.values, stale), case[None], model.background, seed=0)

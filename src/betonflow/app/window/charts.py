@@ -12,7 +12,7 @@ from matplotlib.backends.backend_tkagg import FigureCanvasTkAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter, StrMethodFormatter
 
-from betonflow.app.window.answers import Curve, spans_decades
+from betonflow.app.window.answers import Curve, uses_log_scale
 from betonflow.app.window.look import BLUE, INK, MUTED, ORANGE, RULE
 from betonflow.config.figures import FigureStyle
 from betonflow.config.study import Input, Variable
@@ -34,7 +34,7 @@ _STYLE: Any = {
 
 
 class Chart(FigureCanvasTkAgg):
-    """A figure that is drawn afresh for each size, and a cover for when it is out of date."""
+    """A figure that is redrawn when resized, and covered by a message while it is out of date."""
 
     def __init__(self, parent: tk.Misc) -> None:
         self.frame = ttk.Frame(parent)
@@ -57,7 +57,7 @@ class Chart(FigureCanvasTkAgg):
         self.draw_idle()
 
     def draw_idle(self) -> None:
-        """Wait for the size to settle: drawing at each step of a resize would stall the window."""
+        """Draw after a short delay. Drawing at each step of a resize would stall the window."""
         if self._timer:
             self.frame.after_cancel(self._timer)
         self._timer = self.frame.after(_SETTLE_MS, self.draw) if self._paint else ""
@@ -75,15 +75,15 @@ class Chart(FigureCanvasTkAgg):
 def draw_contributions(
     axes: Axes, card: Card, case: np.ndarray, base: float, values: np.ndarray
 ) -> None:
-    """The largest of `values`, as many as there is room for, and the sum of the rest."""
-    width, height = _room(axes)
+    """Draw bars for the largest SHAP `values` that fit, and one for the sum of the rest."""
+    width, height = _size_in_points(axes)
     names = fit([text_of(item.name) for item in card.inputs], 0.45 * width, 2)
-    # A bar's label has its name's lines and one for its value.
-    most = max(3, int((height - 4 * line()) / ((depth(*names) + 1.3) * line())))
+    # Each bar's label needs the lines of the input's name, plus one for its value.
+    max_bars = max(3, int((height - 4 * line()) / ((depth(*names) + 1.3) * line())))
     order = np.argsort(-np.abs(values), kind="stable")
-    shown = order if len(order) <= most else order[: most - 1]
-    givens = [shorten(_given(card.inputs[j], case[j]), 0.45 * width, 1) for j in shown]
-    labels = [f"{names[j]}\n{given}" for j, given in zip(shown, givens, strict=True)]
+    shown = order if len(order) <= max_bars else order[: max_bars - 1]
+    value_texts = [shorten(_value_label(card.inputs[j], case[j]), 0.45 * width, 1) for j in shown]
+    labels = [f"{names[j]}\n{value_text}" for j, value_text in zip(shown, value_texts, strict=True)]
     lengths = list(values[shown])
     if rest := len(order) - len(shown):
         labels.append(f"{rest} other inputs")
@@ -103,10 +103,11 @@ def draw_contributions(
     axes.set_xlabel(f"Change from the average, {average}", loc="right")
 
 
-def draw_curve(axes: Axes, model: SavedModel, j: int, own: float, curve: Curve) -> None:
-    """`own` is the case's value of input `j`."""
-    item, band = model.card.inputs[j], f"{100 * curve.level:g}% interval"
-    target, (width, height) = model.card.target, _room(axes)
+def draw_curve(axes: Axes, model: SavedModel, j: int, case_value: float, curve: Curve) -> None:
+    """Draw the what-if curve of input `j` with its interval, and mark the case's value."""
+    item, target = model.card.inputs[j], model.card.target
+    band = f"{100 * curve.level:g}% interval"
+    width, height = _size_in_points(axes)
     mark: Any = {"color": ORANGE, "markeredgecolor": "white", "markersize": 9, "zorder": 4}
     if item.levels:
         rows = np.arange(len(curve.values))
@@ -115,10 +116,10 @@ def draw_curve(axes: Axes, model: SavedModel, j: int, own: float, curve: Curve) 
         if curve.far.any():
             far = (curve.predicted[curve.far], rows[curve.far])
             axes.plot(*far, "o", color=BLUE, ms=6, mfc="white", mew=1.2, label="Far from tests")
-        here = curve.values == own
+        here = curve.values == case_value
         if here.any():
             axes.plot(curve.predicted[here], rows[here], "o", label="This case", **mark)
-        names = fit([_given(item, code) for code in curve.values], 0.35 * width, 2)
+        names = fit([_value_label(item, code) for code in curve.values], 0.35 * width, 2)
         step = int(len(rows) * depth(*names) * line() / (0.75 * height)) + 1
         axes.set_yticks(rows[::step], names[::step], color=INK)
         axes.set(xlabel=_title(target, 0.55 * width), ylim=(len(rows) - 0.4, -0.6))
@@ -132,11 +133,17 @@ def draw_curve(axes: Axes, model: SavedModel, j: int, own: float, curve: Curve) 
                 curve.values, curve.predicted, ":", color=BLUE, lw=1.6, label="Far from tests"
             )
         axes.plot(curve.values, np.where(doubtful, np.nan, curve.predicted), color=BLUE, lw=2)
-        if not np.isnan(own):
-            axes.plot(own, curve.predicted[curve.values == own][0], "o", label="This case", **mark)
+        if not np.isnan(case_value):
+            axes.plot(
+                case_value,
+                curve.predicted[curve.values == case_value][0],
+                "o",
+                label="This case",
+                **mark,
+            )
         if early := curve.early:
             axes.plot(early.ages, early.values[0], "s", color=INK, ms=5, label="Early result")
-        if spans_decades(model, j) and curve.values[0] > 0:
+        if uses_log_scale(model, j) and curve.values[0] > 0:
             axes.set_xscale("log")
             axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
             axes.xaxis.set_minor_formatter(NullFormatter())
@@ -147,13 +154,13 @@ def draw_curve(axes: Axes, model: SavedModel, j: int, own: float, curve: Curve) 
     )
 
 
-def _room(axes: Axes) -> tuple[float, float]:
-    """The figure's size in points."""
+def _size_in_points(axes: Axes) -> tuple[float, float]:
+    """Return the figure's width and height in points."""
     width, height = np.array(axes.figure.bbox.size) / axes.figure.dpi * 72
     return width, height
 
 
-def _given(item: Input, value: float) -> str:
+def _value_label(item: Input, value: float) -> str:
     if np.isnan(value):
         return "blank"
     return text_of(item.levels[int(value)]) if item.levels else with_unit(f"{value:g}", item.unit)

@@ -21,7 +21,7 @@ _HINT = "Hint.Panel.TLabel"
 
 
 def read_number(text: str, item: Input) -> float:
-    """What was typed, read as a file's cell is. NaN is a blank to be imputed."""
+    """Parse typed text by the same rules as a file's cell. NaN means a blank to be imputed."""
     cell = Table("", ("",), ("",), np.ones(1), np.array([[text.strip()]], object), separator=",")
     numbers = scan_numbers(cell, 0, expected_unit(item))
     kind, value = numbers.kinds[0], float(numbers.values[0])
@@ -36,14 +36,14 @@ def read_number(text: str, item: Input) -> float:
 
 
 class Field:
-    """Input `j`: its name, its box, and a line with its tested range or what is wrong."""
+    """The widgets for input `j`: its label, its entry box, and a hint with its range or error."""
 
     def __init__(self, parent: ttk.Frame, model: SavedModel, j: int) -> None:
         self.item = item = model.card.inputs[j]
         self.text = tk.StringVar(parent)
         self._low, self._high = model.domain.low[j], model.domain.high[j]
-        owners, codes = model.domain.tested_levels.T
-        self._tested = codes[owners == j]
+        columns, codes = model.domain.tested_levels.T
+        self._tested = codes[columns == j]
         self._codes: dict[str, float] = {text_of(n): c for c, n in (item.levels or {}).items()}
         self._codes.setdefault(NOT_KNOWN, np.nan)
         self.row = ttk.Frame(parent, style="Panel.TFrame", padding=(em(parent), em(parent, 0.4)))
@@ -75,7 +75,7 @@ class Field:
             self.text.set(text_of(levels[int(value)] if levels else value))
 
     def read(self) -> float | None:
-        """The value, or None if there is a fault. Either way the hint is brought up to date."""
+        """Update the hint and return the value, or None if the entry is invalid."""
         try:
             value, hint, doubtful = self._read_level() if self.item.levels else self._read_amount()
         except UserError as fault:
@@ -104,6 +104,8 @@ class Field:
 
 
 class Form(ttk.Frame):
+    """A scrolling panel with a field for each input. It calls `on_change` after every edit."""
+
     def __init__(self, parent: tk.Misc, model: SavedModel, on_change: Callable[[], None]) -> None:
         super().__init__(parent, style="Panel.TFrame")
         width = em(self, 27)
@@ -129,9 +131,11 @@ class Form(ttk.Frame):
             field.show(value)
 
     def case(self) -> np.ndarray | None:
+        """Return the entered values in the model's order, or None if any is invalid."""
         return None if self.faulty() else np.array([self._values[f] for f in self.fields], float)
 
     def faulty(self) -> list[Input]:
+        """Return the inputs whose entry is invalid."""
         return [field.item for field in self.fields if self._values.get(field) is None]
 
     def _attach(self, field: Field) -> None:
@@ -146,6 +150,7 @@ class Form(ttk.Frame):
             field.box.bind(key, lambda _: field.box.event_generate("<<NextWindow>>"))
 
     def _fit(self) -> None:
+        """Update the scroll region, and show the scrollbar only if the fields do not all fit."""
         needed, shown = self._rows.winfo_reqheight(), self.canvas.winfo_height()
         self.canvas.configure(scrollregion=(0, 0, 0, max(needed, shown)))
         if needed > shown:
@@ -154,6 +159,7 @@ class Form(ttk.Frame):
             self._bar.pack_forget()
 
     def _reveal(self, row: ttk.Frame) -> None:
+        """Scroll just far enough to bring `row` into view."""
         top, shown = self.canvas.canvasy(0), self.canvas.winfo_height()
         wanted = min(max(top, row.winfo_y() + row.winfo_height() - shown), row.winfo_y())
         self.canvas.yview_moveto(wanted / self._rows.winfo_reqheight())

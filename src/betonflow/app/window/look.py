@@ -10,7 +10,7 @@ AMBER, AMBER_FILL, RED = "#7A4B00", "#FFF3D6", "#B3261E"
 
 
 def em(widget: tk.Misc, count: float = 1) -> int:
-    """A length in pixels that follows the screen's resolution: 10 points to the em."""
+    """Convert a length in ems (10 points each) to pixels at the screen's resolution."""
     return round(widget.winfo_fpixels("10p") * count)
 
 
@@ -58,7 +58,7 @@ def apply_theme(root: tk.Tk) -> None:
 
 
 def paragraph(parent: tk.Misc, text: str, style: str) -> ttk.Label:
-    """A label that wraps at whatever width it is given."""
+    """Return a label that wraps its text to whatever width it is given."""
     label = ttk.Label(
         parent, text=text, style=style, width=1, anchor="nw", wraplength=em(parent, 50)
     )
@@ -67,7 +67,7 @@ def paragraph(parent: tk.Misc, text: str, style: str) -> ttk.Label:
 
 
 def shortened(text: str, most: int) -> str:
-    """Cut in the middle, since long names often differ only at their ends."""
+    """Shorten text to `most` characters. Cut the middle, as long names often differ at the end."""
     if len(text) <= most:
         return text
     tail = most // 3

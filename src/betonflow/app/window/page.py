@@ -1,4 +1,4 @@
-"""One model's page: the form on the left, and everything that follows from it on the right."""
+"""One model's page: the form on the left, and the prediction and charts on the right."""
 
 import tkinter as tk
 from functools import partial
@@ -20,13 +20,17 @@ from betonflow.predictor.model import SavedModel
 from betonflow.reading.text import listed, text_of
 from betonflow.reports.wording import percent
 
-# Long enough that typing 350 does not ask for 3 and 35 first.
+# Wait this long after a keystroke, so that typing 350 does not first predict for 3 and 35.
 _PAUSE_MS = 150
 NO_NUMBER, WORKING = "–", "Working…"
 
 
 class Page(ttk.Frame):
-    """Any edit clears every result at once; each comes back when it is ready."""
+    """Shows the form and its results.
+
+    Any edit clears all results at once. The prediction and the two charts are then computed in the
+    background, and each appears when it is ready.
+    """
 
     def __init__(self, parent: tk.Misc, model: SavedModel) -> None:
         super().__init__(parent)
@@ -45,6 +49,7 @@ class Page(ttk.Frame):
         self.reset()
 
     def reset(self) -> None:
+        """Fill the form with a typical tested case."""
         self.form.fill(self.model.background[0])
 
     def stop(self) -> None:
@@ -86,18 +91,19 @@ class Page(ttk.Frame):
         style = "Wide.TCombobox" if max(map(len, names)) > 24 else "TCombobox"
         self.chosen = ttk.Combobox(chooser, values=names, state="readonly", width=1, style=style)
         self.chosen.current(card.inputs.index(card.age) if card.age else 0)
-        self.chosen.bind("<<ComboboxSelected>>", lambda _: self._vary())
+        self.chosen.bind("<<ComboboxSelected>>", lambda _: self._update_curve())
         self.chosen.pack(side="left", fill="x", expand=True)
         self.shap, self.curve = Chart(charts), Chart(charts)
         self.shap.frame.grid(row=1, column=0, sticky="nsew", pady=em(self, 0.4), padx=(0, em(self)))
         self.curve.frame.grid(row=1, column=1, sticky="nsew", pady=em(self, 0.4))
 
     def _clear(self, message: str, *, fault: bool) -> None:
+        """Cancel pending work, blank every result, and show `message` (as an error if `fault`)."""
         if self._pause:
             self.after_cancel(self._pause)
         self._pause, self._answered = "", None
         for worker in (self._predicting, self._varying, self._explaining):
-            worker.drop()
+            worker.cancel()
         self.number.configure(text=NO_NUMBER)
         self.interval.configure(text="")
         self.details.configure(text="")
@@ -106,6 +112,7 @@ class Page(ttk.Frame):
             chart.hide("" if fault else WORKING)
 
     def _changed(self) -> None:
+        """Validate the form after an edit, and schedule a new prediction."""
         if (case := self.form.case()) is None:
             names = listed([text_of(item.name) for item in self.form.faulty()], 3)
             self._clear(f"Correct {names} to get a prediction.", fault=True)
@@ -124,7 +131,8 @@ class Page(ttk.Frame):
         if np.isnan(answer.prediction):
             self._clear(answer.warning, fault=True)
             return
-        card, details = self.model.card, answers.proportions(self.model, case)
+        card = self.model.card
+        details = answers.proportions(self.model, case)
         if questions.specified is not None:
             chance = percent(float(np.clip(answer.chance_below, 0.001, 0.999)))
             details.insert(
@@ -145,14 +153,16 @@ class Page(ttk.Frame):
         else:
             self.warning.configure(text="Inside the tested ranges, and near a tested mix.")
         self._answered = case, questions
-        self._vary()
+        self._update_curve()
         job = partial(answers.contributions, self.model, case)
         self._explaining.start(job, partial(self._show_contributions, case))
 
-    def _vary(self) -> None:
+    def _update_curve(self) -> None:
+        """Start computing the what-if curve for the input that is selected in the drop-down."""
         if self._answered is None:
             return
-        (case, questions), j = self._answered, self.chosen.current()
+        case, questions = self._answered
+        j = self.chosen.current()
 
         def show(curve: answers.Curve) -> None:
             if len(curve.values) < 2:

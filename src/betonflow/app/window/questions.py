@@ -1,4 +1,4 @@
-"""What is asked of the case: the interval's level, a specified value, and early results."""
+"""The bar of further questions: the interval's level, a specified value, and early results."""
 
 import tkinter as tk
 from collections.abc import Callable
@@ -19,8 +19,11 @@ _EARLY_DAYS = (3, 7)
 class QuestionBar(ttk.Frame):
     def __init__(self, parent: tk.Misc, model: SavedModel, on_change: Callable[[], None]) -> None:
         super().__init__(parent)
-        self._model, card = model, model.card
-        self._on_change, self._texts = on_change, list[tk.StringVar]()
+        card = model.card
+        self._model = model
+        self._on_change = on_change
+        # A Tk variable stops working once nothing in Python refers to it.
+        self._texts: list[tk.StringVar] = []
         self.level = self._box("Level (%)", f"{100 * card.accuracy.level:g}", 4)
         self.specified = self._box("Specified", "", 6)
         self.early = [
@@ -30,11 +33,9 @@ class QuestionBar(ttk.Frame):
         ]
 
     def read(self) -> Questions:
-        """Raises `UserError` for a faulty entry."""
-        level, specified = (
-            self._number(self.level, "Level"),
-            self._number(self.specified, "Specified"),
-        )
+        """Return what was entered. Raise `UserError` if an entry is invalid."""
+        level = self._number(self.level, "Level")
+        specified = self._number(self.specified, "Specified")
         early: dict[float, str | float] = {}
         for boxes in self.early:
             age, value = (self._number(box, "Early result") for box in boxes)

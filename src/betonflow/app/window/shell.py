@@ -1,4 +1,4 @@
-"""The window around a model's page: its title, its buttons and keys, and its validated error."""
+"""The main window around a model's page: title, buttons, shortcuts and the validated error."""
 
 import gc
 import tkinter as tk
@@ -13,6 +13,8 @@ from betonflow.reading.text import text_of
 
 
 class Shell:
+    """The main window. It shows one model at a time, and can open another."""
+
     def __init__(self, root: tk.Tk) -> None:
         self.root = root
         self.page: Page | None = None
@@ -30,7 +32,7 @@ class Shell:
         root.bind("<Control-q>", lambda _: self.close())
 
     def choose(self) -> bool:
-        """Ask for a model file and show it. False if the user gives up."""
+        """Ask for a model file and show it. Return False if the user cancels."""
         kinds = [("betonflow models", "*.zip"), ("All files", "*")]
         while path := filedialog.askopenfilename(
             parent=self.root, title="Open a saved model", filetypes=kinds
@@ -64,7 +66,7 @@ class Shell:
         root.deiconify()
         page.form.fields[0].box.focus_force()
         page.form.fields[0].box.selection_range(0, "end")
-        # Tk's objects must be freed by this thread, not by a worker that happens to collect.
+        # Free the old page's Tk objects now. Tk fails if a worker thread garbage-collects them.
         gc.collect()
 
     def stop(self) -> None:

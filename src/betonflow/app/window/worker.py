@@ -1,4 +1,4 @@
-"""Slow work off the Tk thread. Only the latest request is ever answered."""
+"""Running slow work outside the Tk thread. Only the latest request delivers its result."""
 
 import tkinter as tk
 from collections.abc import Callable
@@ -24,13 +24,17 @@ class Worker:
         self._timer = ""
 
     def start(self, job: Callable[[Event], Any], on_result: Callable[[Any], None]) -> None:
-        """`job` is given an event that is set once its result is no longer wanted."""
-        self.drop()
+        """Cancel the previous job, run `job`, and pass its result to `on_result`.
+
+        `job` is given an event that is set once its result is no longer wanted.
+        """
+        self.cancel()
         self._stale = Event()
         self._future = self._pool.submit(job, self._stale)
         self._poll(self._future, on_result)
 
-    def drop(self) -> None:
+    def cancel(self) -> None:
+        """Discard the current job's result, and signal the job to stop."""
         self._stale.set()
         if self._future:
             self._future.cancel()
@@ -39,7 +43,7 @@ class Worker:
         self._future, self._timer = None, ""
 
     def stop(self) -> None:
-        self.drop()
+        self.cancel()
         self._pool.shutdown(wait=False)
 
     def _poll(self, future: Future[Any], on_result: Callable[[Any], None]) -> None:
@@ -53,7 +57,7 @@ class Worker:
 
 
 def interruptible(predict: Predict, stale: Event) -> Predict:
-    """`predict` in small batches, giving up as soon as nobody waits for the result."""
+    """Wrap `predict` to work in batches, and to raise `CancelledError` once `stale` is set."""
 
     def batched(X: np.ndarray) -> np.ndarray:
         parts = []

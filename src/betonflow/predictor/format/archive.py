@@ -1,4 +1,4 @@
-"""The zip around a saved model: named members, read within limits and never unpacked to disk."""
+"""Reading and writing a model's zip archive, in memory and with limits on its size."""
 
 import zipfile
 import zlib
@@ -10,6 +10,7 @@ from betonflow.files import StrPath, atomic_write
 
 MANIFEST = "model.json"
 MAX_GIGABYTES = 2
+# The highest compression ratio that is accepted when reading, as a guard against zip bombs.
 MAX_EXPANSION = 50
 
 
@@ -21,21 +22,22 @@ def write_members(members: Mapping[str, bytes], path: StrPath) -> None:
         )
     with atomic_write(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         for name, content in members.items():
-            # What shrinks more than a reader accepts is stored as it is.
-            plausible = len(content) < MAX_EXPANSION * len(zlib.compress(content, 1))
-            method = zipfile.ZIP_DEFLATED if plausible else zipfile.ZIP_STORED
+            # Store a member uncompressed if its compression ratio would exceed MAX_EXPANSION.
+            within_limit = len(content) < MAX_EXPANSION * len(zlib.compress(content, 1))
+            method = zipfile.ZIP_DEFLATED if within_limit else zipfile.ZIP_STORED
             # A bare ZipInfo has a fixed date, so that one model always gives the same bytes.
             archive.writestr(zipfile.ZipInfo(name), content, method, compresslevel=1)
 
 
 def read_members(path: StrPath) -> dict[str, bytes]:
+    """Return the archive's members by name. Raise `UserError` for a bad or oversized file."""
     try:
         with Path(path).open("rb") as file:
             if file.read(2) != b"PK":
-                raise foreign(path)
+                raise not_a_model_error(path)
         with zipfile.ZipFile(path) as archive:
             if MANIFEST not in archive.namelist():
-                raise foreign(path)
+                raise not_a_model_error(path)
             _check_sizes(archive.infolist(), path)
             return {entry.filename: _read(archive, entry) for entry in archive.infolist()}
     except UserError:
@@ -46,7 +48,7 @@ def read_members(path: StrPath) -> dict[str, bytes]:
         raise UserError(f"{path} is cut off or damaged. Copy or download it again.") from None
 
 
-def foreign(path: StrPath) -> UserError:
+def not_a_model_error(path: StrPath) -> UserError:
     return UserError(
         f"{path} is not a betonflow model. `betonflow run` saves those as "
         "results/<study>/<preset>/models/<model>.zip."
@@ -54,7 +56,7 @@ def foreign(path: StrPath) -> UserError:
 
 
 def _check_sizes(entries: list[zipfile.ZipInfo], path: StrPath) -> None:
-    # The other methods cannot be stopped at the size that an entry declares.
+    # With other compression methods, zipfile cannot stop decompressing at the declared size.
     if any(e.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for e in entries):
         raise UserError(f"{path} was packed again by another program. Use the original file.")
     limit = min(10**6 + MAX_EXPANSION * Path(path).stat().st_size, MAX_GIGABYTES * 10**9)

@@ -13,7 +13,12 @@ from betonflow.predictor.answers import Questions, answer
 from betonflow.predictor.card import Card
 from betonflow.predictor.forecaster import AnyForecaster, Forecaster
 from betonflow.predictor.format import version_1
-from betonflow.predictor.format.archive import MANIFEST, foreign, read_members, write_members
+from betonflow.predictor.format.archive import (
+    MANIFEST,
+    not_a_model_error,
+    read_members,
+    write_members,
+)
 from betonflow.predictor.format.layout import MODEL_KEYS, assemble, describe, fetch, store
 from betonflow.reading.text import text_of
 
@@ -21,6 +26,7 @@ FORMAT, VERSION = "betonflow-model", 2
 
 
 def write_model(model: Forecaster, path: StrPath) -> None:
+    """Check the model, and write it in the current format."""
     _check(model)
     members: dict[str, bytes] = {}
     values = [describe(getattr(model, field.name)) for field in fields(model)[1:]]
@@ -37,9 +43,9 @@ def read_model(path: StrPath, kind: type[AnyForecaster]) -> AnyForecaster:
     try:
         manifest = json.loads(members[MANIFEST])
     except (ValueError, RecursionError):
-        raise foreign(path) from None
+        raise not_a_model_error(path) from None
     if not isinstance(manifest, dict) or manifest.get("format") != FORMAT:
-        raise foreign(path)
+        raise not_a_model_error(path)
     if isinstance(version := manifest.get("version"), int) and version > VERSION:
         raise UserError(
             f"{path} was saved by a newer betonflow, in format {version}; this one reads up to "
@@ -65,21 +71,24 @@ def read_model(path: StrPath, kind: type[AnyForecaster]) -> AnyForecaster:
 
 
 def read_card(path: StrPath) -> Card:
-    """Of a file that a run has just saved, without loading the model."""
+    """Read only the card, without checks. This is meant for a file that a run has just saved."""
     return Card(**json.loads(zipfile.Path(path, MANIFEST).read_bytes())["card"])
 
 
 def _check(model: Forecaster) -> None:
-    """Raise unless the parts fit together and still predict what the estimator did."""
-    inputs, rows, domain = len(model.card.inputs), len(model.expected), model.domain
+    """Raise `ValueError` unless the parts are consistent and reproduce the stored predictions."""
+    inputs, rows = len(model.card.inputs), len(model.expected)
+    domain = model.domain
     shapes = [model.background.shape, domain.low.shape, domain.high.shape]
-    kept = [tests.X.shape == (len(tests.y), inputs) for tests in (model.tests, model.own) if tests]
-    kept.append(model.digests is None or len(model.digests) == model.card.rows)
-    if not rows or shapes != [(rows, inputs), (inputs,), (inputs,)] or not all(kept):
+    sizes_match = [
+        tests.X.shape == (len(tests.y), inputs) for tests in (model.tests, model.own) if tests
+    ]
+    sizes_match.append(model.digests is None or len(model.digests) == model.card.rows)
+    if not rows or shapes != [(rows, inputs), (inputs,), (inputs,)] or not all(sizes_match):
         raise ValueError("its arrays do not match its inputs")
-    gaps = np.abs(model.predictor.predict(model.background) - model.expected)
-    # The margin is for another processor's rounding.
-    if not gaps.max() <= 1e-6 * np.abs(model.expected).max():
+    differences = np.abs(model.predictor.predict(model.background) - model.expected)
+    # The tolerance allows for different rounding on another processor.
+    if not differences.max() <= 1e-6 * np.abs(model.expected).max():
         raise ValueError("it does not predict what it did when it was saved")
     first = answer(model, model.background[:1], Questions(specified=1)).iloc[0]
     calibrations = filter(None, [model.calibration, model.known_calibration])

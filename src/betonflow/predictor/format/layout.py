@@ -1,7 +1,8 @@
-"""The layout of format 2: each kind of part, and its keys.
+"""The layout of format 2: each kind of part of a model, and its keys in the file.
 
-A file names each part by a tag from this closed table, so it can never choose what is imported or
-called. The keys are given to the part's class in order, so the code's own names are free to change.
+A file names each part by a tag in `PARTS`, so it cannot choose what is imported or called. The keys
+are matched to the class's fields by position, so fields can be renamed, but not reordered, without
+changing the format.
 """
 
 import io
@@ -59,7 +60,7 @@ _TAGS = {kind: tag for tag, (kind, _) in PARTS.items()}
 
 
 def describe(value: Any) -> Any:
-    """A part as dictionaries, lists, numbers and arrays."""
+    """Convert a part to nested dictionaries, lists, numbers and arrays."""
     if type(value) in _TAGS:
         tag = _TAGS[type(value)]
         values = [getattr(value, f.name) for f in fields(value)] if is_dataclass(value) else value
@@ -72,7 +73,7 @@ def describe(value: Any) -> Any:
 
 
 def assemble(described: Any) -> Any:
-    """The reverse of `describe`."""
+    """Rebuild a part from the result of `describe`."""
     if isinstance(described, list):
         return tuple(map(assemble, described))
     if not isinstance(described, dict):
@@ -84,7 +85,7 @@ def assemble(described: Any) -> Any:
 
 
 def store(described: Any, place: str, members: dict[str, bytes]) -> Any:
-    """As JSON. Its arrays are added to `members`, under `place`."""
+    """Return `described` ready for JSON, with each array moved to `members` under `place`."""
     if isinstance(described, np.ndarray):
         np.save(buffer := io.BytesIO(), described, allow_pickle=False)
         members[f"{place}.npy"] = buffer.getvalue()
@@ -100,7 +101,11 @@ def store(described: Any, place: str, members: dict[str, bytes]) -> Any:
 
 
 def fetch(stored: Any, members: dict[str, bytes]) -> Any:
-    """The reverse of `store`. Each member is taken out of `members`, so none can be multiplied."""
+    """Undo `store`: replace each reference to a member by its content.
+
+    A member is removed from `members` once read, so that a crafted file cannot exhaust memory by
+    referring to it many times.
+    """
     match stored:
         case list():
             return [fetch(item, members) for item in stored]

@@ -1,4 +1,4 @@
-"""The migration of format 1, whose models go on predicting what they did."""
+"""Migrating models of format 1 to format 2, without changing their predictions."""
 
 from typing import Any
 
@@ -13,7 +13,8 @@ Part = dict[str, Any]
 
 
 def migrate(parts: Part) -> Part:
-    """From the parts of format 1, with their arrays fetched, to those of format 2."""
+    """Convert the parts of a format 1 model, with their arrays loaded, to those of format 2."""
+    # Format 1 has only the first five keys. The others become None.
     return dict.fromkeys(MODEL_KEYS.split()[5:]) | _migrated(parts)
 
 
@@ -36,7 +37,11 @@ def _migrated(part: Any) -> Any:
 
 
 def _blend(old: Part) -> Part:
-    """It had no law, saw water as any other feature, and was level beyond the tested ages."""
+    """Express a format 1 blend in the parts of format 2.
+
+    It had no strength law, treated water like any other input, and was constant beyond the tested
+    ages. The parts that are new in format 2 get values that have no effect.
+    """
     features, share, trees = old["features"], old["process_weight"], old["trees"]["booster"]
     age, inputs = features["age"], len(features["imputer"]["fill"])
     roles = ["age" if j == age["column"] else None for j in range(inputs)]
@@ -69,7 +74,11 @@ def _blend(old: Part) -> Part:
 
 
 def _process(old: Part, knots: np.ndarray, share: float) -> Part:
-    """It held a weight for each mix and knot, as would tests at ages that are uncorrelated."""
+    """Express a format 1 Gaussian process in the parts of format 2.
+
+    It stored a weight for each mix and age knot. That equals a process with a training point at
+    each of those, and an age length scale so short that different knots are uncorrelated.
+    """
     terms, mixes, _ = old["weights"].shape
     mix_of_row, age_of_row = np.indices((mixes, len(knots))).reshape(2, -1)
     term = {
