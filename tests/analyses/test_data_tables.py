@@ -25,7 +25,8 @@ def test_codes_are_not_correlated():
 
 
 def test_share_of_test_rows_whose_mix_is_in_training():
-    data, seen = concrete(), []
+    data = concrete()
+    seen = []
     for seed in range(50):
         split = Split("holdout", seed, 0.8)
         train, test = split.train_test(data, split.assign_rows(data))

@@ -7,7 +7,7 @@ from betonflow.analyses.ablation.tables import seed_pairs
 from betonflow.analyses.data.tables import data_match, statistics
 from betonflow.analyses.papers.tables import claims, comparison
 from betonflow.analyses.validation.plausibility import plausibility
-from betonflow.analyses.verdicts import judge, judge_ratio, usual_spread
+from betonflow.analyses.verdicts import judge_difference, judge_sd_ratio, sd_without_outlier
 from betonflow.config.published import load_published
 from betonflow.data.splits import Split
 from betonflow.training.records import Fit
@@ -29,8 +29,8 @@ def match(data):
         (0, np.nan, 1, "not tested"),
     ],
 )
-def test_the_stated_rule(gap, spread, repeats, verdict):
-    assert judge(gap, spread, repeats) == verdict
+def test_the_verdict_follows_the_gap_in_standard_deviations(gap, spread, repeats, verdict):
+    assert judge_difference(gap, spread, repeats) == verdict
 
 
 def test_the_bundled_table_is_the_papers_once_its_misprint_is_known():
@@ -67,15 +67,15 @@ def test_claims_are_tested_seed_by_seed(three, seeds, verdicts):
     assert found["verdict"].tolist() == verdicts
 
 
-def test_spreads_are_compared_as_a_ratio_and_one_odd_seed_widens_nothing():
-    assert [judge_ratio(ours, 0.003, 6) for ours in (0.055, 0.008, 0.004)] == [
+def test_sds_are_compared_by_their_ratio_and_one_outlying_seed_is_ignored():
+    assert [judge_sd_ratio(ours, 0.003, 6) for ours in (0.055, 0.008, 0.004)] == [
         "differs",
         "inconclusive",
         "agrees",
     ]
     usual = [0.95, 0.94, 0.93, 0.96, 0.945]
-    assert usual_spread(np.array([*usual, 0.81])) == pytest.approx(np.std(usual, ddof=1))
-    assert usual_spread(np.array(usual)) == pytest.approx(np.std(usual, ddof=1))
+    assert sd_without_outlier(np.array([*usual, 0.81])) == pytest.approx(np.std(usual, ddof=1))
+    assert sd_without_outlier(np.array(usual)) == pytest.approx(np.std(usual, ddof=1))
 
 
 def test_a_slow_decline_counts_as_losing_strength():

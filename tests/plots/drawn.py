@@ -1,4 +1,4 @@
-"""Figures as they are saved, and the text that they really draw."""
+"""Drawing figures as they would be saved, and recording the text that appears in them."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +13,7 @@ from betonflow.plots.style import save_figure, styled
 
 
 @dataclass(frozen=True)
-class Writing:
+class DrawnText:
     text: str
     box: Bbox
     size: float
@@ -22,33 +22,38 @@ class Writing:
 
 @dataclass(frozen=True)
 class Drawn:
+    """A finished figure, the arguments it was made from, and every text drawn in it."""
+
     figure: Figure
-    given: dict
-    writings: list[Writing]
+    arguments: dict
+    drawn_texts: list[DrawnText]
 
     @property
     def texts(self):
-        return [" ".join(writing.text.split()) for writing in self.writings]
+        return [" ".join(item.text.split()) for item in self.drawn_texts]
 
-    def says(self, words):
+    def has_text(self, words):
         return any(words in text for text in self.texts)
 
 
 def draw(call):
-    writings, original = {}, Text.draw
+    """Call a figure function, lay out its figure, and record each text with its bounding box."""
+    drawn_texts = {}
+    original = Text.draw
 
     def record(text, renderer):
         original(text, renderer)
         if text.get_visible() and text.get_text():
-            box, oblique = Text.get_window_extent(text, renderer), text.get_rotation() % 90 > 0
-            writings[text] = Writing(text.get_text(), box, text.get_fontsize(), oblique)
+            box = Text.get_window_extent(text, renderer)
+            oblique = text.get_rotation() % 90 > 0
+            drawn_texts[text] = DrawnText(text.get_text(), box, text.get_fontsize(), oblique)
 
     with styled():
         figure = call()
         save_figure(figure, [], synthetic=True)
         with mock.patch.object(Text, "draw", record):
             figure.draw_without_rendering()
-    return Drawn(figure, call.keywords, list(writings.values()))
+    return Drawn(figure, call.keywords, list(drawn_texts.values()))
 
 
 @cache

@@ -1,4 +1,4 @@
-"""Synthetic tables in the shapes that the workflow hands to each figure."""
+"""Synthetic tables in the formats that the workflow passes to each figure function."""
 
 from functools import partial
 from itertools import product
@@ -73,15 +73,17 @@ MANY = _legend(
 
 
 class Case:
-    """`gaps` blanks some cells, scores and intervals. `seeds` also sizes the other repeats."""
+    """A synthetic study, with the input tables of every figure.
+
+    `gaps` makes some cells, scores and intervals blank. `seeds` is the number of seeds, and also
+    sets how many models and mixes some figures show.
+    """
 
     def __init__(self, legend, rows=60, seeds=2, scale=1.0, shift=0.0, gaps=False):
-        self.legend, self.seeds, self.scale, self.gaps = (
-            legend,
-            range(2025, 2025 + seeds),
-            scale,
-            gaps,
-        )
+        self.legend = legend
+        self.seeds = range(2025, 2025 + seeds)
+        self.scale = scale
+        self.gaps = gaps
         self.rng = rng = np.random.default_rng(0)
         inputs = legend.inputs
         X = np.column_stack(
@@ -92,11 +94,10 @@ class Case:
                 for j, item in enumerate(inputs)
             ]
         )
-        self.centre, self.spread = X.mean(axis=0), X.std(axis=0)
-        self.weights, self.base = (
-            6 * scale / np.sqrt(1 + np.arange(len(inputs))),
-            40 * scale + shift,
-        )
+        self.centre = X.mean(axis=0)
+        self.spread = X.std(axis=0)
+        self.weights = 6 * scale / np.sqrt(1 + np.arange(len(inputs)))
+        self.base = 40 * scale + shift
         y = self.predict(X) + rng.normal(0, 2 * scale, rows)
         if gaps:
             X[rng.random(X.shape) < 0.05] = np.nan
@@ -148,6 +149,7 @@ class Case:
         ).reset_index(drop=True)
 
     def bounded(self, table, column):
+        """Add the columns `lower` and `upper`, an interval around `column`."""
         table = table.assign(
             lower=table[column] - 5 * self.scale, upper=table[column] + 5 * self.scale
         )
@@ -176,7 +178,8 @@ class Case:
         )
 
     def ages(self):
-        tested, fine = np.array([0, 3, 7, 28, 90, 365]), np.expm1(np.linspace(0, np.log(366), 20))
+        tested = np.array([0, 3, 7, 28, 90, 365])
+        fine = np.expm1(np.linspace(0, np.log(366), 20))
         table = pd.concat(
             pd.DataFrame({"first_row": row, "model": model, "age": ages}).assign(
                 value=self.base + self.scale * np.log1p(ages) * (row + self.rng.random())
@@ -189,7 +192,8 @@ class Case:
         return table
 
     def shap(self):
-        cases, count = self.data.take(np.arange(min(1000, len(self.data)))), len(self.weights)
+        cases = self.data.take(np.arange(min(1000, len(self.data))))
+        count = len(self.weights)
         terms = self.terms(cases.X)
         return pd.DataFrame(
             {
@@ -203,10 +207,12 @@ class Case:
         )
 
     def figures(self):
-        """Each figure's function with its arguments, by name."""
-        found, sample = effects(self.predict, self.data, 0), describe.sample(self.data, 0)
+        """Return each figure function, with its arguments bound, by name."""
+        found = effects(self.predict, self.data, 0)
+        sample = describe.sample(self.data, 0)
         explained = {"shap": self.shap(), "model": "blend"}
-        parts, tuned = ["train", "test"], [name for name in HYBRIDS if name in TUNERS]
+        parts = ["train", "test"]
+        tuned = [name for name in HYBRIDS if name in TUNERS]
         by_part = self.scores(model=HYBRIDS, part=parts)
         held_out = self.predictions(model=["blend"], protocol=PROTOCOL_NAMES)
         validated = list(MODELS)[: 3 * len(self.seeds)]

@@ -1,4 +1,4 @@
-"""What holds for every figure, whatever the data."""
+"""Every figure is legible and fit to print, whatever the data."""
 
 import re
 import shutil
@@ -18,8 +18,8 @@ from betonflow.plots.style import save_figure, styled
 pytestmark = [pytest.mark.xdist_group("plots"), pytest.mark.filterwarnings("error")]
 
 FIGURES = list(calls("plain"))
-RARE = [pytest.param(case, marks=pytest.mark.slow) for case in ("lone", "levelled", "many")]
-OF_EVERY_INPUT = [
+SLOW_CASES = [pytest.param(case, marks=pytest.mark.slow) for case in ("lone", "levelled", "many")]
+FIGURES_OF_ALL_INPUTS = [
     "parallel_coordinates",
     "bars",
     "beeswarm",
@@ -31,36 +31,37 @@ OF_EVERY_INPUT = [
 
 
 def overlap(first, second):
-    a, b = first.box, second.box
+    a = first.box
+    b = second.box
     if first.oblique and second.oblique:
-        # Parallel labels, which end under their ticks.
+        # Slanted labels are parallel, so compare the distance between them and not their boxes.
         return abs(a.x1 - b.x1) * np.sin(np.radians(40)) < first.size * 300 / 72
     return min(a.x1, b.x1) - max(a.x0, b.x0) > 1 and min(a.y1, b.y1) - max(a.y0, b.y0) > 1
 
 
-@pytest.mark.parametrize("case", ["plain", "crowded", *RARE])
+@pytest.mark.parametrize("case", ["plain", "crowded", *SLOW_CASES])
 @pytest.mark.parametrize("name", FIGURES)
 def test_text_is_legible_inside_the_canvas_and_clear_of_other_text(case, name):
     found = drawn(case, name)
     canvas = found.figure.bbox
     assert found.figure.get_figwidth() * 25.4 < 185.1
-    assert min(writing.size for writing in found.writings) >= 7
+    assert min(item.size for item in found.drawn_texts) >= 7
     clipped = [
-        w.text for w in found.writings if not all(canvas.contains(*p) for p in w.box.corners())
+        w.text for w in found.drawn_texts if not all(canvas.contains(*p) for p in w.box.corners())
     ]
     assert clipped == []
-    assert [(a.text, b.text) for a, b in combinations(found.writings, 2) if overlap(a, b)] == []
+    assert [(a.text, b.text) for a, b in combinations(found.drawn_texts, 2) if overlap(a, b)] == []
     assert not any(re.search(r"\bnan\b|mathdefault|raw_", text) for text in found.texts)
 
 
 @pytest.mark.parametrize("name", FIGURES)
 def test_the_stamp_covers_no_panel(name):
     found = drawn("crowded", name)
-    (stamp,) = (writing for writing in found.writings if writing.text == STAMP)
+    (stamp,) = (item for item in found.drawn_texts if item.text == STAMP)
     assert stamp.box.y0 > max(axes.bbox.y1 for axes in found.figure.axes)
 
 
-@pytest.mark.parametrize("name", OF_EVERY_INPUT)
+@pytest.mark.parametrize("name", FIGURES_OF_ALL_INPUTS)
 def test_twenty_long_headers_all_come_out_whole(name):
     written = ["".join(text.split()) for text in drawn("crowded", name).texts]
     for item in CROWDED.inputs:
@@ -75,10 +76,10 @@ def test_levels_are_named(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["correlation", "pair_plot", *OF_EVERY_INPUT])
+@pytest.mark.parametrize("name", ["correlation", "pair_plot", *FIGURES_OF_ALL_INPUTS])
 def test_a_figure_says_when_it_leaves_inputs_out(name):
     found = drawn("many", name)
-    assert found.says("of 60 inputs") or found.says("36 other inputs")
+    assert found.has_text("of 60 inputs") or found.has_text("36 other inputs")
 
 
 def save(name, paths, synthetic):

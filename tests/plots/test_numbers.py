@@ -1,4 +1,4 @@
-"""What is drawn is what the tables hold."""
+"""The numbers that a figure shows are those in its input tables."""
 
 from functools import partial
 
@@ -13,7 +13,7 @@ from plots.made_up import MANY, PLAIN, Case
 from betonflow.analyses.explain import effect_figures as effects
 from betonflow.analyses.explain import shap_figures as shap
 from betonflow.models.catalog import MODELS
-from betonflow.plots.marks import SCALE
+from betonflow.plots.marks import COLOUR_MAP
 
 pytestmark = pytest.mark.xdist_group("plots")
 
@@ -32,7 +32,8 @@ def redraw(name, **changes):
 
 def test_score_bars_start_at_zero_in_each_models_colour():
     found = drawn("plain", "by_model")
-    table, dots = found.given["table"], labelled(found, "R²")
+    table = found.arguments["table"]
+    dots = labelled(found, "R²")
     assert ticks(dots.get_yticklabels()) == [MODELS[model].label for model in table["model"]]
     assert_allclose([line.get_xdata()[0] for line in dots.lines], table["r2"])
     for score, label in {"rmse": "RMSE (MPa)", "mae": "MAE (MPa)", "rpd": "RPD"}.items():
@@ -45,7 +46,8 @@ def test_score_bars_start_at_zero_in_each_models_colour():
 
 def test_each_correlation_is_in_its_own_cell():
     found = drawn("plain", "correlation")
-    axes, table = found.figure.axes[0], found.given["table"].set_index(["first", "second"])
+    axes = found.figure.axes[0]
+    table = found.arguments["table"].set_index(["first", "second"])
     assert ticks(axes.get_xticklabels()) == ["Cement", "Age", "Bond strength"]
     columns = ["raw_a", "raw_c", "raw_y"]
     assert len(axes.texts) == 6
@@ -56,19 +58,20 @@ def test_each_correlation_is_in_its_own_cell():
 
 def test_parallel_lines_read_true_against_their_ticks():
     found = drawn("plain", "parallel_coordinates")
-    axes, sample = found.figure.axes[0], found.given["sample"]
+    axes = found.figure.axes[0]
+    sample = found.arguments["sample"]
     marks = [t for t in axes.texts if t.get_position()[0] == 0]
-    ruler = np.polyfit(
+    tick_scale = np.polyfit(
         [t.get_position()[1] for t in marks], [float(t.get_text()) for t in marks], 1
     )
-    read = np.polyval(ruler, [line[0, 1] for line in axes.collections[0].get_segments()])
+    read = np.polyval(tick_scale, [line[0, 1] for line in axes.collections[0].get_segments()])
     assert_allclose(np.sort(read), np.sort(sample.loc[sample["variable"] == "raw_a", "value"]))
 
 
 def test_a_panel_has_its_own_models_points_fitted_line_and_scores():
     found = drawn("plain", "against_measured")
-    rows = found.given["predictions"].query("part == 'test' and model == 'extra_trees_go'")
-    score = found.given["scores"].query("part == 'test' and model == 'extra_trees_go'").iloc[0]
+    rows = found.arguments["predictions"].query("part == 'test' and model == 'extra_trees_go'")
+    score = found.arguments["scores"].query("part == 'test' and model == 'extra_trees_go'").iloc[0]
     axes = found.figure.axes[1]
     assert axes.get_title("left") == "(b) Extra Trees, GO"
     assert_allclose(axes.collections[-1].get_offsets(), rows[["measured", "predicted"]])
@@ -82,14 +85,14 @@ def test_a_panel_has_its_own_models_points_fitted_line_and_scores():
 def test_rec_keys_give_each_parts_own_area():
     found = drawn("plain", "rec")
     for axes, part in zip(found.figure.axes[2:], ["train", "test"], strict=True):
-        own = found.given["scores"].query(f"part == '{part}'")
+        own = found.arguments["scores"].query(f"part == '{part}'")
         expected = [f"{MODELS[row.model].label}: {row.rec_auc:.3f}" for row in own.itertuples()]
         assert ticks(axes.get_legend().get_texts()) == expected
 
 
 def test_protocols_keep_each_model_on_one_row():
     found = drawn("plain", "protocols")
-    table = found.given["table"].assign(label=lambda t: [MODELS[m].label for m in t["model"]])
+    table = found.arguments["table"].assign(label=lambda t: [MODELS[m].label for m in t["model"]])
     labels = ticks(found.figure.axes[0].get_yticklabels())
     for axes, (_, own) in zip(
         found.figure.axes, table.groupby("protocol", sort=False), strict=True
@@ -103,17 +106,20 @@ def test_coverage_is_counted_from_rows_that_have_an_interval():
         {"protocol": "new_groups", "model": "blend", "measured": [1, 2, 3, 9, 5], "predicted": 2.0}
         | {"lower": [1, 1, 1, 1, np.nan], "upper": [3, 3, 3, 3, np.nan]}
     )
-    assert redraw("intervals", rows=rows).says("Coverage 75.0% Mean width 2.00 MPa")
+    assert redraw("intervals", rows=rows).has_text("Coverage 75.0% Mean width 2.00 MPa")
 
 
 def test_convergence_is_drawn_in_steps_and_says_which_values_are_exact():
     found = drawn("plain", "evolution")
-    curves, line = found.given["curves"], found.figure.axes[0].lines[0]
+    curves = found.arguments["curves"]
+    line = found.figure.axes[0].lines[0]
     assert line.get_drawstyle() == "steps-post"
     assert_allclose(line.get_xydata(), curves.query("seed == 2025")[["evaluations", "best"]])
-    assert found.says("Values are interpolated")
-    assert found.says("all exact: 2026.")
-    assert not redraw("evolution", curves=curves.assign(interpolated=False)).says("interpolated")
+    assert found.has_text("Values are interpolated")
+    assert found.has_text("all exact: 2026.")
+    assert not redraw("evolution", curves=curves.assign(interpolated=False)).has_text(
+        "interpolated"
+    )
 
 
 def test_waterfall_and_decision_paths_end_at_the_prediction_even_with_inputs_merged():
@@ -130,8 +136,8 @@ def test_waterfall_and_decision_paths_end_at_the_prediction_even_with_inputs_mer
 
 def test_the_waterfall_names_its_specimen_and_gives_its_inputs():
     found = drawn("plain", "waterfall")
-    values = found.given["shap"].query("row == 2").set_index("feature")["value"]
-    assert found.says("row 2 of the file")
+    values = found.arguments["shap"].query("row == 2").set_index("feature")["value"]
+    assert found.has_text("row 2 of the file")
     assert f"Surface = {PLAIN.inputs[1].levels[values['raw_b']]}" in found.texts
     assert f"Age = {values['raw_c']:g} days" in found.texts
 
@@ -140,13 +146,11 @@ def test_a_category_is_not_coloured_from_low_to_high():
     table = calls("plain")["beeswarm"].keywords["shap"].query("feature == 'raw_b'")
     found = redraw("beeswarm", shap=table)
     clouds = found.figure.axes[0].collections
-    assert sum(len(scatter_style.get_offsets()) for scatter_style in clouds) == len(table)
-    colours = {
-        to_hex(colour) for scatter_style in clouds for colour in scatter_style.get_facecolors()
-    }
+    assert sum(len(cloud.get_offsets()) for cloud in clouds) == len(table)
+    colours = {to_hex(colour) for cloud in clouds for colour in cloud.get_facecolors()}
     assert len(colours) == 3
-    assert colours.isdisjoint(map(to_hex, SCALE.colors))
-    assert not found.says("highest")
+    assert colours.isdisjoint(map(to_hex, COLOUR_MAP.colors))
+    assert not found.has_text("highest")
 
 
 def test_dependence_is_coloured_by_the_strongest_partner():
@@ -160,7 +164,7 @@ def test_dependence_is_coloured_by_the_strongest_partner():
 
 def test_ice_means_and_no_line_through_a_categorys_codes():
     found = drawn("plain", "ice")
-    means = found.given["ice"].groupby(["feature", "value"])["predicted"].mean()
+    means = found.arguments["ice"].groupby(["feature", "value"])["predicted"].mean()
     assert_allclose(
         labelled(found, "Age (days)").lines[0].get_xydata(), means["raw_c"].reset_index()
     )

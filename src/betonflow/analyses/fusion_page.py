@@ -1,25 +1,29 @@
-"""What the four analyses on the fusion's page say in common."""
+"""Text shared by the analyses on the residual-fusion page.
+
+Those are split_sweep, ablation, seeds and baselines.
+"""
 
 from betonflow.data.folds import INNER_FOLDS
 from betonflow.models.lssvm.fitness import FOLDS, REPEATS
 from betonflow.models.lssvm.matlab_defaults import FOREST_TREES, LSBOOST
 from betonflow.reports.results import Results
-from betonflow.reports.wording import label
+from betonflow.reports.wording import model_label
 
 
 def ranking(results: Results, table: str) -> str:
-    lines = results.read(table).sort_values("rmse", kind="stable").reset_index()
-    best, worst = lines.iloc[0], lines.iloc[-1]
+    """Name the models with the lowest and highest RMSE in a table, and give the fusion's rank."""
+    ranked = results.read(table).sort_values("rmse", kind="stable").reset_index()
+    best, worst = ranked.iloc[0], ranked.iloc[-1]
     text = (
-        f"On this one split, {label(best['model'])} has the lowest RMSE, "
-        f"{results.amount(best['rmse'])}, and {label(worst['model'])} the highest, "
+        f"On this one split, {model_label(best['model'])} has the lowest RMSE, "
+        f"{results.amount(best['rmse'])}, and {model_label(worst['model'])} the highest, "
         f"{results.amount(worst['rmse'])}."
     )
-    for place, line in lines.iloc[1:-1].iterrows():
-        if line["model"] == "fusion":
+    for place, row in ranked.iloc[1:-1].iterrows():
+        if row["model"] == "fusion":
             text += (
-                f" The fusion is number {place + 1} of {len(lines)}, with "
-                f"{results.amount(line['rmse'])}."
+                f" The fusion is number {place + 1} of {len(ranked)}, with "
+                f"{results.amount(row['rmse'])}."
             )
     return text
 

@@ -1,4 +1,4 @@
-"""What figures call numbers, scores, inputs and models."""
+"""Formatting numbers, scores, inputs and model names for figures."""
 
 import math
 import re
@@ -11,39 +11,46 @@ from betonflow.plots import typeset
 
 
 def number(value: float, digits: int = 3, *, like: float | None = None, sign: str = "") -> str:
-    """With the decimals that give `like`, by default the value, `digits` significant figures."""
+    """Format a number with `digits` significant figures, or as "n/a" if it is not finite.
+
+    With `like`, use the decimal places that this other number would get, so that several numbers
+    line up. `sign="+"` also shows the sign of a positive number.
+    """
     if not math.isfinite(value):
         return "n/a"
     size = abs(value if like is None else like)
     if size and not 1e-4 <= size < 1e5:
-        return "+" * bool(sign and value > 0) + plain(float(f"{value:.{digits}g}"))
+        prefix = "+" if sign and value > 0 else ""
+        return prefix + plain_number(float(f"{value:.{digits}g}"))
     decimals = max(0, digits - 1 - math.floor(math.log10(size or 1)))
     return f"{value:{sign}z.{decimals}f}".replace("-", "−")
 
 
-def plain(value: float) -> str:
-    """As one would type it: 28, 0.45 or 3.5e7."""
+def plain_number(value: float) -> str:
+    """Format a number as one would type it: 28, 0.45 or 3.5e7."""
     written = f"{value:z.6g}" if abs(value) < 1e5 else f"{value:.5e}"
     return re.sub(r"\.?0*e\+?(-?)0*", r"e\1", written).replace("-", "−")
 
 
-def in_unit(quantity: str, legend: Legend) -> str:
-    """An axis label for something that is measured in the target's unit."""
+def with_unit(quantity: str, legend: Legend) -> str:
+    """Return an axis label with the target's unit, such as "Error (MPa)"."""
     return f"{quantity} ({legend.target.unit})" if legend.target.unit else quantity
 
 
-def amount(value: float, legend: Legend, room: float = math.inf) -> str:
-    """With the target's unit if there is room for it; the axes give it too."""
-    whole = f"{number(value)} {legend.target.unit}".rstrip()
-    return whole if typeset.width(whole) <= room else number(value)
+def amount(value: float, legend: Legend, max_width: float = math.inf) -> str:
+    """Format a value with the target's unit, or without it if that is wider than `max_width`."""
+    text = f"{number(value)} {legend.target.unit}".rstrip()
+    return text if typeset.width(text) <= max_width else number(value)
 
 
 def score_name(score: str, legend: Legend) -> str:
+    """Return a score's axis label, with the target's unit if the score has one."""
     metric = METRICS[score]
-    return in_unit(metric.label, legend) if metric.in_unit else metric.label
+    return with_unit(metric.label, legend) if metric.in_unit else metric.label
 
 
 def score_value(score: str, value: float) -> str:
+    """Format a score with three significant figures, or R² with three decimals."""
     return number(value, 4, like=1) if score == "r2" and not abs(value) >= 10 else number(value)
 
 
@@ -52,7 +59,7 @@ def model_heading(model: str, legend: Legend) -> str:
 
 
 def levels(variable: Variable) -> dict[int, str]:
-    """A category's names by code; nothing for a quantity."""
+    """Return a category's level names by code, or an empty dict for a numeric variable."""
     return (variable.levels or {}) if isinstance(variable, Input) else {}
 
 
@@ -60,15 +67,18 @@ def level_names(variable: Variable, codes: Iterable[float]) -> list[str]:
     return [levels(variable)[int(code)] for code in codes]
 
 
-def setting(variable: Variable, value: float) -> str:
-    """One cell of an input, in words."""
+def input_value(variable: Variable, value: float) -> str:
+    """Format one value of an input: a number with its unit, a level's name, or "blank"."""
     if math.isnan(value):
         return "blank"
     if levels(variable):
         return levels(variable)[int(value)]
-    return f"{plain(value)} {variable.unit}".rstrip()
+    return f"{plain_number(value)} {variable.unit}".rstrip()
 
 
-def selection(shown: int, total: int, things: str) -> str:
-    """Owns up to a selection, if there was one. `things` has a {} for each of the two counts."""
-    return f"Shown: {things.format(f'{shown:,}', f'{total:,}')}." if shown < total else ""
+def selection_note(shown: int, total: int, template: str) -> str:
+    """Return a footnote that says only a part is shown, or "" if everything is.
+
+    `template` has one {} for each of the two counts, as in "the {} largest of {} sources".
+    """
+    return f"Shown: {template.format(f'{shown:,}', f'{total:,}')}." if shown < total else ""

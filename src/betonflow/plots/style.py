@@ -1,4 +1,4 @@
-"""The one style of every figure, and the one way to save it."""
+"""The Matplotlib style of all figures, their fonts, and saving them to files."""
 
 import logging
 from collections.abc import Iterable, Iterator
@@ -26,13 +26,14 @@ _FALLBACK_FONTS = (
     "WenQuanYi Zen Hei",
     "Droid Sans Fallback",
 )
-_SAVING: dict[str, Any] = {
+# Without a date in the file, the same figure always gives the same bytes.
+_SAVE_OPTIONS: dict[str, Any] = {
     ".pdf": {"metadata": {"CreationDate": None}},
     ".svg": {"metadata": {"Date": None}},
 }
-_REFRESH = f"After installing a font, delete the folder {matplotlib.get_cachedir()}."
-USUAL = FigureStyle()
-_STYLE: dict[str, Any] = {
+_FONT_CACHE_HINT = f"After installing a font, delete the folder {matplotlib.get_cachedir()}."
+DEFAULT_STYLE = FigureStyle()
+_RC_PARAMS: dict[str, Any] = {
     "text.parse_math": False,
     "text.hinting": "no_hinting",
     "axes.titlesize": "medium",
@@ -66,37 +67,42 @@ _STYLE: dict[str, Any] = {
 
 
 def _fonts(style: FigureStyle) -> list[str]:
+    """Return the chosen font and then its fallbacks. Raise `UserError` if it is not installed."""
     installed = set(fontManager.get_font_names())
     if style.font not in installed:
-        close = "".join(
+        suggestion = "".join(
             f" Is {name!r} meant?" for name in get_close_matches(style.font, installed, 1)
         )
-        raise UserError(f"Key `figures.font`: {style.font!r} is not installed.{close} {_REFRESH}")
+        raise UserError(
+            f"Key `figures.font`: {style.font!r} is not installed.{suggestion} {_FONT_CACHE_HINT}"
+        )
     return list(
-        dict.fromkeys([style.font, USUAL.font, *(f for f in _FALLBACK_FONTS if f in installed)])
+        dict.fromkeys(
+            [style.font, DEFAULT_STYLE.font, *(f for f in _FALLBACK_FONTS if f in installed)]
+        )
     )
 
 
 def font_warning(text: str, style: FigureStyle) -> str:
-    """Names the letters of the text that no font has, if there are any."""
+    """Return a warning that lists the characters of `text` that no font can draw, or ""."""
     files = [fontManager.findfont(FontProperties(family=[name])) for name in _fonts(style)]
-    drawn = {chr(code) for file in files for code in get_font(file).get_charmap()}
-    if not (lacking := [c for c in dict.fromkeys(text) if c.isprintable() and c not in drawn]):
+    available = {chr(code) for file in files for code in get_font(file).get_charmap()}
+    if not (missing := [c for c in dict.fromkeys(text) if c.isprintable() and c not in available]):
         return ""
     return (
-        f"Figures will show boxes for {' '.join(lacking[:30])}, which no font has. Install a Noto "
+        f"Figures will show boxes for {' '.join(missing[:30])}, which no font has. Install a Noto "
         "font for that script (Debian: `apt install fonts-noto-cjk fonts-noto-core`), and name it "
-        f"under `figures.font` unless it is Noto Sans CJK. {_REFRESH}"
+        f"under `figures.font` unless it is Noto Sans CJK. {_FONT_CACHE_HINT}"
     )
 
 
 @contextmanager
-def styled(style: FigureStyle = USUAL) -> Iterator[None]:
-    """Draw and save inside this. A user's own matplotlibrc has no say."""
-    # It would warn in every log that a fallback font has no bold face.
+def styled(style: FigureStyle = DEFAULT_STYLE) -> Iterator[None]:
+    """Apply the project's style, ignoring the user's matplotlibrc. Draw and save inside this."""
+    # Otherwise Matplotlib warns in every log that a fallback font has no bold face.
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
-    own = {"font.family": _fonts(style), "font.size": style.size}
-    with matplotlib.style.context(["default", _STYLE | own]):
+    font_params = {"font.family": _fonts(style), "font.size": style.size}
+    with matplotlib.style.context(["default", _RC_PARAMS | font_params]):
         yield
 
 
@@ -111,7 +117,7 @@ def save_figure(
     figure.lay_out()
     for path in paths:
         with atomic_write(path) as scratch:
-            figure.savefig(scratch, dpi=DPI, **_SAVING.get(Path(path).suffix, {}))
+            figure.savefig(scratch, dpi=DPI, **_SAVE_OPTIONS.get(Path(path).suffix, {}))
             if scratch.suffix == ".tiff":
                 # Journals refuse an alpha channel.
                 with Image.open(scratch) as image:

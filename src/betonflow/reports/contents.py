@@ -15,10 +15,11 @@ from betonflow.reports.results import Manifest
 
 @dataclass(frozen=True)
 class Output:
-    """A file of an analysis; with `{model}` in its `path`, one for each explained model.
+    """A file that an analysis makes. A `path` with `{model}` gives one per explained model.
 
-    `caption` may name `{plan}`, the intervals' `{level}` and the model's `{label}`. A study has it
-    only `when` that is true of its plan. One that is not `default` is built only on demand.
+    `caption` may contain `{plan}`, `{level}` (of the prediction intervals) and `{label}` (of the
+    model). A study has the file only if `when(plan)` is true. If `default` is false, the file is
+    built only on request.
     """
 
     analysis: str
@@ -28,7 +29,7 @@ class Output:
     default: bool = True
 
     def captions(self, plan: Plan, models: Collection[str] = ()) -> dict[str, str]:
-        """By path."""
+        """Return the caption of each path, for `models` or else for the explained models."""
         text = self.caption(plan) if callable(self.caption) else self.caption
         fields = {"plan": plan, "level": f"{100 * plan.level:g}%"}
         return {
@@ -41,9 +42,10 @@ class Output:
 
 @dataclass(frozen=True)
 class ReportPage:
-    """Made from the notebook `frame`, into which those of its `analyses` are set.
+    """One HTML page of the report.
 
-    It may read what those analyses make, and whichever files of `also` the study builds.
+    `frame` names its main notebook, into which the notebooks of its `analyses` are inserted. The
+    page may read the outputs of those analyses, and any files in `also` that the study builds.
     """
 
     title: str
@@ -54,44 +56,49 @@ class ReportPage:
 
 @dataclass
 class Contents:
+    """The register of outputs and report pages, which the rule files fill as they are read."""
+
     declared: list[Output] = field(default_factory=list)
     pages: dict[str, ReportPage] = field(default_factory=dict)
 
     def of(
         self, plan: Plan, analyses: Collection[str] | None = None, *, on_request: bool = False
     ) -> dict[str, str]:
-        """The paths and captions of some analyses; by default, of those that the study chose."""
-        return {
-            path: caption
-            for product in self.declared
-            if (product.analysis in analyses if analyses is not None else _chosen(plan, product))
-            if (product.default or on_request) and product.when(plan)
-            for path, caption in product.captions(plan).items()
-        }
+        """Return the captions, by path, of the outputs of `analyses`, or of those the study chose.
+
+        With `on_request`, include the outputs that are not built by default.
+        """
+        captions: dict[str, str] = {}
+        for output in self.declared:
+            wanted = _is_chosen(plan, output) if analyses is None else output.analysis in analyses
+            if wanted and (output.default or on_request) and output.when(plan):
+                captions |= output.captions(plan)
+        return captions
 
     def caption(self, plan: Plan, file: str) -> str:
-        """Of a table or figure. One that the study cannot have is refused."""
+        """Return a table's or figure's caption. Raise `UserError` if the study cannot have it."""
         models = [*MODELS, *plan.explained]
-        found = [product.captions(plan, models) for product in self.declared if product.when(plan)]
-        known = {paths.within_run(path): text for each in found for path, text in each.items()}
+        captions = [output.captions(plan, models) for output in self.declared if output.when(plan)]
+        known = {paths.within_run(path): text for each in captions for path, text in each.items()}
         if (file := paths.within_run(file)) in known:
-            return "Synthetic data. " * plan.legend.synthetic + known[file]
+            prefix = "Synthetic data. " if plan.legend.synthetic else ""
+            return prefix + known[file]
         close = get_close_matches(file, known, n=1)
         hint = f"Did you mean {close[0]}?" if close else "docs/outputs.md lists the targets."
         raise UserError(f"The study {plan.name!r} has no {file}. {hint}")
 
     def undeclared(self, models: Collection[str]) -> str:
-        """A pattern for the tables and figures that no rule makes."""
-        stems = [paths.within_run(product.path).partition(".")[0] for product in self.declared]
+        """Return a regular expression that matches the tables and figures that no rule makes."""
+        stems = [paths.within_run(output.path).partition(".")[0] for output in self.declared]
         known = "|".join(stems).format(model=f"(?:{'|'.join(models)})")
         return rf"(?!(?:{known})\.)(?:tables|figures)/[^/]+"
 
     def tables(self, plan: Plan) -> dict[str, str]:
-        """The default tables, with their captions."""
+        """Return the captions, by path, of the tables that are built by default."""
         return {path: text for path, text in self.of(plan).items() if paths.kind(path) == "tables"}
 
     def target(self, plan: Plan, name: str) -> list[str]:
-        """The files of a named target."""
+        """Return the files of a named target: an analysis, a kind of output, or "all"."""
         if name in ANALYSES:
             if not (files := list(self.of(plan, [name]))):
                 raise UserError(
@@ -110,30 +117,39 @@ class Contents:
         return [path for key, files in targets.items() if name in (key, "all") for path in files]
 
     def pages_of(self, plan: Plan) -> dict[str, ReportPage]:
-        return {name: page for name, page in self.pages.items() if self.reported(plan, page)}
+        """Return the pages that this study has, by name."""
+        return {name: page for name, page in self.pages.items() if self.chosen_analyses(plan, page)}
 
-    def reported(self, plan: Plan, page: ReportPage) -> list[str]:
-        """The page's analyses that the study chose."""
-        chosen = {own.analysis for own in self.declared if _chosen(plan, own) and own.when(plan)}
+    def chosen_analyses(self, plan: Plan, page: ReportPage) -> list[str]:
+        """Return those of the page's analyses that the study chose and has outputs for."""
+        chosen = {
+            output.analysis
+            for output in self.declared
+            if _is_chosen(plan, output) and output.when(plan)
+        }
         return [analysis for analysis in page.analyses if analysis in chosen]
 
     def shown(self, plan: Plan, name: str) -> dict[str, str]:
-        """What a page may read, with captions."""
+        """Return the captions, by path, of the files that a page may read."""
         if name not in self.pages_of(plan):
             known = ", ".join(self.pages_of(plan))
             raise UserError(f"The study {plan.name!r} has no report {name!r}, only {known}.")
-        page, built = self.pages[name], self.of(plan)
+        page = self.pages[name]
+        built = self.of(plan)
         also = [p.replace("{model}", model) for p in page.also for model in plan.study.explained]
         borrowed = {path: built[path] for path in also if path in built}
-        return {paths.INGEST_RECORD: ""} | borrowed | self.of(plan, self.reported(plan, page))
+        return (
+            {paths.INGEST_RECORD: ""} | borrowed | self.of(plan, self.chosen_analyses(plan, page))
+        )
 
     def manifest(self, plan: Plan, name: str) -> Manifest:
-        every = {path for product in self.declared for path in product.captions(plan)}
+        """Return what the notebooks of a page need to know about the run."""
+        declared = {path for output in self.declared for path in output.captions(plan)}
         return Manifest(
             name=name,
             pages={key: page.title for key, page in self.pages_of(plan).items()},
             captions=self.shown(plan, name),
-            absent=sorted(every - set(self.of(plan))),
+            absent=sorted(declared - set(self.of(plan))),
             study=plan.study,
             preset_name=plan.preset_name,
             preset=plan.preset,
@@ -143,10 +159,14 @@ class Contents:
         )
 
     def notebooks(self, plan: Plan, name: str) -> list[str]:
+        """Return the names of a page's notebooks, starting with the main one."""
+        # This raises an error if the study has no such page.
         self.shown(plan, name)
-        return list(dict.fromkeys([self.pages[name].frame, *self.reported(plan, self.pages[name])]))
+        return list(
+            dict.fromkeys([self.pages[name].frame, *self.chosen_analyses(plan, self.pages[name])])
+        )
 
 
-def _chosen(plan: Plan, product: Output) -> bool:
-    """The analyses that a study cannot choose are part of every run."""
-    return product.analysis in plan.study.analyses or product.analysis not in ANALYSES
+def _is_chosen(plan: Plan, output: Output) -> bool:
+    """Return whether the output's analysis is one that the study chose, or one that always runs."""
+    return output.analysis in plan.study.analyses or output.analysis not in ANALYSES

@@ -1,4 +1,7 @@
-"""All of a study's tables for a manuscript, as Word and as LaTeX. Users' text stays text."""
+"""All of a study's tables, formatted for a manuscript in Word and in LaTeX.
+
+Text from the user's files is escaped, so that it is never read as markup.
+"""
 
 import io
 import re
@@ -12,11 +15,11 @@ import pandas as pd
 
 from betonflow.config.study import Legend
 from betonflow.reading.text import text_of
-from betonflow.reports.presentation import Column, printed
+from betonflow.reports.presentation import Column, format_with_footer
 
-# Latin, Greek and the signs of our own tables, which pdfLaTeX has without further packages.
-_PLAIN = re.compile("[ -~À-ÿ°±²³µ·¼-¾ĀāĂăĄ-ďĒ-ĥİıŁ-ňŌ-őŒ-ťŪ-žΓΔΘΛΣΦΩα-ω–—‘’“”…−≤≥]")
-_SIGNS = {
+# The Latin and Greek letters and the symbols that pdfLaTeX can set without further packages.
+_PDFLATEX_CHARACTERS = re.compile("[ -~À-ÿ°±²³µ·¼-¾ĀāĂăĄ-ďĒ-ĥİıŁ-ňŌ-őŒ-ťŪ-žΓΔΘΛΣΦΩα-ω–—‘’“”…−≤≥]")
+_LATEX_COMMANDS = {
     "₂": r"\textsubscript{2}",
     "|": r"\textbar{}",
     '"': r"\textquotedbl{}",
@@ -39,35 +42,53 @@ _PREAMBLE = r"""% Any LaTeX compiles this.
 \begin{document}
 \footnotesize
 """
-# In mm: the room in a line, a letter, and the gap between columns.
-_LINE, _LETTER, _GAP = 266, 1.7, 4
-_WRAP = 24
+# In mm.
+_TEXT_WIDTH = 266
+_CHARACTER_WIDTH = 1.7
+_COLUMN_GAP = 4
+# Cells with more characters than this may be wrapped when a table is short of space.
+_WRAP_LENGTH = 24
 
 
 class Table(NamedTuple):
+    """One formatted table, with its caption and the note that goes under it."""
+
     name: str
     caption: str
     columns: list[Column]
     footer: str
 
     @property
-    def lines(self) -> list[tuple[str, ...]]:
+    def rows(self) -> list[tuple[str, ...]]:
+        """The text of every cell, row by row, starting with the headings."""
         cells = ([column.heading, *column.texts] for column in self.columns)
-        return [tuple(map(text_of, line)) for line in zip(*cells, strict=True)]
+        return [tuple(map(text_of, row)) for row in zip(*cells, strict=True)]
 
     @property
     def widths(self) -> np.ndarray:
-        """In mm. Long texts give way, as far as the line needs."""
-        least, most = (np.array([_width(own, n) for own in self.columns]) for n in (_WRAP, 60))
-        room = _LINE - _GAP * len(least) - least.sum()
-        return least + (most - least) * np.clip(room / max((most - least).sum(), 1), 0, 1)
+        """The column widths in mm. Columns of long text shrink as far as the page requires."""
+        narrowest, widest = (
+            np.array([_column_width(column, n) for column in self.columns])
+            for n in (_WRAP_LENGTH, 60)
+        )
+        spare = _TEXT_WIDTH - _COLUMN_GAP * len(narrowest) - narrowest.sum()
+        return narrowest + (widest - narrowest) * np.clip(
+            spare / max((widest - narrowest).sum(), 1), 0, 1
+        )
 
 
-def _width(column: Column, longest: int) -> float:
-    """Headings wrap between words, and texts of over `longest` letters."""
-    words = [len(word) + 1 for word in column.heading.split()]
-    letters = max(*map(len, column.texts), len(column.heading) // 3)
-    return _LETTER * max([min(letters, longest), *(min(word, 60) for word in words)]) + 1
+def _column_width(column: Column, wrap_length: int) -> float:
+    """Return a column's width in mm, if cells wrap after `wrap_length` characters.
+
+    The heading wraps only between words.
+    """
+    word_lengths = [len(word) + 1 for word in column.heading.split()]
+    characters = max(*map(len, column.texts), len(column.heading) // 3)
+    return (
+        _CHARACTER_WIDTH
+        * max([min(characters, wrap_length), *(min(word, 60) for word in word_lengths)])
+        + 1
+    )
 
 
 class Manuscript(NamedTuple):
@@ -78,36 +99,41 @@ class Manuscript(NamedTuple):
 def manuscript(
     tables: Sequence[pd.DataFrame], captions: dict[str, str], legend: Legend, reduced: bool = False
 ) -> Manuscript:
-    mark = "Synthetic data. " * legend.synthetic
-    shown = [
-        part
-        for table, (file, caption) in zip(tables, captions.items(), strict=True)
-        for part in _narrow(Table(Path(file).stem, mark + caption, *printed(_once(table), legend)))
-    ]
-    title = (
-        mark
-        + text_of(legend.title)
-        + " (a first look, on a small budget: not to be quoted)" * reduced
-    )
-    return Manuscript(_word(shown, title), _latex(shown, title))
+    """Return the tables as a Word document and as LaTeX source.
+
+    `captions` is keyed by file, in the order of `tables`. `reduced` adds a warning to the title
+    that the run had a small budget.
+    """
+    prefix = "Synthetic data. " if legend.synthetic else ""
+    shown = []
+    for table, (file, caption) in zip(tables, captions.items(), strict=True):
+        columns, footer = format_with_footer(_without_mirrored_pairs(table), legend)
+        shown += _split_if_wide(Table(Path(file).stem, prefix + caption, columns, footer))
+    title = prefix + text_of(legend.title)
+    if reduced:
+        title += " (a first look, on a small budget: not to be quoted)"
+    return Manuscript(_to_word(shown, title), _to_latex(shown, title))
 
 
-def _once(table: pd.DataFrame) -> pd.DataFrame:
-    """The validation's pairs stand in both directions."""
+def _without_mirrored_pairs(table: pd.DataFrame) -> pd.DataFrame:
+    """Keep one direction of each pair of models; the validation's table lists both."""
     return table[table["difference"] <= 0] if {"protocol", "other"} <= set(table) else table
 
 
-def _narrow(table: Table) -> list[Table]:
-    """One that is too wide goes on in further tables, each with its first column."""
+def _split_if_wide(table: Table) -> list[Table]:
+    """Split a table that is wider than the page into several, each repeating the first column."""
     parts = [table.columns[:1]]
     for column in table.columns[1:]:
-        if sum(_width(own, _WRAP) + _GAP for own in (*parts[-1], column)) > _LINE:
+        if (
+            sum(_column_width(item, _WRAP_LENGTH) + _COLUMN_GAP for item in (*parts[-1], column))
+            > _TEXT_WIDTH
+        ):
             parts.append(table.columns[:1])
         parts[-1].append(column)
     return [
         table._replace(
-            name=table.name + f"-{k}" * bool(k),
-            caption=table.caption + " (Continued.)" * bool(k),
+            name=f"{table.name}-{k}" if k else table.name,
+            caption=f"{table.caption} (Continued.)" if k else table.caption,
             columns=columns,
         )
         for k, columns in enumerate(parts)
@@ -115,7 +141,7 @@ def _narrow(table: Table) -> list[Table]:
     ]
 
 
-def _word(tables: Sequence[Table], title: str) -> bytes:
+def _to_word(tables: Sequence[Table], title: str) -> bytes:
     from docx import Document
     from docx.enum.section import WD_ORIENT
     from docx.enum.style import WD_STYLE_TYPE
@@ -124,40 +150,46 @@ def _word(tables: Sequence[Table], title: str) -> bytes:
     from docx.shared import Mm, Pt, RGBColor
 
     document = Document()
-    page, styles = document.sections[0], []
-    page.orientation, page.page_width, page.page_height = WD_ORIENT.LANDSCAPE, Mm(297), Mm(210)
-    page.left_margin = page.right_margin = page.top_margin = page.bottom_margin = Mm(15)
-    document.core_properties.author, document.core_properties.comments = "", ""
+    section = document.sections[0]
+    style_ids = []
+    section.orientation = WD_ORIENT.LANDSCAPE
+    section.page_width = Mm(297)
+    section.page_height = Mm(210)
+    section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Mm(15)
+    document.core_properties.author = ""
+    document.core_properties.comments = ""
     document.add_heading(title, 1)
     for name in ("Heading 1", "Caption"):
         document.styles[name].font.color.rgb = RGBColor(0, 0, 0)
     for name, side in (("Number", WD_ALIGN_PARAGRAPH.RIGHT), ("Words", WD_ALIGN_PARAGRAPH.LEFT)):
         style = document.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
-        style.font.size, style.paragraph_format.alignment = Pt(8), side
-        style.paragraph_format.space_after, style.font.name = Pt(1), "Arial"
-        styles.append(style.style_id)
+        style.font.size = Pt(8)
+        style.paragraph_format.alignment = side
+        style.paragraph_format.space_after = Pt(1)
+        style.font.name = "Arial"
+        style_ids.append(style.style_id)
     for number, table in enumerate(tables, 1):
         caption = document.add_paragraph(f"Table {number}. {table.caption}", "Caption")
         caption.paragraph_format.keep_with_next = True
         grid = document.add_table(0, 0, "Normal Table")
         grid.autofit = False
         for width in table.widths:
-            grid.add_column(Mm(width + _GAP))
-        for line in table.lines:
+            grid.add_column(Mm(width + _COLUMN_GAP))
+        for line in table.rows:
             for cell, text, column in zip(grid.add_row().cells, line, table.columns, strict=True):
                 paragraph = cell.paragraphs[0]
                 paragraph.add_run(text)
-                # By its id: looking a style up for each cell would take most of the time.
-                paragraph._p.style = styles[bool(column.longest)]
+                # Set the style by its id. Looking it up by name for each cell is very slow.
+                paragraph._p.style = style_ids[bool(column.longest_text)]
         for row, edge in ((0, "top"), (0, "bottom"), (-1, "bottom")):
-            _rule(grid.rows[row], edge)
+            _add_border(grid.rows[row], edge)
         grid.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
         document.add_paragraph(table.footer, "Words").paragraph_format.space_after = Pt(12)
     document.save(content := io.BytesIO())
     return content.getvalue()
 
 
-def _rule(row: Any, side: str) -> None:
+def _add_border(row: Any, side: str) -> None:
     from docx.oxml import OxmlElement
     from docx.oxml.ns import qn
 
@@ -168,19 +200,18 @@ def _rule(row: Any, side: str) -> None:
             borders.append(OxmlElement(f"w:{side}", {qn("w:val"): "single", qn("w:sz"): "6"}))
 
 
-def _latex(tables: Sequence[Table], title: str) -> str:
+def _to_latex(tables: Sequence[Table], title: str) -> str:
     parts = [_PREAMBLE, rf"\section*{{{_escaped(title)}}}"]
     for table in tables:
-        kinds = "".join(
-            rf">{{\ragged{'right' if column.longest else 'left'}\arraybackslash}}p{{{width:.1f}mm}}"
+        column_specs = "".join(
+            rf">{{\ragged{'right' if column.longest_text else 'left'}\arraybackslash}}"
+            rf"p{{{width:.1f}mm}}"
             for column, width in zip(table.columns, table.widths, strict=True)
         )
-        head, *body = (
-            " & ".join(f"{{{_escaped(t)}}}" for t in line) + r" \\" for line in table.lines
-        )
+        head, *body = (" & ".join(f"{{{_escaped(t)}}}" for t in row) + r" \\" for row in table.rows)
         head = rf"\toprule {head} \midrule"
         parts += [
-            rf"\begin{{longtable}}{{{kinds}}}",
+            rf"\begin{{longtable}}{{{column_specs}}}",
             rf"\caption{{{_escaped(table.caption)}}}\label{{tab:{table.name}}} \\",
             rf"{head} \endfirsthead",
             rf"{head} \endhead",
@@ -193,15 +224,15 @@ def _latex(tables: Sequence[Table], title: str) -> str:
 
 
 def _escaped(text: str) -> str:
-    return "".join(map(_letter, text))
+    return "".join(map(_escape_character, text))
 
 
 @cache
-def _letter(letter: str) -> str:
+def _escape_character(letter: str) -> str:
     from pylatexenc.latexencode import unicode_to_latex
 
-    if letter in _SIGNS:
-        return _SIGNS[letter]
-    if _PLAIN.match(letter):
+    if letter in _LATEX_COMMANDS:
+        return _LATEX_COMMANDS[letter]
+    if _PDFLATEX_CHARACTERS.match(letter):
         return unicode_to_latex(letter, replacement_latex_protection="braces-all")
     return rf"\letter{{{letter}}}{{{ord(letter):04X}}}"

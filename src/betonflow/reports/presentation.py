@@ -1,4 +1,4 @@
-"""A tidy table as people read it: headings with units, labels for names, and decimal places."""
+"""Formatting a tidy table for readers: headings with units, labels and decimal places."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from betonflow.data.folds import INNER_FOLDS
 from betonflow.data.splits import PROTOCOL_NAMES
 from betonflow.evaluation.metrics import METRICS
 from betonflow.models.catalog import MODELS
-from betonflow.reports.notes import note
+from betonflow.reports.notes import merge_notes
 from betonflow.reports.wording import decimals, fixed, number, percent
 
 _HEADINGS = {name: metric.label for name, metric in METRICS.items()} | {
@@ -59,25 +59,43 @@ _HEADINGS = {name: metric.label for name, metric in METRICS.items()} | {
     "specified": "Required",
     "reproduced": "Ours",
 }
-_IN_UNIT = {name for name, metric in METRICS.items() if metric.in_unit} | {
+_IN_TARGET_UNIT = {name for name, metric in METRICS.items() if metric.in_unit} | {
     *("cv_rmse", "random_cv_rmse", "rmse_low", "rmse_high", "width", "threshold", "base"),
     *("mean_abs_shap", "mean_shap", "min_prediction", "mean_target"),
     *("predicted_from", "predicted_to", "named_rmse", "known_width", "data_width", "bias"),
     *("specified", "prediction", "lower", "upper", "measured", "predicted", "error", "rmse_sd"),
 }
-_DIFFERENCE = {"difference", "spread", "low", "high"}
-_SHARES: tuple[str, ...] = ("train_fraction", "coverage", "known_coverage", "level", "share")
-_SHARES += ("saving", "chance_below", "gap")
-_PLACES = {name: metric.places for name, metric in METRICS.items()}
-_PLACES |= {"train_r2": _PLACES["r2"], "skewness": 2, "seconds": 1, "k_7": 2, "k_28": 2, "k_90": 2}
-_PLACES |= {"co2": 0, "cost": 0, "w_b": 2, "fits": 0}
-_PLACES |= dict.fromkeys(("sd_ratio", "correlation", "centred_rmse"), 3)
-_PARTS = {"train": "Training", "cv": f"{INNER_FOLDS}-fold", "test": "Test", "search": "Search"}
+# These are in the target's unit only in a table that has a "difference" column.
+_DIFFERENCE_COLUMNS = {"difference", "spread", "low", "high"}
+_PERCENT_PREFIXES: tuple[str, ...] = (
+    "train_fraction",
+    "coverage",
+    "known_coverage",
+    "level",
+    "share",
+)
+_PERCENT_PREFIXES += ("saving", "chance_below", "gap")
+_DECIMAL_PLACES = {name: metric.places for name, metric in METRICS.items()}
+_DECIMAL_PLACES |= {
+    "train_r2": _DECIMAL_PLACES["r2"],
+    "skewness": 2,
+    "seconds": 1,
+    "k_7": 2,
+    "k_28": 2,
+    "k_90": 2,
+}
+_DECIMAL_PLACES |= {"co2": 0, "cost": 0, "w_b": 2, "fits": 0}
+_DECIMAL_PLACES |= dict.fromkeys(("sd_ratio", "correlation", "centred_rmse"), 3)
+_PART_NAMES = {"train": "Training", "cv": f"{INNER_FOLDS}-fold", "test": "Test", "search": "Search"}
 
 
 @dataclass(frozen=True)
 class Column:
-    """`places` is None where each number needs its own; a `share` is shown as a percentage."""
+    """One column of a table, ready for display.
+
+    `places` is the number of decimals, or None to choose it for each number. If `share` is true,
+    the numbers are shown as percentages.
+    """
 
     heading: str
     cells: list[Any]
@@ -85,12 +103,13 @@ class Column:
     share: bool = False
 
     @property
-    def longest(self) -> int:
-        """The length of its longest text; 0 for a column of numbers."""
+    def longest_text(self) -> int:
+        """The length of the longest text cell, or 0 for a column of numbers."""
         return max((len(cell) for cell in self.cells if isinstance(cell, str)), default=0)
 
     @property
     def texts(self) -> list[str]:
+        """The cells as they are printed."""
         return list(map(self._text, self.cells))
 
     def _text(self, cell: Any) -> str:
@@ -106,36 +125,46 @@ class Column:
         return shown.rstrip("0").rstrip(".") if "." in shown else shown
 
 
-def printed(table: pd.DataFrame, legend: Legend) -> tuple[list[Column], str]:
-    """The columns that are not empty, and what goes under them."""
-    # Notes on how a fit sampled go under the table; those of a comparison are part of it.
-    below = "note" in table and not {"quantity", "study"} & set(table)
-    footer = note(re.split(r"(?<=\.) +", " ".join(table["note"]))) if below else ""
-    columns = present(table.drop(columns=["note"] * below), legend)
+def format_with_footer(table: pd.DataFrame, legend: Legend) -> tuple[list[Column], str]:
+    """Return the formatted columns that are not empty, and the note that goes under the table."""
+    # Notes from fits go under the table. In a comparison with a paper, they stay in their column.
+    footer = ""
+    if "note" in table and not {"quantity", "study"} & set(table):
+        footer = merge_notes(re.split(r"(?<=\.) +", " ".join(table["note"])))
+        table = table.drop(columns="note")
+    columns = format_columns(table, legend)
     return [column for column in columns if any(column.texts)], footer
 
 
-def present(table: pd.DataFrame, legend: Legend) -> list[Column]:
+def format_columns(table: pd.DataFrame, legend: Legend) -> list[Column]:
+    """Return a table's columns with their headings, labels and precision.
+
+    The table of correlations, recognised by its column `r`, is laid out as a matrix.
+    """
     table = table.drop(columns="data", errors="ignore")
     if "r" in table:
-        return _matrix(table, legend)
-    in_unit = [c for c in table if c in _IN_UNIT or (c in _DIFFERENCE and "difference" in table)]
+        return _correlation_matrix(table, legend)
+    in_unit = [
+        c
+        for c in table
+        if c in _IN_TARGET_UNIT or (c in _DIFFERENCE_COLUMNS and "difference" in table)
+    ]
     sizes = table[in_unit].astype(float).abs().median()
-    # One precision for a table's strengths, set by its errors rather than by its large numbers.
+    # All columns in the target's unit share one precision, set by the RMSE if there is one.
     places = decimals(sizes.get("rmse", sizes.max()))
     unit = f" ({legend.target.unit})" if legend.target.unit else ""
-    own = {item.column: item.name for item in legend.inputs if "specified" in table}
-    return [
-        Column(own[name], table[name].tolist())
-        if name in own
-        else Column(
-            _heading(name) + unit * (name in in_unit),
-            _cells(table, name, legend),
-            places if name in in_unit else _PLACES.get(name),
-            name.startswith(_SHARES),
-        )
-        for name in table
-    ]
+    # The table of designed mixes has columns that are named after the study's inputs.
+    input_names = {item.column: item.name for item in legend.inputs} if "specified" in table else {}
+    columns = []
+    for name in table:
+        if name in input_names:
+            columns.append(Column(input_names[name], table[name].tolist()))
+            continue
+        heading = _heading(name) + (unit if name in in_unit else "")
+        cells = _cells(table, name, legend)
+        column_places = places if name in in_unit else _DECIMAL_PLACES.get(name)
+        columns.append(Column(heading, cells, column_places, name.startswith(_PERCENT_PREFIXES)))
+    return columns
 
 
 def _heading(name: str) -> str:
@@ -143,19 +172,20 @@ def _heading(name: str) -> str:
 
 
 def _cells(table: pd.DataFrame, name: str, legend: Legend) -> list[Any]:
+    """Return a column's values, with internal names and codes replaced by their labels."""
     if name == "code":
         pairs = zip(table["variable"], table["code"], strict=True)
         levels = {item.column: item.levels or {} for item in legend.inputs}
         return [levels[column][code] for column, code in pairs]
     if name == "quantity":
-        return [_quantity(text, legend) for text in table[name]]
+        return [_quantity_label(text, legend) for text in table[name]]
     if name in ("seed", "row"):
         return [str(seed) for seed in table[name]]
     names = {
         **dict.fromkeys(("model", "other", "method"), _model_names()),
         **dict.fromkeys(("protocol", "interval_protocol", "evidence"), PROTOCOL_NAMES),
         **dict.fromkeys(("variable", "feature"), _variable_names(legend)),
-        "part": _PARTS,
+        "part": _PART_NAMES,
         "statistic": {"mean": "Mean", "sd": "SD"},
     }.get(name, {})
     return [None if pd.isna(cell) else names.get(cell, cell) for cell in table[name].tolist()]
@@ -169,8 +199,8 @@ def _variable_names(legend: Legend) -> dict[str, str]:
     return {item.column: item.name for item in (*legend.inputs, legend.target)}
 
 
-def _quantity(text: str, legend: Legend) -> str:
-    """ "Table 4: de_lssvm, r2" in words."""
+def _quantity_label(text: str, legend: Legend) -> str:
+    """Replace the internal names in a text such as "Table 4: de_lssvm, r2" by their labels."""
     block, _, rest = text.partition(": ")
     row, comma, column = rest.rpartition(", ")
     if not comma:
@@ -179,7 +209,7 @@ def _quantity(text: str, legend: Legend) -> str:
     return f"{block}: {names.get(row, row)}, {_HEADINGS.get(column, column)}"
 
 
-def _matrix(table: pd.DataFrame, legend: Legend) -> list[Column]:
+def _correlation_matrix(table: pd.DataFrame, legend: Legend) -> list[Column]:
     names = _variable_names(legend)
     columns = [
         Column(names[second], [None if pd.isna(r) else r for r in part["r"]], 3)

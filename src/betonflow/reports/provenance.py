@@ -1,4 +1,4 @@
-"""What a page was made from."""
+"""The data, settings and software versions that a report was made from."""
 
 import json
 import platform
@@ -25,15 +25,18 @@ _LIBRARIES = (
 
 
 def provenance(results: Results) -> list[tuple[str, str]]:
-    study, account = results.study, results.account
+    """Return the (term, description) pairs that are listed at the end of each page."""
+    study = results.study
+    record = results.ingest_record
     versions = [f"{name} {metadata.version(name)}" for name in _LIBRARIES]
     versions.insert(1, f"snakemake {results.manifest.snakemake_version}")
-    packages = {own.estimator.partition(".")[0] for own in study.models.values()} - {"sklearn"}
+    # Add the packages that the study's own models come from.
+    packages = {model.estimator.partition(".")[0] for model in study.models.values()} - {"sklearn"}
     for package in sorted(packages):
         versions += [
             f"{n} {metadata.version(n)}" for n in metadata.packages_distributions().get(package, ())
         ]
-    own = {
+    study_keys = {
         "models",
         "formulas",
         "train_fraction",
@@ -42,12 +45,12 @@ def provenance(results: Results) -> list[tuple[str, str]]:
         "explain",
         "save",
     }
-    settings = study.model_dump(mode="json", include=own)
+    settings = study.model_dump(mode="json", include=study_keys)
     settings |= results.preset.model_dump(mode="json", exclude={"seeds"})
     seeds = ", ".join(map(str, results.preset.seeds))
     return [
-        ("Data", f"{account.file}. {study.data.credit}".strip()),
-        ("SHA-256", account.sha256),
+        ("Data", f"{record.file}. {study.data.credit}".strip()),
+        ("SHA-256", record.sha256),
         ("Preset", results.manifest.preset_name),
         ("Settings", yaml.safe_dump(settings, default_flow_style=True, width=10**6).strip()[1:-1]),
         ("Seeds", f"{study.seed} for the main splits and first folds; {seeds} for the seed table"),
@@ -58,7 +61,7 @@ def provenance(results: Results) -> list[tuple[str, str]]:
 
 
 def _commit() -> str:
-    """Of the checkout, or the one that pip installed from."""
+    """Return the Git commit of the checkout or, failing that, the one that pip installed from."""
     if (BUNDLE / ".git").exists() and shutil.which("git"):
         command = ["git", "describe", "--always", "--abbrev=12", "--dirty= with local changes"]
         if found := subprocess.run(command, cwd=BUNDLE, capture_output=True, text=True).stdout:

@@ -15,12 +15,12 @@ from betonflow.bundle import BUNDLE
 from betonflow.files import write_json, write_text
 from betonflow.reports.results import Manifest
 
-# pyzmq on Windows has only TCP, for whose ports kernels race if they start together.
+# On Windows, pyzmq has only TCP, and kernels that start together can race for the same port.
 PRIVATE_SOCKETS = sys.platform != "win32"
 
 
 class RenderedPage(NamedTuple):
-    """The HTML page, its executed notebook, and the manifest with which that can be run again."""
+    """The HTML page, its executed notebook, and the manifest needed to run the notebook again."""
 
     page: str
     notebook: str
@@ -39,39 +39,49 @@ def render_page(
     manifest: Manifest,
     stored_as: Path,
 ) -> RenderedPage:
+    """Run the notebooks of one page, and return their output as HTML.
+
+    The manifest is first written to `stored_as`, where the notebooks read it. `shown` lists the
+    rule's input files; it is not used here, because the notebooks find them through the manifest.
+    """
     import nbformat
     from bs4 import BeautifulSoup
     from nbconvert import HTMLExporter
 
     template, *sources = page_sources(notebooks)
     write_text(manifest.model_dump_json(), stored_as)
-    cells = _execute(_joined([nbformat.read(path, 4) for path in sources]), stored_as)
+    executed = _execute(_merge_notebooks([nbformat.read(path, 4) for path in sources]), stored_as)
     hidden = ("input", "output_prompt", "input_prompt", "anchor_links")
     exporter = HTMLExporter(template_name="basic", **{f"exclude_{part}": True for part in hidden})
-    body = BeautifulSoup(exporter.from_notebook_node(cells)[0], "html.parser")
+    body = BeautifulSoup(exporter.from_notebook_node(executed)[0], "html.parser")
     sections = []
     for position, heading in enumerate(body.find_all("h2"), 1):
         heading["id"] = f"section-{position}"
         sections.append((heading["id"], heading.get_text()))
     layout = Template(template.read_text(encoding="utf-8"), autoescape=True)
     page = layout.render(results=manifest, sections=sections, body=Markup(body))
-    return RenderedPage(page, nbformat.writes(cells), manifest.model_dump_json())
+    return RenderedPage(page, nbformat.writes(executed), manifest.model_dump_json())
 
 
-def _joined(notebooks: list[Any]) -> Any:
-    """The first, with the others, less their parameters, in place of its cell tagged "analyses"."""
+def _merge_notebooks(notebooks: list[Any]) -> Any:
+    """Return the first notebook, with the others inserted in place of its cell tagged "analyses".
+
+    The inserted notebooks lose their first cell, which holds their parameters.
+    """
     frame, *others = notebooks
     inserted = [cell for notebook in others for cell in notebook.cells[1:]]
-    frame.cells = [
-        cell
-        for own in frame.cells
-        for cell in (inserted if "analyses" in own.metadata.get("tags", ()) else [own])
-    ]
+    cells = []
+    for cell in frame.cells:
+        cells += inserted if "analyses" in cell.metadata.get("tags", ()) else [cell]
+    frame.cells = cells
     return frame
 
 
 def _execute(notebook: Any, manifest: Path) -> Any:
-    """papermill is given no paths, since it would read braces in them as fields to fill."""
+    """Run a notebook in the manifest's folder, with a kernel of the current Python.
+
+    papermill is given no file paths, because it would treat braces in them as template fields.
+    """
     import papermill
     from ipykernel.kernelspec import get_kernel_dict
     from traitlets.config import Config

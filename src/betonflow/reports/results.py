@@ -1,4 +1,4 @@
-"""The built files that one page may read, and the settings that they were built with."""
+"""Reading the files that a report page may use, and the settings that they were built with."""
 
 from pathlib import Path
 from typing import Any
@@ -15,8 +15,12 @@ from betonflow.reports.wording import amount
 
 
 class Manifest(BaseModel):
-    """`captions` has the files that the page may read, and `absent` those that other studies
-    have but this one does not. `folds` has each protocol's folds and repeats."""
+    """What the workflow tells the notebooks of one page about the run.
+
+    `name` is this page's name, and `pages` holds the titles of all pages. The keys of `captions`
+    are the files that the page may read. `absent` lists the declared files that this study does not
+    build. `folds` holds the number of folds and of repeats for each validation protocol.
+    """
 
     name: str
     pages: dict[str, str]
@@ -31,16 +35,23 @@ class Manifest(BaseModel):
 
 
 class Results:
-    """Opened on a manifest in `reports/notebooks/`, which the workflow writes for each page."""
+    """Gives access to the tables and settings of a run, for one report page.
+
+    It is opened on the page's manifest, which the workflow writes to `reports/notebooks/`.
+    """
 
     def __init__(self, manifest: StrPath) -> None:
         self.folder = Path(manifest).resolve().parents[2]
         self.manifest = Manifest.model_validate_json(Path(manifest).read_bytes())
-        self.study, self.preset = self.manifest.study, self.manifest.preset
+        self.study = self.manifest.study
+        self.preset = self.manifest.preset
         self.folds = self.manifest.folds
 
-    def built(self, file: str) -> bool:
-        """Whether this study has the file. One that no rule makes for the page is an error."""
+    def has_file(self, file: str) -> bool:
+        """Return whether the study builds this file.
+
+        Raise `KeyError` if the file is neither an input of the page nor known to be absent.
+        """
         if file not in self.manifest.captions and file not in self.manifest.absent:
             raise KeyError(
                 f"The page {self.manifest.name!r} has no input {paths.within_run(file)}."
@@ -48,33 +59,39 @@ class Results:
         return file in self.manifest.captions
 
     def path(self, file: str) -> Path:
-        """Only a declared input can be read, so that no page can go stale."""
-        if not self.built(file):
+        """Return a file's full path.
+
+        Only the page's declared inputs are allowed, so that Snakemake knows when to rebuild it.
+        """
+        if not self.has_file(file):
             raise KeyError(f"This study has no {paths.within_run(file)}.")
         return self.folder / paths.within_run(file)
 
-    def has(self, table: str) -> bool:
-        return self.built(paths.table(table))
+    def has_table(self, table: str) -> bool:
+        return self.has_file(paths.table(table))
 
     def read(self, table: str, **where: Any) -> pd.DataFrame:
-        lines = read_table(self.path(paths.table(table)))
+        """Return the rows of `tables/<table>.csv` whose columns have the values in `where`."""
+        rows = read_table(self.path(paths.table(table)))
         for column, value in where.items():
-            lines = lines[lines[column] == value]
-        return lines
+            rows = rows[rows[column] == value]
+        return rows
 
-    def line(self, table: str, **where: Any) -> pd.Series:
+    def first_row(self, table: str, **where: Any) -> pd.Series:
+        """Return the first of the rows that `read` returns."""
         return self.read(table, **where).iloc[0]
 
     def explanation(self, model: str, kind: str) -> pd.DataFrame:
+        """Return one of a model's explanation tables, such as "shap", "ice" or "interactions"."""
         return read_table(self.path(paths.explanation(model, kind)))
 
     @property
-    def account(self) -> IngestRecord:
+    def ingest_record(self) -> IngestRecord:
         return IngestRecord.load(self.path(paths.INGEST_RECORD))
 
     def amount(self, value: float, column: str | None = None) -> str:
-        """A number with the unit of a column, by default the target."""
+        """Format a number with the unit of a column, which by default is the target."""
         return amount(value, self.study.variable(column or self.study.target.column).unit)
 
-    def called(self, column: str) -> str:
+    def variable_name(self, column: str) -> str:
         return self.study.variable(column).name

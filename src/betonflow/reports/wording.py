@@ -1,4 +1,4 @@
-"""Numbers and names as they read in a sentence."""
+"""Formatting numbers, lists and names for use in sentences."""
 
 from collections.abc import Iterable
 from math import floor, isfinite, log10
@@ -8,17 +8,19 @@ from betonflow.models.catalog import LEARNERS, SEARCHES, model_info
 
 
 def decimals(size: float, digits: int = 3) -> int:
-    """The decimal places that give a number of this size so many significant digits."""
+    """Return the decimal places that give a number of this size `digits` significant figures."""
     if not isfinite(size) or size == 0:
         return 0
     return max(0, digits - 1 - floor(log10(abs(size))))
 
 
 def fixed(value: float, places: int) -> str:
+    """Format a number with fixed decimal places, or as "undefined" if it is not finite."""
     return f"{value:z,.{places}f}".replace("-", "−") if isfinite(value) else "undefined"
 
 
 def number(value: float, digits: int = 3) -> str:
+    """Format a number with `digits` significant figures, but never round its whole part."""
     return fixed(value, 0 if float(value).is_integer() else decimals(value, digits))
 
 
@@ -27,30 +29,31 @@ def amount(value: float, unit: str) -> str:
 
 
 def percent(share: float) -> str:
-    """Without rounding a few to none, or nearly all to all."""
+    """Format a share as a percentage, with one decimal where it is close to 0% or 100%."""
     near_an_end = 0 < share < 0.045 or 0.995 <= share < 1
     return f"{fixed(100 * share, int(near_an_end))}%"
 
 
-def series(items: Iterable[str]) -> str:
-    """ "a, b and c"; with semicolons where an item has a comma of its own."""
+def join_with_and(items: Iterable[str]) -> str:
+    """Join items as "a, b and c", or with semicolons if an item contains a comma."""
     *first, last = words = list(items)
     if any("," in word for word in words) and len(first) > 1:
         return f"{'; '.join(first)}; and {last}"
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def label(name: str) -> str:
-    """A model's label, with its search in brackets where a comma would break the sentence."""
+def model_label(name: str) -> str:
+    """Return a model's name for use in a sentence: "CatBoost (NG)" instead of "CatBoost, NG"."""
     model = model_info(name)
     if model.learner and model.search:
         return f"{LEARNERS[model.learner]} ({SEARCHES[model.search]})"
     return model.label
 
 
-def labels(models: Iterable[str]) -> str:
-    return series(map(label, models))
+def model_labels(models: Iterable[str]) -> str:
+    return join_with_and(map(model_label, models))
 
 
-def on(protocol: str) -> str:
+def on_protocol(protocol: str) -> str:
+    """Return a phrase for a validation protocol, such as "on new mixes"."""
     return f"on {PROTOCOL_NAMES[protocol].lower()}"

@@ -1,1 +1,4 @@
-"""The compressive-strength paper's baselines."""
+"""The baseline models of the compressive-strength paper.
+
+tables.py lists their tuned hyperparameters. Their scores come from `analyses.holdouts`.
+"""

@@ -1,4 +1,4 @@
-"""The settings behind Table 6 of the compressive-strength paper."""
+"""The hyperparameters of the baselines in Table 6 of the compressive-strength paper."""
 
 from collections.abc import Sequence
 
@@ -8,5 +8,6 @@ from betonflow.training.records import Fit
 
 
 def chosen_settings(fits: Sequence[Fit]) -> pd.DataFrame:
-    lines = [(fit.model, name, value) for fit in fits for name, value in fit.settings.items()]
-    return pd.DataFrame(lines, columns=["model", "parameter", "value"])
+    """Return one row for each setting that each fit chose."""
+    records = [(fit.model, name, value) for fit in fits for name, value in fit.settings.items()]
+    return pd.DataFrame(records, columns=["model", "parameter", "value"])

@@ -1,4 +1,4 @@
-"""The method as a flow chart. A test holds its steps and arrows to the rule files."""
+"""A flow chart of the workflow. A test checks its steps and arrows against the rule files."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,12 +8,16 @@ from matplotlib.patches import FancyBboxPatch
 from betonflow.config.study import ANALYSES, Legend
 from betonflow.plots import typeset
 from betonflow.plots.marks import GREY, INK
-from betonflow.plots.printed import PAGE, PrintedFigure
-from betonflow.plots.typeset import MM
+from betonflow.plots.printed import PAGE_WIDTH, PrintedFigure
+from betonflow.plots.typeset import POINTS_PER_MM
 
 
 class Step(NamedTuple):
-    """`place` is its row, and its left and right edge. `rules` names rules or whole rule files."""
+    """One box of the flow chart.
+
+    `place` is (row, left edge, right edge) on a grid of four columns. `rules` lists the rules or
+    whole rule files that the box stands for, separated by spaces.
+    """
 
     title: str
     place: tuple[int, int, int]
@@ -55,32 +59,47 @@ ARROWS = [
     ("save", "design"),
     *[(step, "report") for step in ("holdouts", "explain", "validate")],
 ]
-# In mm: from one row's top to the next's, a box's height, and the gap between neighbours.
-_PITCH, _HEIGHT, _GAP = 19, 13.5, 4
+# In mm.
+_ROW_SPACING = 19
+_BOX_HEIGHT = 13.5
+_BOX_GAP = 4
 
 
 def flow_chart(analyses: Sequence[str], legend: Legend) -> PrintedFigure:
-    """Steps that are made only of analyses which the study leaves out are drawn pale."""
-    unit, rows = PAGE / 4, max(step.place[0] for step in STEPS.values())
-    height = rows * _PITCH + _HEIGHT + 2
-    figure = PrintedFigure(PAGE, height + 2)
-    axes = figure.add_subplot(xlim=(1, PAGE - 1), ylim=(height - 1, -1))
+    """Draw the flow chart. A step is greyed out if the study runs none of its analyses."""
+    column_width = PAGE_WIDTH / 4
+    last_row = max(step.place[0] for step in STEPS.values())
+    height = last_row * _ROW_SPACING + _BOX_HEIGHT + 2
+    figure = PrintedFigure(PAGE_WIDTH, height + 2)
+    axes = figure.add_subplot(xlim=(1, PAGE_WIDTH - 1), ylim=(height - 1, -1))
     axes.set_axis_off()
+    skipped = set(ANALYSES) - set(analyses)
     for step in STEPS.values():
-        run = not set(step.rules.split()) <= set(ANALYSES) - set(analyses)
+        is_run = not set(step.rules.split()) <= skipped
         row, start, end = step.place
-        left, top = start * unit + _GAP / 2, row * _PITCH
-        width, ink = (end - start) * unit - _GAP, INK if run else GREY
-        fill, edge = ("#E3F0F8", "#0072B2") if run else ("white", GREY)
+        left, top = start * column_width + _BOX_GAP / 2, row * _ROW_SPACING
+        width = (end - start) * column_width - _BOX_GAP
+        text_colour = INK if is_run else GREY
+        fill, edge = ("#E3F0F8", "#0072B2") if is_run else ("white", GREY)
         shape = "round,pad=0,rounding_size=1.2"
-        axes.add_patch(FancyBboxPatch((left, top), width, _HEIGHT, shape, fc=fill, ec=edge))
-        text, middle = typeset.wrap(step.text, (width - 2) * MM), left + width / 2
-        axes.text(middle, top + 2.7, step.title, ha="center", va="center", weight="bold", color=ink)
-        axes.text(middle, top + 8.6, text, ha="center", va="center", color=ink)
-        figure.note("Pale steps are not part of this study's run." * (not run))
+        axes.add_patch(FancyBboxPatch((left, top), width, _BOX_HEIGHT, shape, fc=fill, ec=edge))
+        text = typeset.wrap(step.text, (width - 2) * POINTS_PER_MM)
+        middle = left + width / 2
+        axes.text(
+            middle,
+            top + 2.7,
+            step.title,
+            ha="center",
+            va="center",
+            weight="bold",
+            color=text_colour,
+        )
+        axes.text(middle, top + 8.6, text, ha="center", va="center", color=text_colour)
+        if not is_run:
+            figure.add_note("Pale steps are not part of this study's run.")
     arrow = {"arrowstyle": "-|>", "color": INK, "linewidth": 0.7, "shrinkA": 0, "shrinkB": 0}
     for first, second in ((STEPS[a].place, STEPS[b].place) for a, b in ARROWS):
-        x = unit * (max(first[1], second[1]) + min(first[2], second[2])) / 2
-        ends = (x, second[0] * _PITCH), (x, first[0] * _PITCH + _HEIGHT)
+        x = column_width * (max(first[1], second[1]) + min(first[2], second[2])) / 2
+        ends = (x, second[0] * _ROW_SPACING), (x, first[0] * _ROW_SPACING + _BOX_HEIGHT)
         axes.annotate("", *ends, arrowprops=arrow)
     return figure

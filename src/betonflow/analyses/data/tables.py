@@ -13,7 +13,10 @@ SAMPLE_ROWS = 2000
 
 
 def statistics(data: Dataset, units: list[str]) -> pd.DataFrame:
-    """Table 1 of both papers. Categories are described by their codes, as the bond paper does."""
+    """Return summary statistics of each variable (Table 1 of both papers).
+
+    A category is summarised by its numeric codes, as in the bond paper.
+    """
     frame = data.frame()
     inputs = range(len(data.schema.inputs))
     kinds = ["category" if j in data.schema.categorical else "input" for j in inputs]
@@ -33,17 +36,17 @@ def statistics(data: Dataset, units: list[str]) -> pd.DataFrame:
 
 
 def levels(data: Dataset) -> pd.DataFrame:
-    """How often each level of each category was tested, and the mean target there."""
-    lines = [
+    """Return the number of rows and the mean target for each level of each category."""
+    records = [
         (data.schema.inputs[j], int(code), len(target), target.mean())
         for j in data.schema.categorical
         for code, target in pd.Series(data.y).groupby(data.X[:, j])
     ]
-    return pd.DataFrame(lines, columns=["variable", "code", "rows", "mean_target"])
+    return pd.DataFrame(records, columns=["variable", "code", "rows", "mean_target"])
 
 
 def correlation(data: Dataset) -> pd.DataFrame:
-    """Pearson's r for every ordered pair of numeric variables. Codes have no order to correlate."""
+    """Return Pearson's r for every ordered pair of numeric variables. Categories are left out."""
     frame = data.frame()
     matrix = frame.drop(columns=frame.columns[list(data.schema.categorical)]).corr()
     pairs = pd.MultiIndex.from_product([matrix.index, matrix.columns], names=["first", "second"])
@@ -51,7 +54,10 @@ def correlation(data: Dataset) -> pd.DataFrame:
 
 
 def sample(data: Dataset, seed: int) -> pd.DataFrame:
-    """The rows that figures draw, one line per cell, and how many rows they stand for."""
+    """Return a seeded sample of the rows for plotting, in long format.
+
+    The column `of_rows` holds the number of rows that the sample was drawn from.
+    """
     shown = data.take(sample_rows(len(data), SAMPLE_ROWS, seed))
     frame = shown.frame()
     return pd.DataFrame(
@@ -66,8 +72,11 @@ def sample(data: Dataset, seed: int) -> pd.DataFrame:
 
 
 def overview(data: Dataset, account: IngestRecord, train_fraction: float) -> pd.DataFrame:
-    """Counts, and the chance that a random split's test row has its mix in training."""
-    siblings = np.bincount(data.groups)[data.groups] - 1
+    """Return the counts of rows, mixes, sources and inputs.
+
+    `share_seen` is the expected share of a random split's test rows whose mix is also in training.
+    """
+    other_rows_of_mix = np.bincount(data.groups)[data.groups] - 1
     counts = {
         "rows_read": account.rows_read,
         "rows_without_target": account.rows_without_target,
@@ -76,15 +85,15 @@ def overview(data: Dataset, account: IngestRecord, train_fraction: float) -> pd.
         "mixes": len(np.unique(data.groups)),
         "sources": np.nan if data.sources is None else len(np.unique(data.sources)),
         "inputs": len(data.schema.inputs),
-        "share_seen": 1 - np.mean((1 - train_fraction) ** siblings),
+        "share_seen": 1 - np.mean((1 - train_fraction) ** other_rows_of_mix),
     }
     return pd.DataFrame([counts])
 
 
 def data_match(paper: Published, dataset: pd.DataFrame, overview: pd.DataFrame) -> pd.DataFrame:
-    """Whether the study's file is the table that the paper describes."""
+    """Compare the row count and statistics of the data with those that the paper reports."""
     rows = overview["rows"].iloc[0]
     count = {"quantity": "Rows", "published": paper.rows, "reproduced": rows}
     count["verdict"] = "agrees" if rows == paper.rows else "differs"
-    lines = [count, *compare(paper.statistics, {"dataset": dataset})]
-    return pd.DataFrame(lines, columns=COLUMNS).fillna({"note": ""})
+    records = [count, *compare(paper.statistics, {"dataset": dataset})]
+    return pd.DataFrame(records, columns=COLUMNS).fillna({"note": ""})

@@ -1,4 +1,4 @@
-"""Findings about designed mixes."""
+"""Sentences about the designed mixes and their back-test."""
 
 import pandas as pd
 
@@ -12,35 +12,39 @@ from betonflow.reports.wording import number, percent
 
 
 def front(results: Results) -> str:
-    lines = results.read("designs")
-    if "co2" not in lines:
-        return lines["note"].iloc[0]
+    """Give the range of CO₂ of the designed mixes, or the reason why none could be designed."""
+    designs = results.read("designs")
+    if "co2" not in designs:
+        return designs["note"].iloc[0]
     ends = [
-        f"{number(line['co2'])} kg for {results.amount(line['specified'])}"
-        for _, line in lines.iloc[[0, -1]].iterrows()
+        f"{number(design['co2'])} kg for {results.amount(design['specified'])}"
+        for _, design in designs.iloc[[0, -1]].iterrows()
     ]
-    saving = lines["saving"].dropna()
-    saved = (
+    saving = designs["saving"].dropna()
+    saving_text = (
         f" That is up to {percent(saving.max())} less than the best tested mix that qualifies."
         if len(saving)
         else ""
     )
-    return f"The least CO₂e runs from {ends[0]} to {ends[1]}.{saved} {PROPOSAL} {UNCHECKED}"
+    return f"The least CO₂e runs from {ends[0]} to {ends[1]}.{saving_text} {PROPOSAL} {UNCHECKED}"
 
 
-def in_short(results: Results) -> pd.DataFrame:
+def main_columns(results: Results) -> pd.DataFrame:
+    """Return the table of designed mixes with only the columns that the report shows."""
     mixes = results.read("designs")
     amounts = [item.column for item in results.study.inputs if item.role in INGREDIENTS]
     return mixes[["specified", "co2", "prediction", *amounts, "w_b"]]
 
 
 def backtest(results: Results) -> str:
+    """Say how many of the mixes chosen in the back-test passed, and how much CO₂ they saved."""
     if "co2" not in results.read("designs"):
         return "There is no back-test, since no mix could be designed."
-    lines = results.read("backtest")
-    if not (choices := lines["choices"].sum()):
+    table = results.read("backtest")
+    if not (choices := table["choices"].sum()):
         return "There are too few held-out mixes for a back-test."
-    passed, saving = lines["passed"].sum(), (lines["saving"] * lines["choices"]).sum() / choices
+    passed = table["passed"].sum()
+    saving = (table["saving"] * table["choices"]).sum() / choices
     return (
         f"Of {choices} choices among real mixes that the model had not seen, {passed} passed "
         f"({percent(passed / choices)}, where {percent(1 - RISK)} is promised). On average "

@@ -1,4 +1,7 @@
-"""The front, the tested mixes under it, and the back-test. All are empty if none is possible."""
+"""Tables of the designed mixes, the tested mixes to compare them with, and the back-test.
+
+If no mix can be designed from a study's data, the tables hold no results, and the run goes on.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -19,6 +22,7 @@ from betonflow.training.records import Fit, FittedEstimator
 
 
 def designs(model: Path) -> pd.DataFrame:
+    """Return the mix of least CO₂ for each strength, or a `note` that says why there is none."""
     try:
         table = design(load_model(model), None, front=True).table
     except UserError as reason:
@@ -26,58 +30,70 @@ def designs(model: Path) -> pd.DataFrame:
     return table.drop(columns="data", errors="ignore")
 
 
-def _posed(model: Path) -> Problem | None:
+def _design_problem(model: Path) -> Problem | None:
+    """Return the default design problem for a saved model, or None if it allows no design."""
     try:
         return pose(load_model(model), 1)
     except UserError:
         return None
 
 
-def _at_the_age(problem: Problem, X: np.ndarray, y: np.ndarray) -> pd.DataFrame:
-    """The tests at the design's age whose mixes have a usual yield, by their positions."""
-    amounts, roles = problem.ingredients.amounts(X), problem.model.card.roles
-    volumes, usual = (
-        amounts @ problem.ingredients.volumes,
-        np.median(problem.tested @ problem.ingredients.volumes),
-    )
-    aged = X[:, roles.index("age")] == max(problem.strengths) if "age" in roles else True
+def _comparable_tests(problem: Problem, X: np.ndarray, y: np.ndarray) -> pd.DataFrame:
+    """Return the strength and CO₂ of the tests that a designed mix can be compared with.
+
+    These are the tests at the design age whose ingredients add up to about the median volume. The
+    index holds their row positions in `X`.
+    """
+    amounts = problem.ingredients.amounts(X)
+    roles = problem.model.card.roles
+    volumes = amounts @ problem.ingredients.volumes
+    median_volume = np.median(problem.tested @ problem.ingredients.volumes)
+    at_design_age = X[:, roles.index("age")] == max(problem.strengths) if "age" in roles else True
     tests = pd.DataFrame({"measured": y, "co2": problem.ingredients.totals(amounts, "co2")})
-    return tests[aged & (np.abs(volumes - usual) < 0.05)]
+    return tests[at_design_age & (np.abs(volumes - median_volume) < 0.05)]
 
 
 def tested_mixes(model: Path) -> pd.DataFrame:
-    if not (problem := _posed(model)):
+    """Return the measured strength and the CO₂ of the tested mixes at the design age."""
+    if not (problem := _design_problem(model)):
         return pd.DataFrame(columns=["measured", "co2"])
-    return _at_the_age(problem, problem.model.all_tests.X, problem.model.all_tests.y)
+    return _comparable_tests(problem, problem.model.all_tests.X, problem.model.all_tests.y)
 
 
 def backtest(
     data: Dataset, model: Path, fits: Sequence[Fit], blends: Sequence[FittedEstimator], level: float
 ) -> pd.DataFrame:
-    """The saved model only names the age and the strengths.
+    """Test the design rule on the real mixes that each validation fold held out.
 
-    A mix is chosen without what was measured on it, and judged by its first test.
+    For each strength, choose the mix of least CO₂ whose forecast meets it at the design's risk.
+    Record whether the mix's first test reached that strength, and the CO₂ saved relative to the
+    median mix that did. Inputs that were measured on the specimen are hidden from the forecast.
+
+    The forecasts come from each fold's own blend. The saved `model` only defines the design
+    problem: the age, the strengths, the risk and the ingredients.
     """
-    choices, problem = [], _posed(model)
+    choices = []
+    problem = _design_problem(model)
     for fit, blend in zip(fits, blends, strict=True):
         if not (problem and (calibration := inner_calibration(data, fit, level))):
             continue
-        held = data.take(np.isin(data.ids, fit.part("test")["id"]))
-        tests = _at_the_age(problem, held.X, held.y)
-        tests = tests[~pd.Series(held.groups[tests.index]).duplicated().to_numpy()]
-        held = held.take(tests.index.to_numpy())
-        sources = blend.source_numbers(held.sources, len(held))
-        X = np.where([item.measured for item in problem.model.card.inputs], np.nan, held.X)
+        held_out = data.take(np.isin(data.ids, fit.part("test")["id"]))
+        tests = _comparable_tests(problem, held_out.X, held_out.y)
+        # Keep the first test of each mix.
+        tests = tests[~pd.Series(held_out.groups[tests.index]).duplicated().to_numpy()]
+        held_out = held_out.take(tests.index.to_numpy())
+        sources = blend.source_numbers(held_out.sources, len(held_out))
+        X = np.where([item.measured for item in problem.model.card.inputs], np.nan, held_out.X)
         forecast = selection_adjusted_forecast(
             without_mix_effects(blend.model_), calibration, X, sources
         )[0]
-        assured = forecast.quantile(problem.risk)
+        lower_bound = forecast.quantile(problem.risk)
         for strength in round_strengths(results_at(problem)):
-            if len(safe := tests[assured >= strength]):
-                chosen = safe.loc[safe["co2"].idxmin()]
-                usual = tests["co2"][tests["measured"] >= strength].median()
+            if len(qualifying := tests[lower_bound >= strength]):
+                chosen = qualifying.loc[qualifying["co2"].idxmin()]
+                median_co2 = tests["co2"][tests["measured"] >= strength].median()
                 choices.append(
-                    (strength, chosen["measured"] >= strength, 1 - chosen["co2"] / usual)
+                    (strength, chosen["measured"] >= strength, 1 - chosen["co2"] / median_co2)
                 )
     by_strength = pd.DataFrame(choices, columns=["specified", "passed", "saving"]).groupby(
         "specified"

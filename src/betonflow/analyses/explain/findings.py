@@ -1,4 +1,4 @@
-"""Findings from SHAP and ICE."""
+"""Sentences about the SHAP values, ICE curves and interactions."""
 
 import numpy as np
 
@@ -6,101 +6,116 @@ from betonflow.analyses.summary.findings import recommended
 from betonflow.explain.ice import MAX_PAIRED_INPUTS
 from betonflow.explain.shap_values import FEWEST_CASES
 from betonflow.reports.results import Results
-from betonflow.reports.wording import label, labels, number, percent, series
+from betonflow.reports.wording import join_with_and, model_label, model_labels, number, percent
 
 
 def explained_model(results: Results) -> str:
-    """The recommended model if it is explained, or else the first that is."""
-    model, explained = recommended(results), results.study.explained
+    """Return the recommended model if it is explained, or else the first explained model."""
+    model = recommended(results)
+    explained = results.study.explained
     return model if model in explained else explained[0]
 
 
-def drivers(results: Results, model: str) -> str:
-    lines = results.read("shap_importance", model=model)
-    top, total = lines.head(3), lines["mean_abs_shap"].sum()
+def main_inputs(results: Results, model: str) -> str:
+    """Name the three inputs with the largest mean absolute SHAP value."""
+    importances = results.read("shap_importance", model=model)
+    top = importances.head(3)
+    total = importances["mean_abs_shap"].sum()
     if total == 0:
-        return f"The predictions of {label(model)} do not depend on any input."
+        return f"The predictions of {model_label(model)} do not depend on any input."
     pairs = zip(top["feature"], top["mean_abs_shap"], strict=True)
-    named = series(f"{results.called(name)} ({results.amount(size)})" for name, size in pairs)
-    rest = f", which make up {percent(top['mean_abs_shap'].sum() / total)} of the total"
+    named = join_with_and(
+        f"{results.variable_name(name)} ({results.amount(size)})" for name, size in pairs
+    )
+    share_text = ""
+    if len(importances) > 3:
+        share_text = f", which make up {percent(top['mean_abs_shap'].sum() / total)} of the total"
     rows = results.explanation(model, "shap")["id"].nunique()
     return (
-        f"By mean absolute SHAP value over {rows:,} specimens, {label(model)} leans most on "
-        f"{named}{rest * (len(lines) > 3)}."
+        f"By mean absolute SHAP value over {rows:,} specimens, {model_label(model)} leans most on "
+        f"{named}{share_text}."
     )
 
 
 def effects(results: Results, model: str, count: int = 3) -> list[str]:
-    """The shape of the mean ICE curve of each leading input."""
+    """Describe the mean ICE curve of each of the `count` most important inputs."""
     ice = results.explanation(model, "ice")
     levels = {item.column: item.levels for item in results.study.inputs}
     sentences = []
     for feature in results.read("shap_importance", model=model)["feature"].head(count):
         curve = ice[ice["feature"] == feature].groupby("value")["predicted"].mean()
-        if len(curve) < 2 or (swing := np.ptp(curve)) == 0:
+        if len(curve) < 2 or (curve_range := np.ptp(curve)) == 0:
             continue
         if names := levels[feature]:
             shape = (
-                f"is {results.amount(swing)} higher for “{names[int(curve.idxmax())]}” than for "
-                f"“{names[int(curve.idxmin())]}”"
+                f"is {results.amount(curve_range)} higher for “{names[int(curve.idxmax())]}” than "
+                f"for “{names[int(curve.idxmin())]}”"
             )
         else:
-            shape = _shape(results, feature, curve.index.to_numpy(), curve.to_numpy())
-        sentences.append(f"{results.called(feature)}: the mean prediction {shape}.")
+            shape = _describe_curve(results, feature, curve.index.to_numpy(), curve.to_numpy())
+        sentences.append(f"{results.variable_name(feature)}: the mean prediction {shape}.")
     return sentences
 
 
-def _shape(results: Results, feature: str, x: np.ndarray, y: np.ndarray) -> str:
+def _describe_curve(results: Results, feature: str, x: np.ndarray, y: np.ndarray) -> str:
+    """Say how far a curve rises or falls or, if it has no clear trend, where its extremes are."""
+
     def at(position: int | np.integer) -> str:
         return results.amount(x[position], feature)
 
-    change, swing = y[-1] - y[0], np.ptp(y)
-    if abs(change) < 0.7 * swing:
+    change = y[-1] - y[0]
+    curve_range = np.ptp(y)
+    if abs(change) < 0.7 * curve_range:
         return (
-            f"varies by {results.amount(swing)}, highest near {at(y.argmax())} and lowest near "
-            f"{at(y.argmin())}"
+            f"varies by {results.amount(curve_range)}, highest near {at(y.argmax())} and lowest "
+            f"near {at(y.argmin())}"
         )
     text = (
         f"{'rises' if change > 0 else 'falls'} by {results.amount(abs(change))} as the input goes "
         f"from {number(x[0])} to {at(-1)}"
     )
-    mostly = np.argmax((y - y[0]) / change >= 0.9)
-    early = x[mostly] - x[0] < 0.5 * (x[-1] - x[0])
-    return text + f", nine tenths of that by {at(mostly)}" * bool(early)
+    nine_tenths = np.argmax((y - y[0]) / change >= 0.9)
+    if x[nine_tenths] - x[0] < 0.5 * (x[-1] - x[0]):
+        text += f", nine tenths of that by {at(nine_tenths)}"
+    return text
 
 
 def interaction(results: Results, model: str) -> str:
-    lines = results.explanation(model, "interactions")
-    if len(lines) == 0:
+    """Name the two inputs that interact most, or say that none do."""
+    pairs = results.explanation(model, "interactions")
+    if len(pairs) == 0:
         return ""
-    line = lines.iloc[0]
-    if line["strength"] <= 1e-6 * results.line("shap_importance", model=model)["mean_abs_shap"]:
+    strongest = pairs.iloc[0]
+    if (
+        strongest["strength"]
+        <= 1e-6 * results.first_row("shap_importance", model=model)["mean_abs_shap"]
+    ):
         return "No two inputs interact: their effects add up."
     return (
-        f"{results.called(line['first'])} and {results.called(line['second'])} interact most: "
-        "changing both differs from the sum of changing each by "
-        f"{results.amount(line['strength'])} (RMS)."
+        f"{results.variable_name(strongest['first'])} and "
+        f"{results.variable_name(strongest['second'])} interact most: changing both differs from "
+        f"the sum of changing each by {results.amount(strongest['strength'])} (RMS)."
     )
 
 
-def agreement(results: Results) -> str:
+def model_agreement(results: Results) -> str:
+    """Say whether the explained models agree on the most important input."""
     leaders = results.read("shap_importance").groupby("model", sort=False)["feature"].first()
     if len(leaders) == 1:
         return ""
     if leaders.nunique() == 1:
-        return f"All {len(leaders)} models rank {results.called(leaders.iloc[0])} first."
-    camps = [
-        f"{results.called(feature)} for {labels(models.index)}"
+        return f"All {len(leaders)} models rank {results.variable_name(leaders.iloc[0])} first."
+    clauses = [
+        f"{results.variable_name(feature)} for {model_labels(models.index)}"
         for feature, models in leaders.groupby(leaders, sort=False)
     ]
-    return f"The models differ on the leading input: {'; '.join(camps)}."
+    return f"The models differ on the leading input: {'; '.join(clauses)}."
 
 
 def methods(results: Results) -> str:
-    line = results.line("shap_settings")
-    how = "exact" if line["method"] == "exact" else f"sampled ({line['method']})"
-    capped = f" It is measured among the {MAX_PAIRED_INPUTS} inputs with the largest effect."
-    return (
+    settings = results.first_row("shap_settings")
+    how = "exact" if settings["method"] == "exact" else f"sampled ({settings['method']})"
+    text = (
         f"SHAP values are interventional and {how}, computed with the shap library for the "
         f"original inputs. Test rows, topped up to {FEWEST_CASES} with training rows where they "
         "are fewer, are explained against seeded training rows from across the range of "
@@ -108,4 +123,7 @@ def methods(results: Results) -> str:
         "the tuned-ensembles split; other models are those of the residual-fusion split. An ICE "
         "curve varies one input of one training row over the tested range. Interaction is the "
         "RMS second difference when two inputs of a row take another row's values."
-    ) + capped * (len(results.study.inputs) > MAX_PAIRED_INPUTS)
+    )
+    if len(results.study.inputs) > MAX_PAIRED_INPUTS:
+        text += f" It is measured among the {MAX_PAIRED_INPUTS} inputs with the largest effect."
+    return text

@@ -1,4 +1,4 @@
-"""Findings about the tuned tree ensembles."""
+"""Sentences about the tuned tree ensembles."""
 
 import pandas as pd
 
@@ -6,81 +6,84 @@ from betonflow.models.catalog import LEARNERS, tuned
 from betonflow.models.trees.search import FOLDS
 from betonflow.reading.text import counted
 from betonflow.reports.results import Results
-from betonflow.reports.wording import fixed, label, number, percent, series
+from betonflow.reports.wording import fixed, join_with_and, model_label, number, percent
 
 
-def best(results: Results) -> str:
+def best_model(results: Results) -> str:
+    """Name the model with the lowest test RMSE, and give its training RMSE too."""
     test = results.read("hybrids", part="test")
-    line = test.loc[test["rmse"].idxmin()]
-    train = results.line("hybrids", part="train", model=line["model"])
+    lowest = test.loc[test["rmse"].idxmin()]
+    train = results.first_row("hybrids", part="train", model=lowest["model"])
     return (
-        f"On this one split, {label(line['model'])} has the lowest test RMSE: "
-        f"{results.amount(line['rmse'])} (R² {fixed(line['r2'], 3)}), against "
+        f"On this one split, {model_label(lowest['model'])} has the lowest test RMSE: "
+        f"{results.amount(lowest['rmse'])} (R² {fixed(lowest['r2'], 3)}), against "
         f"{results.amount(train['rmse'])} on its training rows."
     )
 
 
 def tuning_gain(results: Results) -> list[str]:
+    """Compare each learner's test RMSE before and after tuning by GO and NG."""
     rmse = results.read("hybrids", part="test").set_index("model")["rmse"]
     sentences = []
     for learner in LEARNERS:
-        found = rmse[[tuned(learner, "go"), tuned(learner, "ng")]]
-        beaten = int((found < rmse[learner]).sum())
-        outcome = ["Neither search improves", "One search improves", "Both searches improve"][
-            beaten
-        ]
+        tuned_rmse = rmse[[tuned(learner, "go"), tuned(learner, "ng")]]
+        improved = int((tuned_rmse < rmse[learner]).sum())
+        outcomes = ["Neither search improves", "One search improves", "Both searches improve"]
+        outcome = outcomes[improved]
         sentences.append(
-            f"{label(learner)} scores {results.amount(rmse[learner])} untuned, "
-            f"{number(found.iloc[0])} after GO and {number(found.iloc[1])} after NG. "
+            f"{model_label(learner)} scores {results.amount(rmse[learner])} untuned, "
+            f"{number(tuned_rmse.iloc[0])} after GO and {number(tuned_rmse.iloc[1])} after NG. "
             f"{outcome} on the library's defaults."
         )
     return sentences
 
 
-def at_limits(results: Results) -> str:
-    lines = results.read("hyperparameters")
-    edge = lines[lines["value"] == lines["high"]]["parameter"].unique()
-    if len(edge) == 0:
+def range_limit_warning(results: Results) -> str:
+    """Name the hyperparameters for which a search ended at the top of its range, if any."""
+    table = results.read("hyperparameters")
+    at_top = table[table["value"] == table["high"]]["parameter"].unique()
+    if len(at_top) == 0:
         return ""
     return (
-        f"At least one search ended at the top of its range for {series(edge)}, so the paper's "
-        "ranges may hold the models back."
+        f"At least one search ended at the top of its range for {join_with_and(at_top)}, so the "
+        "paper's ranges may hold the models back."
     )
 
 
-def rec(results: Results) -> str:
+def rec_areas(results: Results) -> str:
+    """Give the range of the areas under the test rows' REC curves."""
     test = results.read("hybrids", part="test")
-    line = test.loc[test["rec_auc"].idxmax()]
+    largest = test.loc[test["rec_auc"].idxmax()]
     return (
         f"On the test rows the area runs from {fixed(test['rec_auc'].min(), 3)} to "
-        f"{fixed(line['rec_auc'], 3)}, which {label(line['model'])} reaches."
+        f"{fixed(largest['rec_auc'], 3)}, which {model_label(largest['model'])} reaches."
     )
 
 
 def searches(results: Results) -> list[str]:
+    """Give each search's number of fits, its gap to the optimum if known, and its test RMSE."""
     sentences = []
-    for _, line in results.read("search_summary").iterrows():
-        reached = (
-            (
-                f" ends {fixed(100 * line['gap'], 1)}% above the true optimum, which it finds with "
-                f"{percent(line['share_optimal'])} of the seeds, and"
+    for _, row in results.read("search_summary").iterrows():
+        gap_text = ""
+        if pd.notna(row["gap"]):
+            gap_text = (
+                f" ends {fixed(100 * row['gap'], 1)}% above the true optimum, which it finds with "
+                f"{percent(row['share_optimal'])} of the seeds, and"
             )
-            if pd.notna(line["gap"])
-            else ""
-        )
         sentences.append(
-            f"In {round(line['fits']):,} fits, {label(line['model'])}{reached} chooses a model "
-            f"with a test RMSE of {results.amount(line['rmse'])}."
+            f"In {round(row['fits']):,} fits, {model_label(row['model'])}{gap_text} chooses a "
+            f"model with a test RMSE of {results.amount(row['rmse'])}."
         )
     return sentences
 
 
 def cost(results: Results) -> str:
-    lines = results.read("cost").sort_values("seconds")
-    fast, slow = lines.iloc[0], lines.iloc[-1]
+    """Name the models with the least and the most CPU time."""
+    table = results.read("cost").sort_values("seconds")
+    fast, slow = table.iloc[0], table.iloc[-1]
     return (
-        f"{label(fast['model'])} is the cheapest, at {number(fast['seconds'], 2)} s, and "
-        f"{label(slow['model'])} the dearest, at {number(slow['seconds'], 2)} s."
+        f"{model_label(fast['model'])} is the cheapest, at {number(fast['seconds'], 2)} s, and "
+        f"{model_label(slow['model'])} the dearest, at {number(slow['seconds'], 2)} s."
     )
 
 

@@ -1,4 +1,4 @@
-"""Tables 2 and 3 of the bond paper, its REC curves and its run times."""
+"""Tables of the tuned ensembles: the bond paper's Tables 2 to 4, REC curves and CPU times."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from betonflow.analyses.verdicts import is_papers_data, select
+from betonflow.analyses.verdicts import is_papers_data, select_rows
 from betonflow.config.published import Published
 from betonflow.evaluation.metrics import RELATIVE, rec_auc, rec_curve, scores
-from betonflow.reports.notes import note, table_with_notes
+from betonflow.reports.notes import merge_notes, table_with_notes
 from betonflow.training.records import Fit, TuningRun
 
 SCORES = ["r2", "rmse", "mae", "wi", "rsr"]
@@ -20,26 +20,26 @@ def _errors(rows: pd.DataFrame) -> np.ndarray:
     return (rows["predicted"] - rows["measured"]).to_numpy()
 
 
-def _cap(fit: Fit) -> float:
-    """The largest tolerance of every REC curve: the target's SD over all rows."""
+def _max_tolerance(fit: Fit) -> float:
+    """Return the tolerance at which every REC curve ends: the target's SD over all rows."""
     return float(fit.predictions.drop_duplicates("id")["measured"].std())
 
 
 def _scores(fit: Fit, rows: pd.DataFrame) -> dict[str, Any]:
     measured, predicted = rows[["measured", "predicted"]].to_numpy().T
-    found = scores(measured, predicted, SCORES)
     return (
-        found
-        | {"rec_auc": rec_auc(measured, predicted, _cap(fit))}
+        scores(measured, predicted, SCORES)
+        | {"rec_auc": rec_auc(measured, predicted, _max_tolerance(fit))}
         | scores(measured, predicted, RELATIVE)
     )
 
 
 def part_scores(fits: Sequence[Fit]) -> pd.DataFrame:
+    """Return each model's scores on the training rows, in cross-validation and on the test rows."""
     return table_with_notes(
         [
             {"model": fit.model, "part": part, **_scores(fit, fit.part(part))}
-            | {"note": note(fit.notes)}
+            | {"note": merge_notes(fit.notes)}
             for fit in fits
             for part in PARTS
         ]
@@ -47,6 +47,7 @@ def part_scores(fits: Sequence[Fit]) -> pd.DataFrame:
 
 
 def fold_scores(fits: Sequence[Fit]) -> pd.DataFrame:
+    """Return each model's scores on each cross-validation fold of the training rows."""
     return pd.DataFrame(
         {"model": fit.model, "fold": fold, **_scores(fit, rows)}
         for fit in fits
@@ -55,7 +56,8 @@ def fold_scores(fits: Sequence[Fit]) -> pd.DataFrame:
 
 
 def rec_curves(fits: Sequence[Fit]) -> pd.DataFrame:
-    tolerances = np.linspace(0, _cap(fits[0]), 201)
+    """Return the share of rows whose absolute error is within each tolerance."""
+    tolerances = np.linspace(0, _max_tolerance(fits[0]), 201)
     return pd.concat(
         pd.DataFrame(
             {"model": fit.model, "part": part, "tolerance": tolerances}
@@ -67,6 +69,7 @@ def rec_curves(fits: Sequence[Fit]) -> pd.DataFrame:
 
 
 def hyperparameters(runs: Sequence[TuningRun]) -> pd.DataFrame:
+    """Return the range that each search explored and the value it chose, by hyperparameter."""
     return pd.DataFrame(
         {"model": run.tuner, "parameter": name, "low": low, "high": high, "step": step}
         | {"value": run.tuning.parameters[name]}
@@ -76,26 +79,29 @@ def hyperparameters(runs: Sequence[TuningRun]) -> pd.DataFrame:
 
 
 def cost(fits: Sequence[Fit], runs: Sequence[TuningRun]) -> pd.DataFrame:
-    """CPU seconds of the search and the final fit."""
+    """Return each model's CPU seconds, for its search and final fit, beside its test scores."""
     searches = {run.tuner: run for run in runs}
-    lines = []
+    records = []
     for fit in fits:
-        run, test = searches.get(fit.model), fit.part("test")
-        lines.append(
+        run = searches.get(fit.model)
+        test = fit.part("test")
+        records.append(
             {"model": fit.model, "seconds": fit.seconds + (run.seconds if run else 0)}
             | {"evaluations": run.tuning.evaluations if run else 0}
             | {"fits": run.tuning.fits if run else 0}
             | scores(test["measured"], test["predicted"])
         )
-    return pd.DataFrame(lines)
+    return pd.DataFrame(records)
 
 
 def earlier_studies(
     paper: Published, hybrids: pd.DataFrame, data_match: pd.DataFrame, model: str
 ) -> pd.DataFrame:
-    """Table 4 of the bond paper, with our run of its model as the last line."""
-    ours = select(hybrids, {"model": model, "part": "test"}).iloc[0]
-    same = is_papers_data(data_match)
-    line = {"study": "This run", "method": model, "r2": ours["r2"], "rmse": ours["rmse"]}
-    line["note"] = "Our own test rows." if same else "Not comparable: the data are not the paper's."
-    return pd.DataFrame([*map(dict, paper.earlier_studies), line])
+    """Return Table 4 of the bond paper, with our result for its model as the last row."""
+    ours = select_rows(hybrids, {"model": model, "part": "test"}).iloc[0]
+    same_data = is_papers_data(data_match)
+    record = {"study": "This run", "method": model, "r2": ours["r2"], "rmse": ours["rmse"]}
+    record["note"] = (
+        "Our own test rows." if same_data else "Not comparable: the data are not the paper's."
+    )
+    return pd.DataFrame([*map(dict, paper.earlier_studies), record])

@@ -1,22 +1,24 @@
-"""Findings about the papers' numbers and claims."""
+"""Sentences about the papers' numbers and claims."""
 
 import pandas as pd
 
 from betonflow.analyses.verdicts import AGREES_WITHIN, DIFFERS_BEYOND
 from betonflow.data.splits import PROTOCOL_NAMES
 from betonflow.reports.results import Results
-from betonflow.reports.wording import on, series
+from betonflow.reports.wording import join_with_and, on_protocol
 
 _OUTCOMES = {"holds": "holds", "fails": "fails", "inconclusive": "is inconclusive"}
 
 
 def claims(results: Results) -> list[str]:
-    sentences, untested = [], []
-    for claim, lines in results.read("claims").groupby("claim", sort=False):
+    """Say on which evidence each claim holds, fails or is inconclusive."""
+    sentences = []
+    untested = []
+    for claim, rows in results.read("claims").groupby("claim", sort=False):
         clauses = [
-            f"{phrase} {series(map(_where, evidence))}"
+            f"{phrase} {join_with_and(map(_evidence_phrase, evidence))}"
             for verdict, phrase in _OUTCOMES.items()
-            if len(evidence := lines[lines["verdict"] == verdict]["evidence"])
+            if len(evidence := rows[rows["verdict"] == verdict]["evidence"])
         ]
         if clauses:
             sentences.append(f"“{claim}” {'; it '.join(clauses)}.")
@@ -24,37 +26,38 @@ def claims(results: Results) -> list[str]:
             untested.append(f"“{claim}”")
     if untested:
         sentences.append(
-            f"Not tested, because one seed cannot rule out chance: {series(untested)}."
+            f"Not tested, because one seed cannot rule out chance: {join_with_and(untested)}."
         )
     return sentences or ["This study builds none of the analyses that test a claim."]
 
 
-def _where(evidence: str) -> str:
-    return (
-        on(evidence)
-        if evidence in PROTOCOL_NAMES
-        else "on {} ({})".format(*evidence.rsplit(", ", 1))
-    )
+def _evidence_phrase(evidence: str) -> str:
+    """Turn an entry of the `evidence` column into a phrase such as "on new mixes"."""
+    if evidence in PROTOCOL_NAMES:
+        return on_protocol(evidence)
+    scored_on, seeds = evidence.rsplit(", ", 1)
+    return f"on {scored_on} ({seeds})"
 
 
-def result_lines(results: Results) -> pd.DataFrame:
-    """The published results: neither the description of the data nor the claims."""
-    lines = results.read("published").iloc[len(results.read("data_match")) :]
-    return lines.dropna(subset="published")
+def published_results(results: Results) -> pd.DataFrame:
+    """Return the comparison's rows for published results, without data statistics or claims."""
+    rows = results.read("published").iloc[len(results.read("data_match")) :]
+    return rows.dropna(subset="published")
 
 
-def by_source(results: Results) -> list[tuple[str, pd.DataFrame]]:
-    """Those results by the paper's table or figure that they are in."""
-    lines = result_lines(results)
-    return list(lines.groupby(lines["quantity"].str.extract(r"^([^,:]*)")[0], sort=False))
+def results_by_table(results: Results) -> list[tuple[str, pd.DataFrame]]:
+    """Group the published results by the paper's table or figure that they come from."""
+    rows = published_results(results)
+    return list(rows.groupby(rows["quantity"].str.extract(r"^([^,:]*)")[0], sort=False))
 
 
-def tally(results: Results) -> str:
-    counts = result_lines(results)["verdict"].value_counts()
+def verdict_counts(results: Results) -> str:
+    """Say how many of the published results got each verdict."""
+    counts = published_results(results)["verdict"].value_counts()
     order = [v for v in ("agrees", "inconclusive", "differs", "not tested") if v in counts]
     if not order:
         return ""
-    verdicts = series(f"“{verdict}” for {counts[verdict]}" for verdict in order)
+    verdicts = join_with_and(f"“{verdict}” for {counts[verdict]}" for verdict in order)
     return (
         f"Of the {counts.sum()} results in “{results.manifest.paper}”, the verdict is "
         f"{verdicts}. Read each beside its SD: where that is large, much agrees."
@@ -75,17 +78,17 @@ TERMS = (
 
 
 def methods(results: Results) -> str:
-    claims = (
+    about_claims = (
         "A claim holds, or fails, when the 95% interval of the paired difference in RMSE lies "
         "wholly below, or above, zero; otherwise it is inconclusive, and with one seed it is not "
         "tested. The intervals allow for the rows that repeated splits share, for the draw of a "
         "search's test rows, and for whole mixes or sources erring together."
     )
-    numbers = (
+    about_numbers = (
         f" A published number agrees when ours is within {AGREES_WITHIN} of our standard "
         f"deviations over seeds or folds, and differs beyond {DIFFERS_BEYOND}. In between, or with "
         "only two repeats, it is inconclusive; without repeats it is not tested. One seed far from "
         "all others does not count towards that deviation. A published SD is judged by its ratio "
         "to ours. Published numbers feed no computation."
     )
-    return claims + numbers * results.has("published")
+    return about_claims + about_numbers if results.has_table("published") else about_claims

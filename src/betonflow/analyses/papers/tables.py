@@ -1,9 +1,9 @@
-"""The papers' numbers beside ours, and their claims tested on paired errors."""
+"""Tables that compare the papers' numbers with ours and test the papers' claims."""
 
 import pandas as pd
 
 from betonflow.analyses.hybrids.searches import RIVALS
-from betonflow.analyses.verdicts import COLUMNS, compare, is_papers_data, select
+from betonflow.analyses.verdicts import COLUMNS, compare, is_papers_data, select_rows
 from betonflow.config.published import Published
 from betonflow.models.catalog import LEARNERS, tuned
 from betonflow.reading.text import counted
@@ -16,13 +16,14 @@ def comparison(
     departure: str = "",
     **tables: pd.DataFrame,
 ) -> pd.DataFrame:
-    """The data's statistics, then the results that `tables` hold, then the papers' claims.
+    """Return the verdicts on the paper's data statistics, its results and its claims, in order.
 
-    `departure` says how the run's protocol is not the paper's; its results are then not judged.
+    Only results that have a counterpart in `tables` are listed. They are marked "not tested" if the
+    data are not the paper's, or if `departure` describes how the run departs from its protocol.
     """
     blocks = [block for block in paper.results if block.table in tables]
-    lines = [line for block in blocks for line in compare(block, tables)]
-    results = pd.DataFrame(lines, columns=COLUMNS)
+    records = [record for block in blocks for record in compare(block, tables)]
+    results = pd.DataFrame(records, columns=COLUMNS)
     if reason := (departure if is_papers_data(data_match) else "The data are not the paper's."):
         results = results.assign(
             verdict="not tested", note=(f"{reason} " + results["note"]).str.strip()
@@ -36,18 +37,18 @@ def comparison(
 
 
 # (claim, the model said to be better, the other)
-_ON_SEEDS = [
+_SEED_CLAIMS = [
     ("Residual fusion beats the LSSVM", "fusion", "de_lssvm"),
     ("Two residual learners beat three", "fusion", "lssvm_three_learners"),
 ]
-_ON_SEARCHES = [
+_SEARCH_CLAIMS = [
     (f"NG beats {rival} for {label}", tuned(learner, "ng"), tuned(learner, search))
     for learner, label in LEARNERS.items()
     for search, rival in RIVALS.items()
 ]
-_PARTS = {"search": "the search's own score", "test": "the test rows"}
-_ON_FOLDS = [
-    *_ON_SEEDS,
+_PART_NAMES = {"search": "the search's own score", "test": "the test rows"}
+_VALIDATION_CLAIMS = [
+    *_SEED_CLAIMS,
     ("NG, on the validation's budget, beats untuned CatBoost", "catboost_ng", "catboost"),
 ]
 _VERDICTS = {"better": "holds", "worse": "fails"}
@@ -59,22 +60,31 @@ def claims(
     searches: pd.DataFrame | None = None,
     pairs: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
-    """From three tables of pairs. A difference is the claimed winner's RMSE minus the other's."""
+    """Return a verdict on each claim from each available table of paired differences.
+
+    `by_seed` comes from the ablation, `searches` from the repeated searches, and `pairs` from the
+    validation. A difference is the claimed winner's RMSE minus the other model's.
+    """
+    # Each entry is a table, the claims that it tests, and a function that describes its evidence.
     evidence = (
-        (by_seed, _ON_SEEDS, lambda line: f"the test rows, {counted(line['seeds'], 'split seed')}"),
+        (
+            by_seed,
+            _SEED_CLAIMS,
+            lambda row: f"the test rows, {counted(row['seeds'], 'split seed')}",
+        ),
         (
             searches,
-            _ON_SEARCHES,
-            lambda line: f"{_PARTS[line['part']]}, {counted(line['seeds'], 'search seed')}",
+            _SEARCH_CLAIMS,
+            lambda row: f"{_PART_NAMES[row['part']]}, {counted(row['seeds'], 'search seed')}",
         ),
-        (pairs, _ON_FOLDS, lambda line: line["protocol"]),
+        (pairs, _VALIDATION_CLAIMS, lambda row: row["protocol"]),
     )
-    lines = [
-        {"claim": claim, "evidence": words(line), **line}
-        for table, tested, words in evidence
-        if table is not None
-        for claim, model, other in tested
-        for line in select(table, {"model": model, "other": other}).to_dict("records")
-    ]
-    table = pd.DataFrame(lines, columns=_COLUMNS)
+    records = []
+    for table, tested_claims, describe in evidence:
+        if table is None:
+            continue
+        for claim, model, other in tested_claims:
+            for row in select_rows(table, {"model": model, "other": other}).to_dict("records"):
+                records.append({"claim": claim, "evidence": describe(row), **row})
+    table = pd.DataFrame(records, columns=_COLUMNS)
     return table.assign(verdict=table["verdict"].replace(_VERDICTS))

@@ -1,4 +1,4 @@
-"""The answer, in plain words."""
+"""The sentences of the summary page, in plain words."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -8,89 +8,104 @@ import pandas as pd
 from betonflow.analyses.validation import findings as validation
 from betonflow.models.catalog import model_info
 from betonflow.reports.results import Results
-from betonflow.reports.wording import amount, fixed, label, labels, on, percent
+from betonflow.reports.wording import amount, fixed, model_label, model_labels, on_protocol, percent
 
-_AS_WIDE = 0.9
+# A model is of no use if its intervals are this wide, relative to the spread of the data.
+_USELESS_WIDTH_RATIO = 0.9
 
 
 def recommended(results: Results) -> str:
-    """The first saved model, unless another saved one is surely more accurate."""
+    """Return the first saved model, unless another saved one is significantly more accurate."""
     first, *others = results.study.save
-    return next((model for model in _surely_better(results, first) if model in others), first)
+    return next(
+        (model for model in _significantly_better(results, first) if model in others), first
+    )
 
 
-def _sure(pairs: pd.DataFrame) -> pd.DataFrame:
-    """Those whose first model is better, allowing for the number of pairs."""
+def _significant_wins(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Return the pairs whose first model has a significantly lower RMSE, by Holm's p-value."""
     return pairs[(pairs["difference"] < 0) & (pairs["p_holm"] < 0.05)]
 
 
-def _surely_better(results: Results, model: str) -> list[str]:
-    """The most accurate first."""
-    if not results.has("validation_pairs"):
+def _significantly_better(results: Results, model: str) -> list[str]:
+    """Return the models that are significantly more accurate than `model`, the best first."""
+    if not results.has_table("validation_pairs"):
         return []
     protocol = validation.headline_protocol(results)
     pairs = results.read("validation_pairs", protocol=protocol, other=model)
-    return _sure(pairs).sort_values("difference")["model"].tolist()
+    return _significant_wins(pairs).sort_values("difference")["model"].tolist()
 
 
-def choice(results: Results) -> str:
+def recommendation(results: Results) -> str:
+    """Say which saved model to use, or why not to rely on it, and how it compares with others."""
     model = recommended(results)
-    line, saved = results.line("headline", model=model), f"models/{model}.zip"
-    if line["r2"] > 0 and line["width"] >= _AS_WIDE * line["data_width"]:
+    headline = results.first_row("headline", model=model)
+    saved = f"models/{model}.zip"
+    if headline["r2"] > 0 and headline["width"] >= _USELESS_WIDTH_RATIO * headline["data_width"]:
         text = (
-            f"{label(model)} is saved as {saved}, but is of no use "
-            f"{on(line['interval_protocol'])}: there its intervals are "
-            f"{results.amount(line['width'])} wide, and {percent(line['level'])} of all the tests "
-            f"lie within {results.amount(line['data_width'])}."
+            f"{model_label(model)} is saved as {saved}, but is of no use "
+            f"{on_protocol(headline['interval_protocol'])}: there its intervals are "
+            f"{results.amount(headline['width'])} wide, and {percent(headline['level'])} of all "
+            f"the tests lie within {results.amount(headline['data_width'])}."
         )
-        if line["interval_protocol"] == "new_sources" and model == "blend":
+        if headline["interval_protocol"] == "new_sources" and model == "blend":
             text += " For another laboratory, adapt it with a few of its own tests first."
-    elif line["r2"] > 0:
-        text = f"Use {label(model)}, saved as {saved}."
+    elif headline["r2"] > 0:
+        text = f"Use {model_label(model)}, saved as {saved}."
     else:
         text = (
-            f"{label(model)} is saved as {saved}, but do not rely on it {on(line['protocol'])}: "
-            "there it does no better than the mean of the data."
+            f"{model_label(model)} is saved as {saved}, but do not rely on it "
+            f"{on_protocol(headline['protocol'])}: there it does no better than the mean of the "
+            "data."
         )
-    if results.has("validation_pairs"):
-        text += f" {_standing(results, model)}"
-    for better in [name for name in _surely_better(results, model) if model_info(name).savable][:1]:
-        text += f" To save {label(better)} too, add {better} to the study's “save” key."
+    if results.has_table("validation_pairs"):
+        text += f" {_comparison_with_others(results, model)}"
+    savable = [name for name in _significantly_better(results, model) if model_info(name).savable]
+    if savable:
+        text += (
+            f" To save {model_label(savable[0])} too, add {savable[0]} to the study's “save” key."
+        )
     return text.strip()
 
 
-def _standing(results: Results, model: str) -> str:
+def _comparison_with_others(results: Results, model: str) -> str:
+    """Say how many of the other models this one beats significantly, and which beat it."""
     protocol = validation.headline_protocol(results)
     pairs = results.read("validation_pairs", protocol=protocol, model=model)
     if not len(pairs):
         return ""
-    better = _surely_better(results, model)
-    rest = f"{labels(better)} did better" if better else "none did surely better"
+    better = _significantly_better(results, model)
+    rest = f"{model_labels(better)} did better" if better else "none did surely better"
     return (
-        f"{on(protocol).capitalize()} it is surely more accurate than "
-        f"{len(_sure(pairs))} of the {len(pairs)} other models tried, and {rest}."
+        f"{on_protocol(protocol).capitalize()} it is surely more accurate than "
+        f"{len(_significant_wins(pairs))} of the {len(pairs)} other models tried, and {rest}."
     )
 
 
-def accuracy(model: str, line: Mapping[str, Any], unit: str) -> str:
-    """`line` is the model's in the headline table, or the accuracy on its card."""
-    unseen = "papers or laboratories" if line["protocol"] == "new_sources" else "mixes"
-    r2 = "" if pd.isna(line["r2"]) else f", R² {fixed(line['r2'], 2)}"
-    named = ""
-    if pd.notna(age := line.get("named_age")):
-        named = f" At {age:g} days alone, the RMSE is {amount(line['named_rmse'], unit)}."
+def accuracy(model: str, scores: Mapping[str, Any], unit: str) -> str:
+    """Describe a model's held-out error and its prediction intervals.
+
+    `scores` is the model's row of the headline table, or the accuracy stored on its model card.
+    """
+    unseen = "papers or laboratories" if scores["protocol"] == "new_sources" else "mixes"
+    r2 = "" if pd.isna(scores["r2"]) else f", R² {fixed(scores['r2'], 2)}"
+    at_named_age = ""
+    if pd.notna(age := scores.get("named_age")):
+        at_named_age = f" At {age:g} days alone, the RMSE is {amount(scores['named_rmse'], unit)}."
     return (
-        f"On {unseen} that it never saw, {label(model)} is off by {amount(line['mae'], unit)} on "
-        f"average (RMSE {amount(line['rmse'], unit)}{r2}).{named} "
-        + validation.intervals(line, unit)
+        f"On {unseen} that it never saw, {model_label(model)} is off by "
+        f"{amount(scores['mae'], unit)} on average (RMSE "
+        f"{amount(scores['rmse'], unit)}{r2}).{at_named_age} " + validation.intervals(scores, unit)
     )
 
 
 def cautions(results: Results) -> list[str]:
+    """List the warnings that apply to the recommended model. Some entries may be empty."""
     model = recommended(results)
-    line, counts = results.line("headline", model=model), results.line("overview")
+    headline = results.first_row("headline", model=model)
+    counts = results.first_row("overview")
     sentences = []
-    if line["protocol"] != "new_sources":
+    if headline["protocol"] != "new_sources":
         reason = (
             "has too few sources to hold any out" if results.study.source else "names no source"
         )
@@ -98,22 +113,28 @@ def cautions(results: Results) -> list[str]:
             f"The study {reason}, so the error for another laboratory's materials is unknown, "
             "and may be much larger."
         )
-    if line["interval_protocol"] != line["protocol"]:
+    if headline["interval_protocol"] != headline["protocol"]:
         sentences.append(
             f"{int(counts['sources'])} sources are too few to calibrate on, so the intervals hold "
             "for new mixes from these sources, and may be too narrow for another."
         )
-    if pd.notna(line["coverage"]) and line["coverage"] < line["level"] - 0.03:
+    if pd.notna(headline["coverage"]) and headline["coverage"] < headline["level"] - 0.03:
         sentences.append(
-            f"The intervals covered only {percent(line['coverage'])} of held-out rows."
+            f"The intervals covered only {percent(headline['coverage'])} of held-out rows."
         )
-    if line["interval_protocol"] == "new_sources" and line["coverage"] > line["level"] + 0.05:
+    if (
+        headline["interval_protocol"] == "new_sources"
+        and headline["coverage"] > headline["level"] + 0.05
+    ):
         sentences.append(
             "The intervals are wider than they need be, which is the price of calibrating on few "
             "sources."
         )
-    if results.has("validation"):
-        sentences += [validation.flags(results, model), *validation.implausible(results, [model])]
+    if results.has_table("validation"):
+        sentences += [
+            validation.flagged_errors(results, model),
+            *validation.implausible_predictions(results, [model]),
+        ]
     return sentences
 
 

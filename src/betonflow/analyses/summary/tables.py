@@ -1,4 +1,4 @@
-"""What the saved models say of themselves."""
+"""The headline table of the saved models."""
 
 from collections.abc import Sequence
 
@@ -8,25 +8,29 @@ import pandas as pd
 from betonflow.config.study import Legend
 from betonflow.data.dataset import Dataset
 from betonflow.evaluation.held_out import assess
-from betonflow.reports.notes import note, table_with_notes
+from betonflow.reports.notes import merge_notes, table_with_notes
 from betonflow.training.records import Fit
 
 
 def headline(data: Dataset, fits: Sequence[Fit], level: float, legend: Legend) -> pd.DataFrame:
-    """What each saved model's file says of it."""
-    lines = []
+    """Return the held-out scores and interval coverage that are stored with each saved model.
+
+    `data_width` is the width of the central interval that holds the share `level` of all the
+    measurements, for comparison with the width of the prediction intervals.
+    """
+    records = []
     for model in dict.fromkeys(fit.model for fit in fits):
-        own = [fit for fit in fits if fit.model == model]
-        said = note(sentence for fit in own for sentence in fit.notes)
-        lines.append(
+        model_fits = [fit for fit in fits if fit.model == model]
+        notes = merge_notes(sentence for fit in model_fits for sentence in fit.notes)
+        records.append(
             {
                 "model": model,
-                **vars(assess(data, own, level, legend.named_age)),
+                **vars(assess(data, model_fits, level, legend.named_age)),
                 "level": level,
                 "data_width": np.ptp(np.quantile(data.y, [(1 - level) / 2, (1 + level) / 2])),
-                "note": said,
+                "note": notes,
             }
         )
-    table = table_with_notes(lines).drop(columns=["calibration", "known_calibration"])
+    table = table_with_notes(records).drop(columns=["calibration", "known_calibration"])
     optional = table.filter(regex="^(named|known)_")
     return table.drop(columns=optional.columns[optional.isna().all()])

@@ -1,4 +1,4 @@
-"""Accuracy and coverage under each protocol, and how surely the models differ."""
+"""Tables of accuracy and coverage under each protocol, and of the differences between models."""
 
 from collections.abc import Iterator, Sequence
 from itertools import permutations
@@ -15,16 +15,19 @@ from betonflow.evaluation.held_out import clusters, held_out, interval_scores
 from betonflow.evaluation.metrics import RELATIVE, scores
 from betonflow.predictor.model import load_model
 from betonflow.predictor.score import score_on
-from betonflow.reports.notes import note, table_with_notes
+from betonflow.reports.notes import merge_notes, table_with_notes
 from betonflow.training.records import Fit
 
 THIRDS = ["lowest", "middle", "highest"]
 
 
-def _resampled(
+def _bootstraps(
     data: Dataset, rows: pd.DataFrame, seed: int
 ) -> Iterator[tuple[str, list[str], ClusterBootstrap]]:
-    """Each protocol, its models, and their errors in the same resamples of groups."""
+    """Yield each protocol, its models, and a cluster bootstrap of their errors.
+
+    All models share the same resamples, so that their differences are paired.
+    """
     rows = rows.assign(error=rows["predicted"] - rows["measured"])
     for protocol, part in rows.groupby("protocol", sort=False):
         models = list(part["model"].unique())
@@ -34,32 +37,35 @@ def _resampled(
 
 
 def pooled_scores(data: Dataset, fits: Sequence[Fit], level: float, seed: int) -> pd.DataFrame:
-    rows, lines = held_out(data, fits, level), []
+    """Return each model's scores on the pooled held-out predictions of each protocol."""
+    rows = held_out(data, fits, level)
+    records = []
     parts = rows.groupby(["protocol", "model"])
-    for protocol, models, resampled in _resampled(data, rows, seed):
+    for protocol, models, bootstrap in _bootstraps(data, rows, seed):
         for position, model in enumerate(models):
             part = parts.get_group((protocol, model))
-            own = [fit for fit in fits if (fit.split.kind, fit.model) == (protocol, model)]
-            lines.append(
+            model_fits = [fit for fit in fits if (fit.split.kind, fit.model) == (protocol, model)]
+            records.append(
                 {"protocol": protocol, "model": model}
                 | scores(part["measured"], part["predicted"])
                 | interval_scores(part)
-                | dict(zip(("rmse_low", "rmse_high"), resampled.interval(position), strict=True))
+                | dict(zip(("rmse_low", "rmse_high"), bootstrap.interval(position), strict=True))
                 | scores(part["measured"], part["predicted"], RELATIVE)
-                | {"note": note(sentence for fit in own for sentence in fit.notes)}
+                | {"note": merge_notes(sentence for fit in model_fits for sentence in fit.notes)}
             )
-    return table_with_notes(lines)
+    return table_with_notes(records)
 
 
 def paired_differences(data: Dataset, fits: Sequence[Fit], level: float, seed: int) -> pd.DataFrame:
-    lines = [
-        {"protocol": protocol, "model": models[j], "other": models[k]} | resampled.difference(j, k)
-        for protocol, models, resampled in _resampled(data, held_out(data, fits, level), seed)
+    """Return the difference in RMSE, with a 95% interval, for every ordered pair of models."""
+    records = [
+        {"protocol": protocol, "model": models[j], "other": models[k]} | bootstrap.difference(j, k)
+        for protocol, models, bootstrap in _bootstraps(data, held_out(data, fits, level), seed)
         for j, k in permutations(range(len(models)), 2)
     ]
     columns = ["protocol", "model", "other", "difference", "spread", "low", "high", "verdict"]
-    table = pd.DataFrame(lines, columns=[*columns, "p"])
-    # Each pair stands twice.
+    table = pd.DataFrame(records, columns=[*columns, "p"])
+    # Each pair is listed in both directions, but must count only once in Holm's correction.
     once = table[table["model"] < table["other"]]
     once = once.assign(p_holm=once.groupby("protocol")["p"].transform(lambda p: holm(p.to_numpy())))
     both = pd.concat([once, once.rename(columns={"model": "other", "other": "model"})])
@@ -76,53 +82,69 @@ def fold_scores(fits: Sequence[Fit]) -> pd.DataFrame:
 
 
 def coverage_by_third(rows: pd.DataFrame) -> pd.DataFrame:
-    lines = []
+    """Return interval coverage and width for each third of the predictions, from low to high."""
+    records = []
     for (protocol, model), part in rows.groupby(["protocol", "model"], sort=False):
         order = np.array_split(np.argsort(part["predicted"].to_numpy(), kind="stable"), 3)
         for third, positions in zip(THIRDS, order, strict=True):
-            own = part.iloc[positions]
-            lines.append(
+            third_rows = part.iloc[positions]
+            records.append(
                 {"protocol": protocol, "model": model, "third": third}
-                | {"predicted_from": own["predicted"].min(), "predicted_to": own["predicted"].max()}
-                | interval_scores(own)
+                | {
+                    "predicted_from": third_rows["predicted"].min(),
+                    "predicted_to": third_rows["predicted"].max(),
+                }
+                | interval_scores(third_rows)
             )
-    return pd.DataFrame(lines)
+    return pd.DataFrame(records)
 
 
 FLAGS = ["not flagged", "outside a range", "far from every mix"]
 
 
 def applicability(data: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
-    """Held-out `rows` by the flag that they get from their own fold's training rows."""
+    """Return the errors of held-out rows, grouped by the applicability warning they would get.
+
+    Each row is checked against the training rows of its own fold.
+    """
     rows = rows[rows["protocol"] != "random_rows"].assign(flag="")
     for _, fold in rows.groupby(["protocol", "seed", "fold"]):
-        tested = np.isin(data.ids, fold["id"])
-        domain, X = ApplicabilityDomain.learn(data.take(~tested)), data.X[tested]
+        is_test = np.isin(data.ids, fold["id"])
+        domain = ApplicabilityDomain.learn(data.take(~is_test))
+        X = data.X[is_test]
         outside, far = domain.outside(X).any(axis=1), domain.far(domain.nearest(X)[0])
-        flags = pd.Series(np.select([outside, far], FLAGS[1:], FLAGS[0]), data.ids[tested])
+        flags = pd.Series(np.select([outside, far], FLAGS[1:], FLAGS[0]), data.ids[is_test])
         rows.loc[fold.index, "flag"] = fold["id"].map(flags)
-    sampled = len(np.unique(data.groups)) > MAX_MIXES
-    note = f"Distances are to a seeded sample of up to {MAX_MIXES:,} tested mixes." * sampled
-    lines = []
+    sample_note = ""
+    if len(np.unique(data.groups)) > MAX_MIXES:
+        sample_note = f"Distances are to a seeded sample of up to {MAX_MIXES:,} tested mixes."
+    records = []
     for (protocol, model), part in rows.groupby(["protocol", "model"], sort=False):
         for flag in FLAGS:
-            own = part[part["flag"] == flag]
-            errors = scores(own["measured"], own["predicted"], ["rmse", "mae"]) if len(own) else {}
-            lines.append(
-                {"protocol": protocol, "model": model, "flag": flag}
-                | {"rows": round(len(own) / part["seed"].nunique()), "share": len(own) / len(part)}
-                | {"rmse": np.nan, "mae": np.nan, **errors}
-                | {"coverage": interval_scores(own)["coverage"], "note": note}
+            flag_rows = part[part["flag"] == flag]
+            errors = (
+                scores(flag_rows["measured"], flag_rows["predicted"], ["rmse", "mae"])
+                if len(flag_rows)
+                else {}
             )
-    return table_with_notes(lines)
+            records.append(
+                {"protocol": protocol, "model": model, "flag": flag}
+                | {
+                    "rows": round(len(flag_rows) / part["seed"].nunique()),
+                    "share": len(flag_rows) / len(part),
+                }
+                | {"rmse": np.nan, "mae": np.nan, **errors}
+                | {"coverage": interval_scores(flag_rows)["coverage"], "note": sample_note}
+            )
+    return table_with_notes(records)
 
 
 def external(models: Sequence[Path], file: Path, layout: External) -> pd.DataFrame:
-    """Each saved model on further tests. Its first line has the verdict."""
+    """Score each saved model on an external file of tests. Its first row carries the remarks."""
     tables = []
     for model in map(load_model, models):
-        found = score_on(model, file, layout)
-        scored = found.scores.drop(columns="data", errors="ignore")
+        result = score_on(model, file, layout)
+        scored = result.scores.drop(columns="data", errors="ignore")
         scored.insert(0, "model", model.card.name)
-        tables.append(scored.assign(remarks=pd.Series([" ".join(found.remarks)])))
+        tables.append(scored.assign(remarks=pd.Series([" ".join(result.remarks)])))
     return pd.concat(tables)

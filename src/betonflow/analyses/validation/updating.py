@@ -1,4 +1,4 @@
-"""What a held-out blend gains from an early result, or from a new laboratory's first mixes."""
+"""Measuring how much the blend gains from an early-age result or a new laboratory's first mixes."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -16,15 +16,21 @@ from betonflow.models.law.formula import USUAL_DAYS
 from betonflow.predictor.early import Early, update
 from betonflow.training.records import Fit, FittedEstimator
 
-FEWEST_PAIRS, MOST_ROWS = 10, 400
-OWN_MIXES, DRAWS = (1, 2, 3, 5), 2
+MIN_PAIRS = 10
+MAX_ROWS = 400
+OWN_MIX_COUNTS = (1, 2, 3, 5)
+DRAWS_PER_SOURCE = 2
 _COLUMNS = ["given", "method", "measured", "predicted", "lower", "upper"]
 
 
 def updating(
     data: Dataset, fits: Sequence[Fit], blends: Sequence[FittedEstimator], level: float
 ) -> pd.DataFrame:
-    """`blends` are the estimators of `fits`. A table that allows neither trial gives no lines."""
+    """Return the held-out RMSE and coverage before and after updating the blend.
+
+    `blends` are the estimators of `fits`. The table is empty if the data allow neither kind of
+    trial.
+    """
     parts: list[pd.DataFrame] = []
     for fit, blend in zip(fits, blends, strict=True):
         held_out = np.isin(data.ids, fit.part("test")["id"])
@@ -35,35 +41,44 @@ def updating(
 
 
 def summarise(parts: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Pool the trials, and return the RMSE and coverage of each method in each scenario."""
     rows = pd.concat(parts or [pd.DataFrame()]).reindex(columns=_COLUMNS)
-    lines = [
+    records = [
         (
             *key,
-            len(own),
-            scores(own["measured"], own["predicted"])["rmse"],
-            interval_scores(own)["coverage"],
+            len(trial_rows),
+            scores(trial_rows["measured"], trial_rows["predicted"])["rmse"],
+            interval_scores(trial_rows)["coverage"],
         )
-        for key, own in rows.groupby(["given", "method"], sort=False)
+        for key, trial_rows in rows.groupby(["given", "method"], sort=False)
     ]
-    table = pd.DataFrame(lines, columns=["given", "method", "tests", "rmse", "coverage"])
+    table = pd.DataFrame(records, columns=["given", "method", "tests", "rmse", "coverage"])
     return table.sort_values("given", kind="stable")
 
 
 def paired_ages(data: Dataset) -> tuple[float, float] | None:
-    """The usual age, and the latest well-tested one that is at most a quarter of it."""
+    """Return the early and the late age for the early-result trial, or None if there are none.
+
+    The late age is 28 days or, if that has few tests, the most tested age. The early age is the
+    latest one, up to a quarter of the late age, at which enough of the same mixes were tested.
+    """
     if data.schema.age is None:
         return None
     tests = pd.DataFrame({"group": data.groups, "age": data.X[:, data.schema.age]}).dropna()
-    counts, usual = tests["age"].value_counts(), USUAL_DAYS / data.schema.age_unit
-    late = usual if counts.get(usual, 0) >= FEWEST_PAIRS else counts.idxmax()
+    counts = tests["age"].value_counts()
+    standard_age = USUAL_DAYS / data.schema.age_unit
+    late = standard_age if counts.get(standard_age, 0) >= MIN_PAIRS else counts.idxmax()
     paired = tests[tests["group"].isin(tests["group"][tests["age"] == late])].drop_duplicates()
     counts = paired["age"][paired["age"].between(1e-9, late / 4)].value_counts()
-    enough = counts[counts >= max(FEWEST_PAIRS, counts.max() / 2)]
+    enough = counts[counts >= max(MIN_PAIRS, counts.max() / 2)]
     return (float(enough.index.max()), float(late)) if len(enough) else None
 
 
-def _pairs(data: Dataset, ages: tuple[float, float]) -> np.ndarray:
-    """The positions of each early test and of its mix's late one. Replicates pair off in order."""
+def _early_late_pairs(data: Dataset, ages: tuple[float, float]) -> np.ndarray:
+    """Return the row positions of each early test and of the late test of the same mix.
+
+    Replicates are paired in the order of their rows.
+    """
     sides = []
     for age in ages:
         at = np.flatnonzero(data.X[:, data.schema.age] == age)
@@ -75,29 +90,34 @@ def _pairs(data: Dataset, ages: tuple[float, float]) -> np.ndarray:
 def early_trials(
     data: Dataset, held_out: np.ndarray, blend: Blend, calibration: Calibration | None
 ) -> Iterator[pd.DataFrame]:
-    """The ratio and the line are learned from the blend's own training rows."""
+    """Yield predictions of the held-out late tests by four methods, one table for each.
+
+    The methods are the blend alone, a fixed ratio to the early result, a linear regression on it,
+    and the blend updated with it. The ratio and the regression use only the blend's training rows.
+    """
     if not (ages := paired_ages(data)):
         return
-    pairs = _pairs(data, ages)
-    taught, (first, late) = (
-        data.y[pairs[~held_out[pairs[:, 0]]]],
-        pairs[held_out[pairs[:, 0]]][:MOST_ROWS].T,
-    )
-    if not (len(late) and len(np.unique(taught[:, 0])) > 2):
+    pairs = _early_late_pairs(data, ages)
+    is_held_out = held_out[pairs[:, 0]]
+    train_early, train_late = data.y[pairs[~is_held_out]].T
+    early_rows, late_rows = pairs[is_held_out][:MAX_ROWS].T
+    if not (len(late_rows) and len(np.unique(train_early)) > 2):
         return
-    X, early = data.X[late], Early(np.array(ages[:1]), data.y[first, None])
-    found = update(blend, X, None, early, calibration.unit if calibration else 1)
+    X = data.X[late_rows]
+    early_y = data.y[early_rows]
+    early = Early(np.array(ages[:1]), early_y[:, None])
+    updated = update(blend, X, None, early, calibration.unit if calibration else 1)
     methods = {
-        "Mix alone": _forecast(*blend.forecast(X), calibration),
-        "Usual ratio": {"predicted": data.y[first] * taught[:, 1].sum() / taught[:, 0].sum()},
-        "Straight line": {
-            "predicted": np.polyval(np.polyfit(taught[:, 0], taught[:, 1], 1), data.y[first])
-        },
-        "Updated": _forecast(found.predicted, found.spread, calibration),
+        "Mix alone": _with_interval(*blend.forecast(X), calibration),
+        "Usual ratio": {"predicted": early_y * train_late.sum() / train_early.sum()},
+        "Straight line": {"predicted": np.polyval(np.polyfit(train_early, train_late, 1), early_y)},
+        "Updated": _with_interval(updated.predicted, updated.spread, calibration),
     }
     given = f"A result at age {ages[0]:g}, for age {ages[1]:g}"
     for method, columns in methods.items():
-        yield pd.DataFrame({"given": given, "method": method, "measured": data.y[late]} | columns)
+        yield pd.DataFrame(
+            {"given": given, "method": method, "measured": data.y[late_rows]} | columns
+        )
 
 
 def laboratory_trials(
@@ -106,39 +126,47 @@ def laboratory_trials(
     blend: Blend,
     seed: int,
     calibration: Calibration | None = None,
-    counts: Sequence[int] = OWN_MIXES,
+    counts: Sequence[int] = OWN_MIX_COUNTS,
 ) -> Iterator[pd.DataFrame]:
-    """A source gives its first mixes, in random order, and is scored on those it never gives."""
+    """Yield predictions for each held-out source after the blend is given a few of its mixes.
+
+    The source's mixes are shuffled, and the blend gets the first few, for each number in `counts`.
+    Every trial is scored on the same remaining mixes, which the blend never gets.
+    """
     assert data.sources is not None
     mixes = pd.Series(data.groups).groupby(data.sources).nunique()
     counts = [count for count in counts if (mixes > count).sum() >= 3]
     rng = np.random.default_rng(seed)
-    for source in np.unique(data.sources[held_out]).repeat(DRAWS):
+    for source in np.unique(data.sources[held_out]).repeat(DRAWS_PER_SOURCE):
         if not counts or mixes[source] <= counts[-1]:
             continue
-        own = data.take(data.sources == source)
-        place = rng.permutation(mixes[source])[np.unique(own.groups, return_inverse=True)[1]]
-        rest = own.take(np.flatnonzero(place >= counts[-1])[:MOST_ROWS])
-        before, number = (
-            blend.predict(rest.X),
-            blend.process.tests.sources.max(initial=NEW_SOURCE) + 1,
-        )
+        source_data = data.take(data.sources == source)
+        mix_order = rng.permutation(mixes[source])[
+            np.unique(source_data.groups, return_inverse=True)[1]
+        ]
+        scored = source_data.take(np.flatnonzero(mix_order >= counts[-1])[:MAX_ROWS])
+        unadapted = blend.predict(scored.X)
+        source_number = blend.process.tests.sources.max(initial=NEW_SOURCE) + 1
         for count in counts:
-            first = own.take(np.flatnonzero(place < count)[:MOST_ROWS])
-            adapted = blend.with_tests(first.X, first.y, np.full(len(first), number))
+            supplied = source_data.take(np.flatnonzero(mix_order < count)[:MAX_ROWS])
+            adapted = blend.with_tests(
+                supplied.X, supplied.y, np.full(len(supplied), source_number)
+            )
             methods = {
-                "Mix alone": {"predicted": before},
-                "Rescaled": {"predicted": before * np.mean(first.y / blend.predict(first.X))},
-                "Updated": _forecast(
-                    *adapted.forecast(rest.X, np.full(len(rest), number)), calibration
+                "Mix alone": {"predicted": unadapted},
+                "Rescaled": {
+                    "predicted": unadapted * np.mean(supplied.y / blend.predict(supplied.X))
+                },
+                "Updated": _with_interval(
+                    *adapted.forecast(scored.X, np.full(len(scored), source_number)), calibration
                 ),
             }
             for method, columns in methods.items():
-                given = {"given": f"Own mixes: {count}", "method": method, "measured": rest.y}
+                given = {"given": f"Own mixes: {count}", "method": method, "measured": scored.y}
                 yield pd.DataFrame(given | columns)
 
 
-def _forecast(
+def _with_interval(
     predicted: np.ndarray, spread: np.ndarray, calibration: Calibration | None
 ) -> dict[str, Any]:
     lower, upper = calibration.interval(predicted, spread) if calibration else (np.nan, np.nan)
