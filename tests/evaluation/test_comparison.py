@@ -20,7 +20,7 @@ def test_holms_correction_by_hand():
     assert holm(np.array([0.04, 0.01, 0.03, 0.6])) == pytest.approx([0.09, 0.04, 0.09, 0.6])
 
 
-def test_p_is_students_and_overlapping_splits_widen_the_interval():
+def test_the_p_value_is_a_paired_t_tests_with_a_correction_for_overlapping_splits():
     first, second = pd.Series([4.0, 5.1, 4.4, 6.0]), pd.Series([4.5, 5.2, 5.3, 6.4])
     plain = ttest_rel(first, second)
     assert paired_difference(first, second)["p"] == pytest.approx(plain.pvalue)
@@ -28,7 +28,7 @@ def test_p_is_students_and_overlapping_splits_widen_the_interval():
     assert paired_difference(first, second, 0.8)["p"] == pytest.approx(2 * t.cdf(corrected, 3))
 
 
-def test_thirty_seeds_that_agree_do_not_hide_the_luck_of_the_test_rows():
+def test_seeds_that_agree_do_not_hide_the_sampling_error_of_the_test_rows():
     rng, verdicts = np.random.default_rng(0), []
     for _ in range(40):
         first, second = (np.tile(rng.normal(size=(100, 1)) ** 2, 30) for _ in range(2))

@@ -6,7 +6,7 @@ from betonflow.forecast.calibration import Calibration
 
 
 def grouped_errors(rng, groups, size):
-    """Errors that grow with the prediction, most of which a group's rows share."""
+    """Simulate errors that grow with the prediction and are strongly correlated within groups."""
     predicted = rng.uniform(10, 80, groups * size)
     noise = rng.normal(size=groups).repeat(size) + 0.4 * rng.normal(size=groups * size)
     return predicted * (1 + 0.1 * noise), predicted, np.arange(groups).repeat(size)
@@ -68,7 +68,7 @@ def test_one_large_source_does_not_set_the_intervals_for_all():
 
 
 @pytest.mark.parametrize("spread", [None, np.ones(3000)])
-def test_chances_and_intervals_are_one_distribution(spread):
+def test_probabilities_and_quantiles_agree_with_each_other_and_with_the_data(spread):
     measured, predicted, groups = grouped_errors(np.random.default_rng(0), 3000, 1)
     calibration = Calibration.learn(measured, predicted, groups, 0.9, spread=spread)
     forecast = calibration.forecast(predicted, spread)

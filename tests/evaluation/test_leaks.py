@@ -14,7 +14,7 @@ ONE_OF_EACH_KIND = ["fusion", "svr", "linear", "extra_trees", "catboost_ng", "bl
 
 
 @pytest.mark.parametrize("model", ONE_OF_EACH_KIND)
-def test_test_rows_teach_a_model_nothing(model):
+def test_nothing_leaks_from_the_test_rows_into_a_model(model):
     """Every test target is changed, and so are the inputs of all test rows but the first."""
     split = Split("new_groups", 3)
     tested = np.flatnonzero(split.assign_rows(DATA, 3) == 0)
@@ -33,16 +33,18 @@ def test_test_rows_teach_a_model_nothing(model):
 @pytest.mark.parametrize("protocol", ["new_groups", "new_sources"])
 @pytest.mark.parametrize("model", ["de_lssvm", "linear", "catboost_ng", "blend"])
 def test_no_inner_fold_divides_a_group(model, protocol, monkeypatch):
-    split, dealt, deal = Split(protocol, 3), [], folds.assign_folds
+    split = Split(protocol, 3)
+    assignments = []
+    assign_folds = folds.assign_folds
     train = split.train_test(DATA, split.assign_rows(DATA, 3))[0]
 
     def recording(*arguments):
-        dealt.append(deal(*arguments))
-        return dealt[-1]
+        assignments.append(assign_folds(*arguments))
+        return assignments[-1]
 
     monkeypatch.setattr(folds, "assign_folds", recording)
     fit(model, split, DATA, cross_validate=True)
-    inner = [fold_of for fold_of in dealt if len(fold_of) == len(train)]
+    inner = [fold_of for fold_of in assignments if len(fold_of) == len(train)]
     assert inner
     for fold_of in inner:
         labels = units(train, protocol)
@@ -72,10 +74,12 @@ def test_a_planted_winner_is_found_by_the_paired_interval():
     assert table["low"]["tree"] < table["difference"]["tree"] < table["high"]["tree"]
 
 
-@pytest.mark.parametrize(("level", "calibrating"), [(0.8, "new_sources"), (0.9, "new_groups")])
-def test_six_sources_give_the_headline_but_calibrate_only_a_low_level(level, calibrating):
+@pytest.mark.parametrize(
+    ("level", "interval_protocol"), [(0.8, "new_sources"), (0.9, "new_groups")]
+)
+def test_six_sources_give_the_headline_but_calibrate_only_a_low_level(level, interval_protocol):
     fits = cross_validated("linear", DATA, "random_rows", "new_groups", "new_sources")
     found = assess(DATA, fits, level)
     errors = np.concatenate([f.part("test").eval("predicted - measured") for f in fits[6:]])
-    assert (found.protocol, found.interval_protocol) == ("new_sources", calibrating)
+    assert (found.protocol, found.interval_protocol) == ("new_sources", interval_protocol)
     assert found.rmse == pytest.approx(np.sqrt(np.mean(errors**2)))

@@ -10,7 +10,7 @@ from betonflow.analyses.explain.tables import shap_importance
 from betonflow.data.splits import Split
 from betonflow.data.synthetic import generate
 from betonflow.explain.ice import effects
-from betonflow.explain.shap_values import representative, shap_table, shap_values
+from betonflow.explain.shap_values import shap_table, shap_values, stratified_background
 
 HOLDOUT = Split("holdout", 2025, 0.8)
 
@@ -47,10 +47,8 @@ def test_shap_of_a_linear_model_against_a_large_background(inputs, scale):
 @pytest.mark.parametrize("model", ["fusion", "catboost_ng", "blend", "linear"])
 def test_shap_adds_up_to_each_prediction(model):
     data = mixes()
-    estimator, (train, test) = (
-        fit(model, HOLDOUT, data)[1],
-        HOLDOUT.train_test(data, HOLDOUT.assign_rows(data)),
-    )
+    _, estimator = fit(model, HOLDOUT, data)
+    train, test = HOLDOUT.train_test(data, HOLDOUT.assign_rows(data))
     table = shap_table(estimator.predict, train, test, 0, rows=99, background=10)
     assert table.groupby("part")["row"].nunique().to_dict() == {"test": 14, "train": 6}
     totals = table.groupby("row").agg(shap=("shap", "sum"), base=("base", "first")).sum(axis=1)
@@ -63,7 +61,7 @@ def test_shap_adds_up_to_each_prediction(model):
 @pytest.mark.parametrize("seed", range(5))
 def test_a_small_background_has_the_datas_mean_prediction(seed):
     X = np.random.default_rng(seed).random((1000, 2))
-    background = representative(lambda rows: rows[:, 0], X, 16, seed)
+    background = stratified_background(lambda rows: rows[:, 0], X, 16, seed)
     assert background[:, 0].mean() == pytest.approx(X[:, 0].mean(), abs=0.015)
 
 
@@ -71,10 +69,8 @@ def test_ice_and_the_strongest_pair_match_scikit_learn():
     X = np.random.default_rng(0).random((50, 3))
     y = X[:, 1] + 9 * (X[:, 0] - 0.5) * (X[:, 2] - 0.5)
     model = GradientBoostingRegressor(random_state=0).fit(X, y)
-    found, options = (
-        effects(model.predict, dataset(X, y), 0),
-        {"percentiles": (0, 1), "method": "brute"},
-    )
+    found = effects(model.predict, dataset(X, y), 0)
+    options = {"percentiles": (0, 1), "method": "brute"}
     ours = found.ice[found.ice["feature"] == "x1"].pivot(
         index="row", columns="value", values="predicted"
     )
@@ -93,10 +89,8 @@ def test_the_effects_planted_in_the_synthetic_bond_data_are_found(model):
     rows = generate(bond.data.formula, "BS")
     roles = tuple(item.role for item in bond.inputs)
     data = dataset(rows.iloc[:, :5], rows["BS"], roles=roles, categorical=(2, 3, 4))
-    estimator, (train, test) = (
-        fit(model, HOLDOUT, data)[1],
-        HOLDOUT.train_test(data, HOLDOUT.assign_rows(data)),
-    )
+    _, estimator = fit(model, HOLDOUT, data)
+    train, test = HOLDOUT.train_test(data, HOLDOUT.assign_rows(data))
     values = shap_table(estimator.predict, train, test, 0, rows=27, background=32)
     surface, substrate, age = "x3", "x0", "x1"
     assert shap_importance([values], [model])["feature"].tolist()[:3] == [surface, substrate, age]

@@ -1,4 +1,4 @@
-"""The blend as a whole. Apart from the concrete table, all rows here are synthetic."""
+"""Tests of the whole blend. Apart from the concrete table, all rows here are synthetic."""
 
 import subprocess
 import sys
@@ -32,7 +32,7 @@ def tiny_effort(monkeypatch):
 
 
 def table(mixes=30, seed=0):
-    """Abrams' law times a maturity curve, with each mix tested at four ages."""
+    """Return X, y and groups from Abrams's law and a maturity curve, at four ages for each mix."""
     rng = np.random.default_rng(seed)
     groups = np.arange(mixes).repeat(4)
     recipes = rng.uniform([200, 0, 140, 1, 5], [450, 150, 210, 4, 35], (mixes, 5))
@@ -47,57 +47,61 @@ def fit(X, y, groups=None, sources=None, **options):
     return BlendRegressor(random_state=0, **options).fit(X, y, groups, sources)
 
 
-def curves(model, mixes, ages):
+def age_curves(model, mixes, ages):
     cases = mixes.repeat(len(ages), axis=0)
     cases[:, -1] = np.tile(ages, len(mixes))
     return model.predict(cases).reshape(len(mixes), -1)
 
 
-def put(X, rows, columns, values):
+def with_values(X, rows, columns, values):
+    """Return a copy of `X` with these cells replaced."""
     X = X.copy()
     X[rows, columns] = values
     return X
 
 
 ALL, SOME = slice(None), slice(None, None, 3)
-AWKWARD = {
+EDGE_CASES = {
     "plain": lambda X, y, rng: (X, y),
     "twenty rows": lambda X, y, rng: (X[:20], y[:20]),
     "two rows": lambda X, y, rng: (X[:2], y[:2]),
     "one mix": lambda X, y, rng: (X[:4], y[:4]),
     "blanks": lambda X, y, rng: (np.where(rng.random(X.shape) < 0.2, np.nan, X), y),
-    "an empty column": lambda X, y, rng: (put(X, ALL, HEAT, np.nan), y),
-    "no age given": lambda X, y, rng: (put(X, ALL, AGE, np.nan), y),
-    "some without cement": lambda X, y, rng: (put(X, SOME, CEMENT, 0), y),
-    "some without binder": lambda X, y, rng: (put(X, SOME, slice(2), 0), y),
-    "no binder at all": lambda X, y, rng: (put(X, ALL, slice(2), 0), y),
+    "an empty column": lambda X, y, rng: (with_values(X, ALL, HEAT, np.nan), y),
+    "no age given": lambda X, y, rng: (with_values(X, ALL, AGE, np.nan), y),
+    "some without cement": lambda X, y, rng: (with_values(X, SOME, CEMENT, 0), y),
+    "some without binder": lambda X, y, rng: (with_values(X, SOME, slice(2), 0), y),
+    "no binder at all": lambda X, y, rng: (with_values(X, ALL, slice(2), 0), y),
     "zero strengths": lambda X, y, rng: (X, np.where(X[:, AGE] == 3, 0, y)),
     "only zero strengths": lambda X, y, rng: (X, 0 * y),
     "constant inputs": lambda X, y, rng: (np.ones_like(X), y),
-    "a single age": lambda X, y, rng: (put(X, ALL, AGE, 28), y),
-    "age zero": lambda X, y, rng: (put(X, SOME, AGE, 0), y),
-    "continuous ages": lambda X, y, rng: (put(X, ALL, AGE, rng.uniform(0.5, 400, len(y))), y),
+    "a single age": lambda X, y, rng: (with_values(X, ALL, AGE, 28), y),
+    "age zero": lambda X, y, rng: (with_values(X, SOME, AGE, 0), y),
+    "continuous ages": lambda X, y, rng: (
+        with_values(X, ALL, AGE, rng.uniform(0.5, 400, len(y))),
+        y,
+    ),
     "strength that falls": lambda X, y, rng: (X, y[::-1]),
     "noise": lambda X, y, rng: (X, rng.exponential(size=len(y))),
 }
 
 
-@pytest.mark.parametrize("case", AWKWARD)
-def test_guarantees_hold_on_awkward_tables(case, monkeypatch):
+@pytest.mark.parametrize("case", EDGE_CASES)
+def test_guarantees_hold_on_degenerate_tables(case, monkeypatch):
     rng = np.random.default_rng(0)
-    X, y = AWKWARD[case](*table()[:2], rng)
+    X, y = EDGE_CASES[case](*table()[:2], rng)
     model = fit(X, y)
     assert np.isfinite(model.oof_prediction_).all()
 
-    wild = table(10, seed=1)[0] * rng.choice([0, 0.1, 1, 1, 10, 1e6, np.nan], (40, 6))
-    mixes = np.vstack([X[::4], wild])
+    extreme = table(10, seed=1)[0] * rng.choice([0, 0.1, 1, 1, 10, 1e6, np.nan], (40, 6))
+    mixes = np.vstack([X[::4], extreme])
     ages = np.sort([0, 1e-9, 3, 7, 28, 90, 1e9, *rng.lognormal(3, 2, 40)])
-    predicted = curves(model, mixes, ages)
+    predicted = age_curves(model, mixes, ages)
     assert predicted.min() >= 0
     slack, directions = 1e-9 * predicted.max(), model.best_params_
     assert (directions["age"] * np.diff(predicted) >= -slack).all()
     waters = np.sort([0, 1e6, *rng.uniform(50, 400, 30)])
-    wetter = put(mixes.repeat(len(waters), axis=0), ALL, WATER, np.tile(waters, len(mixes)))
+    wetter = with_values(mixes.repeat(len(waters), axis=0), ALL, WATER, np.tile(waters, len(mixes)))
     by_water = model.predict(wetter).reshape(len(mixes), -1)
     assert (directions["water"] * np.diff(by_water) >= -1e-9 * by_water[:, 1:]).all()
     assert np.isfinite(model.forecast(mixes)).all()
@@ -114,12 +118,12 @@ def test_no_concrete_mix_loses_strength_or_reaches_zero():
     X, y = values[:, :-1], values[:, -1]
     roles = ("cement", "slag", "fly_ash", "water", "superplasticizer", "coarse_aggregate")
     model = fit(X, y, roles=(*roles, "fine_aggregate", "age"), categorical=(), effort="quick")
-    predicted = curves(model, X, np.arange(1, 366))
+    predicted = age_curves(model, X, np.arange(1, 366))
     assert predicted.min() > 0
     assert (np.diff(predicted) >= 0).all()
-    richer = model.predict(put(X, ALL, CEMENT, 1.15 * X[:, CEMENT]))
+    richer = model.predict(with_values(X, ALL, CEMENT, 1.15 * X[:, CEMENT]))
     assert np.mean(richer < model.predict(X) - 1) <= 0.05
-    assert (model.predict(put(X, ALL, 3, X[:, 3] + 20)) <= model.predict(X) + 1e-9).all()
+    assert (model.predict(with_values(X, ALL, 3, X[:, 3] + 20)) <= model.predict(X) + 1e-9).all()
     assert r2_score(y, model.oof_prediction_) > 0.9
 
 
@@ -128,7 +132,7 @@ amounts = st.floats(0, 2000) | st.just(np.nan)
 
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.tuples(amounts, amounts), *[st.lists(st.floats(0, 2000), min_size=2, max_size=2)] * 2)
-def test_any_mix_gains_with_age_and_loses_with_water_whatever_is_beside_it(binders, waters, ages):
+def test_any_mix_is_monotone_in_age_and_water_and_independent_of_other_rows(binders, waters, ages):
     blend, row = plant_model().predictor, plant_model().background[0]
     X = np.array(
         [[*binders, row[2], w, *row[4:7], t] for w in sorted(waters) for t in sorted(ages)]
@@ -142,7 +146,7 @@ def test_any_mix_gains_with_age_and_loses_with_water_whatever_is_beside_it(binde
     )
 
 
-def test_a_guarantee_runs_the_way_that_the_tests_do():
+def test_the_guaranteed_directions_follow_the_training_data():
     X, y, groups = table()
     assert fit(X, y, groups).best_params_ == {"age": 1, "water": -1}
     falling = fit(X, 4000 / y, groups)
@@ -152,12 +156,12 @@ def test_a_guarantee_runs_the_way_that_the_tests_do():
     assert fit(X, peaked, groups).best_params_["age"] == 0
 
 
-def test_before_the_first_test_strength_falls_to_nothing_and_doubt_grows_away_from_the_data():
+def test_strength_extrapolates_to_zero_at_age_zero_and_the_sd_grows_away_from_the_data():
     X, y, groups = table()
     model = fit(X, y, groups)
-    nothing, hours, days, year, oldest = curves(model, X[::4], [0, 0.5, 3, 365, 90]).T
+    nothing, hours, days, year, oldest = age_curves(model, X[::4], [0, 0.5, 3, 365, 90]).T
     assert (nothing < 0.01).all() and (hours < 0.6 * days).all() and (year > oldest).all()
-    far = put(X, ALL, SLAG, 400)
+    far = with_values(X, ALL, SLAG, 400)
     assert (model.forecast(far)[1] > 1.5 * model.forecast(X)[1]).all()
 
 
@@ -190,7 +194,7 @@ def test_recovers_a_planted_law_on_new_mixes():
 
 def test_psi_and_hours_give_the_same_model():
     X, y, groups = table()
-    hours = put(X, ALL, AGE, X[:, AGE] * 24)
+    hours = with_values(X, ALL, AGE, X[:, AGE] * 24)
     converted = fit(hours, y * 145.04, groups, age_unit=1 / 24).predict(hours) / 145.04
     np.testing.assert_allclose(converted, fit(X, y, groups).predict(X), rtol=1e-4)
 
@@ -208,10 +212,10 @@ def test_a_target_that_is_no_strength_may_be_predicted_below_its_least_value():
 
 
 def test_a_held_out_prediction_hardly_depends_on_its_own_fold():
-    """Only through the other folds' weights."""
+    """A fold's targets reach its own predictions only through the members' weights."""
     X, y, groups = table()
     _, test = fold_pairs(len(y), groups, TINY.folds, 0)[0]
-    tripled = put(y[:, None], test, 0, 3 * y[test])[:, 0]
+    tripled = with_values(y[:, None], test, 0, 3 * y[test])[:, 0]
     before, after = (fit(X, values, groups).oof_prediction_[test] for values in (y, tripled))
     assert np.median(np.abs(after / before - 1)) < 0.05
 
@@ -239,13 +243,13 @@ def test_one_group_has_no_held_out_predictions():
     assert r2_score(y, model.predict(X)) > 0.9
 
 
-def test_the_weight_follows_the_evidence():
+def test_weights_approach_inverse_variances_and_shrink_to_the_prior_with_few_groups():
     y, small, large = np.random.default_rng(0).normal(0, [[5], [1], [2]], (3, 6000))
     rows = np.arange(6000)
     # Independent errors are best weighted by their inverse variances: 1 and 1/4.
-    alone, even = np.column_stack([y + small, y + large]), np.full(2, 0.5)
-    assert member_weights(alone, y, rows, even) == pytest.approx([0.8, 0.2], abs=0.02)
-    assert 0.5 < member_weights(alone, y, rows % 2, even)[0] < 0.6
+    predictions, even = np.column_stack([y + small, y + large]), np.full(2, 0.5)
+    assert member_weights(predictions, y, rows, even) == pytest.approx([0.8, 0.2], abs=0.02)
+    assert 0.5 < member_weights(predictions, y, rows % 2, even)[0] < 0.6
 
 
 def test_a_large_table_is_sampled_and_says_so():
@@ -270,7 +274,7 @@ def test_a_large_table_is_sampled_and_says_so():
         ({"groups": [1, 2]}, "120 rows"),
     ],
 )
-def test_bad_arguments_are_named(options, message):
+def test_the_error_message_names_the_bad_argument(options, message):
     X, y, _ = table()
     with pytest.raises(ValueError, match=message):
         fit(X, -y, **options)

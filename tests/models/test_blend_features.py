@@ -1,4 +1,4 @@
-"""The blend's ratios, knots and isotonic curves."""
+"""Tests of the blend's ratios, knots and isotonic regression."""
 
 import numpy as np
 from sklearn.isotonic import isotonic_regression
@@ -15,7 +15,7 @@ def test_ratios_by_hand_add_up_columns_that_share_a_role():
     np.testing.assert_allclose(features.transform(X)[0], [100, *ratios])
 
 
-def test_only_a_skewed_number_without_a_role_is_bent():
+def test_only_a_skewed_numeric_input_without_a_role_gets_the_asinh_transform():
     rng = np.random.default_rng(0)
     skewed, even = rng.lognormal(size=200), rng.uniform(1, 10, 200)
     X = np.column_stack([skewed, even, skewed, skewed.round() + 1])

@@ -1,4 +1,4 @@
-"""The blend's Gaussian process against scikit-learn's kernels and finite differences."""
+"""Tests of the blend's Gaussian process against scikit-learn's kernels and finite differences."""
 
 import numpy as np
 import pytest
@@ -11,10 +11,10 @@ from betonflow.models.blend.likelihood import (
     MIX_TERMS,
     SOURCE_TERMS,
     Likelihood,
-    noise_of,
-    prior,
-    terms_of,
+    hyperprior,
     tune,
+    unpack_noise,
+    unpack_terms,
 )
 from betonflow.models.blend.posterior import Process, ProcessSurfaces, Sites, matern
 from betonflow.models.encoding import Encoding
@@ -32,31 +32,36 @@ RECIPES = np.column_stack([RNG.normal(size=(15, 2)), RNG.integers(1, 4, 15), RNG
 RECIPES = RECIPES[RNG.integers(0, 15, 50)]
 ROWS = points(RECIPES[:, :3], RECIPES[:, 3], RNG.choice([0, 1, 2.5, 4], 50), RNG.integers(0, 3, 50))
 Y, ENCODING = RNG.normal(size=50), Encoding.learn(ROWS.mixes, [2])
-LOGS = RNG.normal(0, 0.7, len(prior(3, PRIORS)[0]))
+LOGS = RNG.normal(0, 0.7, len(hyperprior(3, PRIORS)[0]))
 
 
-def literal(a, b=None):
-    """The covariance, with the noise if there is no `b`."""
-    noise, b = (noise_of(LOGS) ** 2 * np.eye(len(a.age)), a) if b is None else (0, b)
+def reference_covariance(a, b=None):
+    """Build the covariance from scikit-learn's kernels. Without `b`, it includes the noise."""
+    noise = 0
+    if b is None:
+        b = a
+        noise = unpack_noise(LOGS) ** 2 * np.eye(len(a.age))
     return noise + sum(
         term[-1] ** 2
         * Matern(term[ENCODING.origin], nu=1.5)(*map(ENCODING.transform, (a.mixes, b.mixes)))
         * Matern(term[-3], nu=1.5)(a.water[:, None], b.water[:, None])
         * Matern(term[-2], nu=1.5)(a.age[:, None], b.age[:, None])
-        * (a.sources[:, None] == b.sources if about.local else 1)
-        for term, about in zip(np.exp(LOGS[:-1]).reshape(len(PRIORS), -1), PRIORS, strict=True)
+        * (a.sources[:, None] == b.sources if term_prior.local else 1)
+        for term, term_prior in zip(np.exp(LOGS[:-1]).reshape(len(PRIORS), -1), PRIORS, strict=True)
     )
 
 
 def conditioned(rows, y):
-    terms, sites = terms_of(LOGS, ENCODING.origin, PRIORS), Sites.of(rows, ENCODING)
-    process = Process(ENCODING, terms, noise_of(LOGS), sites, np.empty(0))
+    terms, sites = unpack_terms(LOGS, ENCODING.origin, PRIORS), Sites.of(rows, ENCODING)
+    process = Process(ENCODING, terms, unpack_noise(LOGS), sites, np.empty(0))
     return process.changed(weights=np.tile(process.solve(y), (len(terms), 1)))
 
 
 def test_likelihood_is_the_normal_density_and_its_gradient_matches_finite_differences():
     likelihood = Likelihood(Sites.of(ROWS, ENCODING), Y, ENCODING.origin, PRIORS)
-    expected = -multivariate_normal(cov=literal(ROWS)).logpdf(Y) - 25 * np.log(2 * np.pi)
+    expected = -multivariate_normal(cov=reference_covariance(ROWS)).logpdf(Y) - 25 * np.log(
+        2 * np.pi
+    )
     assert likelihood(LOGS)[0] == pytest.approx(expected, rel=1e-10)
     smooth = Likelihood(Sites.of(ROWS, ENCODING), Y, ENCODING.origin, MIX_TERMS)
     for each, logs in ((likelihood, LOGS), (smooth, LOGS[:19])):
@@ -67,22 +72,24 @@ def test_likelihood_is_the_normal_density_and_its_gradient_matches_finite_differ
 
 
 @pytest.mark.parametrize("first", [50, 41])
-def test_conditioning_at_once_or_in_two_steps_is_a_literal_joint_solve(first):
+def test_conditioning_at_once_or_in_two_steps_equals_a_direct_solve(first):
     old, more = ROWS.take(slice(first)), ROWS.take(slice(first, None))
     process = conditioned(old, Y[:first])
     if first < 50:
-        before = literal(more, old) @ np.linalg.solve(literal(old), Y[:first])
+        before = reference_covariance(more, old) @ np.linalg.solve(
+            reference_covariance(old), Y[:first]
+        )
         process = process.with_tests(more, Y[first:] - before)
     mixes, sources = np.array([[0.3, -1, 2], [2, 0.1, 9], ROWS.mixes[0]]), np.array([1, -1, 2])
     waters, ages = np.array([-0.5, 1]), np.array([0, 1.7, 4])
     w, t, m = np.indices((2, 3, 3)).reshape(3, -1)
     new = points(mixes[m], waters[w], ages[t], sources[m])
-    gains = np.linalg.solve(literal(ROWS), literal(ROWS, new)).T
+    gains = np.linalg.solve(reference_covariance(ROWS), reference_covariance(ROWS, new)).T
     surfaces = ProcessSurfaces(process, waters, ages)(ENCODING.transform(mixes), sources)
     np.testing.assert_allclose(surfaces.ravel(), gains @ Y, atol=1e-8)
-    expected = literal(new, new) - gains @ literal(ROWS, new)
+    expected = reference_covariance(new, new) - gains @ reference_covariance(ROWS, new)
     np.testing.assert_allclose(process.jointly(new), expected, atol=1e-8)
-    curve = process.across_ages(new.take(slice(0, 9, 3)), 3)[0]
+    curve = process.covariance_across_ages(new.take(slice(0, 9, 3)), 3)[0]
     np.testing.assert_allclose(curve, expected[:9:3, :9:3], atol=1e-8)
 
 
@@ -96,5 +103,5 @@ def test_tuning_finds_the_planted_input_and_noise():
     strongest = terms[terms[:, -1].argmax()]
     assert strongest[0] < strongest[1:3].min() / 4
     # No mix repeats, so the short-range terms cannot be told from noise.
-    rough = np.linalg.norm([values[-1], *np.sort(terms[:, -1])[:-1]])
-    assert rough == pytest.approx(0.3, rel=0.25)
+    noise_sd = np.linalg.norm([values[-1], *np.sort(terms[:, -1])[:-1]])
+    assert noise_sd == pytest.approx(0.3, rel=0.25)

@@ -65,9 +65,9 @@ def test_the_fusion_is_the_lssvm_plus_a_combiner_of_two_residual_learners():
     learners = [RandomForestRegressor(200, max_features=3, **common), clone(boost)]
     learners = [learner.fit(X, residuals) for learner in learners]
     boost.fit(np.transpose([learner.predict(X) for learner in learners]), residuals)
-    literal = base.predict(new) + boost.predict(np.transpose([m.predict(new) for m in learners]))
+    expected = base.predict(new) + boost.predict(np.transpose([m.predict(new) for m in learners]))
     fusion = ResidualFusionRegressor(LSSVMRegressor(150, 8), random_state=7).fit(X, y)
-    assert fusion.predict(new) == pytest.approx(literal, abs=1e-9)
+    assert fusion.predict(new) == pytest.approx(expected, abs=1e-9)
     direct = clone(fusion).set_params(learners=("forest",)).fit(X, y)
     assert direct.predict(new) == pytest.approx(base.predict(new) + learners[0].predict(new))
 

@@ -13,7 +13,7 @@ DATA = concrete().take(np.arange(0, 1030, 7))
 X, y = DATA.X, DATA.y
 
 
-def bordered(Z, y, new, gamma, sigma2):
+def predict_by_direct_solve(Z, y, new, gamma, sigma2):
     n = len(y)
     system = np.ones((n + 1, n + 1))
     system[0, 0] = 0
@@ -26,9 +26,9 @@ def bordered(Z, y, new, gamma, sigma2):
 def test_equals_a_direct_solve_of_the_bordered_system(gamma, sigma2):
     scaler, new = StandardScaler().fit(X), concrete().X[1:60:7]
     z = (y - y.mean()) / y.std()
-    literal = bordered(scaler.transform(X), z, scaler.transform(new), gamma, sigma2)
+    expected = predict_by_direct_solve(scaler.transform(X), z, scaler.transform(new), gamma, sigma2)
     predicted = LSSVMRegressor(gamma, sigma2).fit(X, y).predict(new)
-    assert predicted == pytest.approx(literal * y.std() + y.mean(), abs=1e-9)
+    assert predicted == pytest.approx(expected * y.std() + y.mean(), abs=1e-9)
 
 
 @pytest.mark.parametrize("groups", [None, DATA.groups])
@@ -37,7 +37,7 @@ def test_one_inverse_equals_fifteen_refits(gamma, sigma2, groups):
     Z, folds, errors = StandardScaler().fit_transform(X), draw_folds(len(y), groups, 0), []
     for held in folds:
         kept = np.setdiff1d(np.arange(len(y)), held)
-        residuals = y[held] - bordered(Z[kept], y[kept], Z[held], gamma, sigma2)
+        residuals = y[held] - predict_by_direct_solve(Z[kept], y[kept], Z[held], gamma, sigma2)
         errors.append(np.sqrt(np.mean(residuals**2)))
     assert len(errors) == 15
     assert Fitness(Z, y, folds)(np.log2([gamma, sigma2])) == pytest.approx(
@@ -56,7 +56,7 @@ def test_the_fast_search_ends_where_the_exact_one_does():
 
 
 def test_the_interpolant_is_accurate_on_the_whole_concrete_table():
-    """Its fitness has finer detail in σ² than a small table's."""
+    """A large table is the harder case, because its fitness varies more sharply with σ²."""
     split = Split("holdout", 2025, 0.9)
     train = split.train_test(concrete(), split.assign_rows(concrete()))[0]
     tuning = evolution_search.evolve(train.X, train.y, None, 2025, population=20, iterations=60)
@@ -87,7 +87,7 @@ def test_tuning_on_a_sample_says_so():
 def test_the_low_rank_solution_approaches_the_exact_one_and_says_so():
     data = concrete()
     exact = LSSVMRegressor(20, 12).fit(data.X, data.y)
-    rough = LSSVMRegressor(20, 12, max_exact_rows=1000, rank=500).fit(data.X, data.y)
-    assert np.std(rough.predict(data.X) - exact.predict(data.X)) < 0.02 * data.y.std()
+    low_rank = LSSVMRegressor(20, 12, max_exact_rows=1000, rank=500).fit(data.X, data.y)
+    assert np.std(low_rank.predict(data.X) - exact.predict(data.X)) < 0.02 * data.y.std()
     assert exact.notes_ == []
-    assert "rank 500" in rough.notes_[0]
+    assert "rank 500" in low_rank.notes_[0]

@@ -54,7 +54,7 @@ def test_a_search_finds_a_planted_setting_as_an_integer(optimiser):
 @pytest.mark.parametrize(
     "name", ["sklearn.svm.SVR", "sklearn.ensemble.BaggingRegressor", "catboost.CatBoostRegressor"]
 )
-def test_any_regressor_fits_and_gives_the_same_twice(name):
+def test_any_regressor_fits_reproducibly(name):
     first, second = (
         builders.own_model(DATA.schema, 0, name, {}).fit(DATA.X, DATA.y) for _ in range(2)
     )
@@ -70,7 +70,7 @@ def expression(text):
 
 
 @pytest.mark.parametrize(
-    ("keys", "said"),
+    ("keys", "message"),
     [
         (model("no_such_package.Regressor"), "pip install no_such_package"),
         (model("sklearn.svm.SVRR"), "did you mean `SVR`"),
@@ -93,7 +93,7 @@ def expression(text):
         ({"formulas": {"mine": {"column": "EC2"}}}, "'EC2' is blank in row 2"),
     ],
 )
-def test_a_fault_is_one_message_that_names_its_key(tmp_path, keys, said):
+def test_a_bad_definition_raises_an_error_that_names_its_key(tmp_path, keys, message):
     lab_table().assign(EC2=[None, *[30] * 71]).to_csv(file := tmp_path / "lab.csv", index=False)
     inputs = [{"column": name} for name in ("Cement", "Slag", "Water")]
     study = Study(
@@ -104,11 +104,11 @@ def test_a_fault_is_one_message_that_names_its_key(tmp_path, keys, said):
         inputs=inputs,
         **keys,
     )
-    with pytest.raises(UserError, match=f"mine`: .*{said}"):
+    with pytest.raises(UserError, match=f"mine`: .*{message}"):
         try_own_models(study, ingest(study, file)[0], file)
 
 
-def test_parameters_that_a_class_hands_on_past_a_mixin_are_known():
+def test_parameter_names_follow_kwargs_past_a_mixin():
     class Booster:
         def __init__(self, n_estimators=1, **others): ...
 

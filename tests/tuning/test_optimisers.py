@@ -7,14 +7,16 @@ from scipy.optimize import rosen
 from betonflow.tuning import Range, differential_evolution, grasshopper, northern_goshawk
 from betonflow.tuning.random_search import random_search
 
-every = pytest.mark.parametrize("search", [differential_evolution, grasshopper, northern_goshawk])
+for_each_optimiser = pytest.mark.parametrize(
+    "search", [differential_evolution, grasshopper, northern_goshawk]
+)
 
 
 def sphere(x):
     return np.sum((x - 30) ** 2)
 
 
-@every
+@for_each_optimiser
 def test_reaches_the_minimum_of_a_shifted_sphere(search):
     box = [(-100, 100)] * 3
     results = [search(sphere, box, population=20, iterations=100, seed=seed) for seed in range(5)]
@@ -33,22 +35,22 @@ def test_asks_for_the_published_number_of_evaluations(search, count):
     assert search(sphere, [(0, 1)], population=20, iterations=100, seed=0).evaluations == count
 
 
-@every
+@for_each_optimiser
 def test_stays_in_bounds_when_the_minimum_is_outside(search):
     result = search(sphere, [(40, 50), (-5, 5)], population=8, iterations=40, seed=1)
     assert (result.points >= [40, -5]).all() and (result.points <= [50, 5]).all()
     assert result.x == pytest.approx([40, 5], abs=0.5)
 
 
-@every
-def test_a_seed_decides_the_search(search):
+@for_each_optimiser
+def test_the_same_seed_gives_the_same_search(search):
     a, b, c = (search(rosen, [(-2, 2)] * 2, population=5, iterations=4, seed=s) for s in (1, 1, 2))
     assert np.array_equal(a.points, b.points)
     assert not np.array_equal(a.points, c.points)
 
 
-@every
-def test_stepped_configurations_are_paid_for_once(search):
+@for_each_optimiser
+def test_each_stepped_configuration_is_evaluated_only_once(search):
     seen = []
 
     def objective(x):
@@ -97,7 +99,7 @@ def test_one_goshawk_iteration_by_hand(seed):
     assert result.points[2:6, 0] == pytest.approx(asked, abs=1e-12)
 
 
-def test_random_search_gives_the_ends_of_a_range_their_share():
+def test_random_search_draws_the_ends_of_a_range_as_often_as_the_middle():
     draws = iter(range(2999, -1, -1))
     result = random_search(sum, [(1, 3, 1)], until=lambda: next(draws) == 0, seed=0)
     assert np.bincount(result.points[:, 0].astype(int))[1:] == pytest.approx([1000] * 3, abs=90)

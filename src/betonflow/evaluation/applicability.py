@@ -1,4 +1,4 @@
-"""Is a case outside the tested range of an input, or far from every tested mix?"""
+"""Detecting cases that are outside the tested range of an input, or far from every tested mix."""
 
 from __future__ import annotations
 
@@ -20,11 +20,15 @@ MAX_MIXES = 10_000
 
 @dataclass(frozen=True)
 class ApplicabilityDomain:
-    """What was tested.
+    """The region of the inputs that the training rows cover.
 
-    `low` and `high` bound each input; `tested_levels` has a row (input, code) for each level seen.
-    `mixes` are the tested values of the inputs `mix`, encoded. A case is far when its nearest
-    tested mix is beyond `reach`, the distance within which 95% of them have another mix.
+    Attributes
+    ----------
+    low, high : the tested range of each input.
+    tested_levels : a row (input, code) for each level of a category that was tested.
+    mix : the positions of the inputs that define a mix.
+    encoding, mixes : the encoding of those inputs, and the distinct tested mixes in it.
+    reach : the 95% quantile of the distance from a tested mix to the nearest one in another group.
     """
 
     low: np.ndarray
@@ -46,19 +50,19 @@ class ApplicabilityDomain:
         distinct = np.unique(encoding.imputer.transform(X[:, mix]), axis=0, return_index=True)[1]
         kept = distinct[sample_rows(len(distinct), MAX_MIXES, seed)]
         mixes, groups = encoding.transform(X[kept][:, mix]), train.groups[kept]
-        gaps = np.empty(len(mixes))
+        neighbour_distances = np.empty(len(mixes))
         for block in row_blocks(len(mixes), len(mixes)):
             squares = squared_distances(mixes[block], mixes)
             squares[groups[block, None] == groups] = np.inf
-            gaps[block] = np.sqrt(squares.min(axis=1))
-        reach = float(np.quantile(np.nan_to_num(gaps, posinf=0), FAR_QUANTILE))
+            neighbour_distances[block] = np.sqrt(squares.min(axis=1))
+        reach = float(np.quantile(np.nan_to_num(neighbour_distances, posinf=0), FAR_QUANTILE))
         low, high = np.fmin.reduce(X), np.fmax.reduce(X)
         return cls(low, high, np.reshape(levels, (-1, 2)), mix, encoding, mixes, reach)
 
     def widened(self, X: np.ndarray) -> Self:
-        """With these rows as tested too."""
-        owners = np.unique(self.tested_levels[:, 0]).astype(int)
-        levels = [(j, code) for j in owners for code in X[:, j] if not np.isnan(code)]
+        """Return the domain extended to include the rows `X`. The `reach` stays the same."""
+        categorical = np.unique(self.tested_levels[:, 0]).astype(int)
+        levels = [(j, code) for j in categorical for code in X[:, j] if not np.isnan(code)]
         return replace(
             self,
             low=np.fmin.reduce([self.low, *X]),
@@ -70,23 +74,25 @@ class ApplicabilityDomain:
         )
 
     def outside(self, X: np.ndarray) -> np.ndarray:
-        """For each cell, whether it is beyond its input's range or a level never tested."""
+        """Return, for each cell, whether it is outside its input's range or an untested level."""
         outside = (self.low > X) | (self.high < X)
-        owners, codes = self.tested_levels.T
-        for j in np.unique(owners).astype(int):
-            outside[:, j] = ~np.isin(X[:, j], codes[owners == j]) & ~np.isnan(X[:, j])
+        inputs, codes = self.tested_levels.T
+        for j in np.unique(inputs).astype(int):
+            outside[:, j] = ~np.isin(X[:, j], codes[inputs == j]) & ~np.isnan(X[:, j])
         return outside
 
     def nearest(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The distance to the nearest tested mix, and the input that differs most from it."""
-        distance, culprit = np.empty(len(X)), np.empty(len(X), int)
+        """Return each row's distance to the nearest tested mix, and the input that differs most."""
+        distance, most_different = np.empty(len(X)), np.empty(len(X), int)
         for block in row_blocks(len(X), len(self.mixes)):
             cases = self.encoding.transform(X[block][:, self.mix])
             gaps = cases - self.mixes[squared_distances(cases, self.mixes).argmin(axis=1)]
             distance[block] = np.linalg.norm(gaps, axis=1)
-            culprit[block] = self.mix[self.encoding.origin[np.abs(gaps).argmax(axis=1)]]
-        return distance, culprit
+            most_different[block] = self.mix[self.encoding.origin[np.abs(gaps).argmax(axis=1)]]
+        return distance, most_different
 
     def far(self, distance: np.ndarray) -> np.ndarray:
-        # Among categories many distances equal the reach, and rounding must not decide those.
+        """Return whether each distance from `nearest` is beyond the `reach`."""
+        # With categorical inputs, many distances equal the reach exactly. The margin keeps rounding
+        # errors from flagging those.
         return distance > self.reach + 1e-6

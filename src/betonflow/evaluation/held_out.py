@@ -1,4 +1,4 @@
-"""The held-out predictions of a protocol's folds, and the intervals that go with them."""
+"""Pooling and scoring the held-out predictions of validation folds, and their intervals."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,21 +15,23 @@ from betonflow.training.records import Fit
 
 
 def clusters(data: Dataset, protocol: str, ids: pd.Series | np.ndarray) -> np.ndarray:
-    """What errs together, for the given tests: sources under `new_sources`, else mixes."""
+    """Label the tests `ids` so that tests with correlated errors share a label.
+
+    The labels are sources under the protocol `new_sources`, and mixes under any other.
+    """
     labels = units(data, "new_sources" if protocol == "new_sources" else "new_groups")
     return labels[np.searchsorted(data.ids, ids)]
 
 
 def spread_of(rows: pd.DataFrame) -> np.ndarray | None:
-    """That of a model which gives one."""
-    return (
-        rows["spread"].to_numpy(float)
-        if "spread" in rows and rows["spread"].notna().all()
-        else None
-    )
+    """Return the model's uncalibrated SD for each row, or None if it does not give one."""
+    if "spread" in rows and rows["spread"].notna().all():
+        return rows["spread"].to_numpy(float)
+    return None
 
 
 def calibrate(data: Dataset, protocol: str, held_out: pd.DataFrame, level: float) -> Calibration:
+    """Calibrate intervals at `level` on predictions that were held out under `protocol`."""
     return Calibration.learn(
         held_out["measured"].to_numpy(),
         held_out["predicted"].to_numpy(),
@@ -41,7 +43,10 @@ def calibrate(data: Dataset, protocol: str, held_out: pd.DataFrame, level: float
 
 
 def inner_calibration(data: Dataset, fit: Fit, level: float) -> Calibration | None:
-    """Intervals from the fold's training rows alone; None if those cannot support the level."""
+    """Calibrate intervals on the out-of-fold predictions of a fit's own training rows.
+
+    Returns None if those rows have too few groups for the level.
+    """
     inner, protocol = fit.part("cv"), fit.split.kind
     if len(np.unique(clusters(data, protocol, inner["id"]))) < groups_needed(level):
         return None
@@ -49,13 +54,16 @@ def inner_calibration(data: Dataset, fit: Fit, level: float) -> Calibration | No
 
 
 def held_out(data: Dataset, fits: Sequence[Fit], level: float) -> pd.DataFrame:
-    """Every test row of every fit, with `lower` and `upper` if all its folds can be calibrated.
+    """Return the test rows of all `fits` in one table, with their prediction intervals.
 
-    `chance` is the one that was stated for a test below what was measured.
+    `lower` and `upper` bound the interval. `chance` is the forecast probability of a result below
+    the measured one (the probability integral transform). All three are NaN for a model and
+    protocol if any of its folds could not be calibrated.
     """
     tables = []
     for fit in fits:
-        test, calibration = fit.part("test"), inner_calibration(data, fit, level)
+        test = fit.part("test")
+        calibration = inner_calibration(data, fit, level)
         rows = test.reindex(
             columns=["row", "id", "measured", "predicted", "spread", "lower", "upper", "chance"]
         )
@@ -66,33 +74,40 @@ def held_out(data: Dataset, fits: Sequence[Fit], level: float) -> pd.DataFrame:
         identity = {"protocol": fit.split.kind, "model": fit.model, "seed": fit.split.seed}
         tables.append(pd.DataFrame(identity | {"fold": fit.split.index} | dict(rows)))
     rows = pd.concat(tables, ignore_index=True)
-    partial = rows["lower"].isna().groupby([rows["protocol"], rows["model"]]).transform("any")
-    rows.loc[partial, ["lower", "upper", "chance"]] = np.nan
+    incomplete = rows["lower"].isna().groupby([rows["protocol"], rows["model"]]).transform("any")
+    rows.loc[incomplete, ["lower", "upper", "chance"]] = np.nan
     return rows
 
 
 def strictest(names: Sequence[str] | pd.Series) -> str:
+    """Return the strictest of these validation protocols."""
     return max(set(names), key=PROTOCOLS.index)
 
 
 def covered(rows: pd.DataFrame) -> pd.Series:
+    """Return whether each measurement lies inside its interval."""
     return rows["measured"].between(rows["lower"], rows["upper"])
 
 
 def interval_scores(rows: pd.DataFrame) -> dict[str, float]:
-    """The share of measurements inside their intervals, and the intervals' mean width."""
+    """Return the share of measurements inside their intervals, and the intervals' mean width."""
     rows = rows.dropna(subset="lower")
     return {"coverage": covered(rows).mean(), "width": (rows["upper"] - rows["lower"]).mean()}
 
 
 @dataclass(frozen=True)
 class Assessment:
-    """A model's scores under the strictest `protocol`, and the intervals that it is saved with.
+    """A model's validated accuracy, and the calibration that is saved with it.
 
-    Those are calibrated under `interval_protocol`, the strictest with groups enough for the level,
-    and `coverage` and `width` were measured under it; they are NaN if a fold had too few groups.
-    `named_rmse` is the RMSE at `named_age`, for a table with a column for each age. The `known`
-    ones are for new mixes from a source that the model has seen, if it tells sources apart.
+    Attributes
+    ----------
+    protocol : the strictest protocol that was run. It gives `r2`, `rmse` and `mae`.
+    interval_protocol : the strictest protocol that has enough groups for the intervals' level. It
+        gives `calibration`, `coverage` and `width`. The last two are NaN if a fold had too few.
+    named_age, named_rmse : for a table with a column for each age, the age that the study names
+        and the RMSE at that age.
+    known_calibration, known_coverage, known_width : the same for new mixes from a source that the
+        model has seen, if the model distinguishes sources.
     """
 
     protocol: str
@@ -113,18 +128,20 @@ class Assessment:
 def assess(
     data: Dataset, fits: Sequence[Fit], level: float, age: float | None = None
 ) -> Assessment:
-    """From the folds of one model."""
+    """Score one model from its `fits` on the validation folds, and calibrate its intervals."""
     rows = dict(list(held_out(data, fits, level).groupby("protocol")))
     protocol = strictest(list(rows))
-    sources = len(np.unique(clusters(data, protocol, data.ids)))
-    calibrating = protocol if sources >= groups_needed(level) else "new_groups"
-    found: dict[str, Any] = scores(rows[protocol]["measured"], rows[protocol]["predicted"])
-    found |= interval_scores(rows[calibrating]) | _at_age(data, rows[protocol], age)
+    cluster_count = len(np.unique(clusters(data, protocol, data.ids)))
+    interval_protocol = protocol if cluster_count >= groups_needed(level) else "new_groups"
+    results: dict[str, Any] = scores(rows[protocol]["measured"], rows[protocol]["predicted"])
+    results |= interval_scores(rows[interval_protocol]) | _at_age(data, rows[protocol], age)
     if protocol == "new_sources" and spread_of(mixes := rows["new_groups"]) is not None:
-        found |= {f"known_{name}": value for name, value in interval_scores(mixes).items()}
-        found["known_calibration"] = calibrate(data, "new_groups", mixes, level)
-    calibration = calibrate(data, calibrating, rows[calibrating], level)
-    return Assessment(protocol, interval_protocol=calibrating, calibration=calibration, **found)
+        results |= {f"known_{name}": value for name, value in interval_scores(mixes).items()}
+        results["known_calibration"] = calibrate(data, "new_groups", mixes, level)
+    calibration = calibrate(data, interval_protocol, rows[interval_protocol], level)
+    return Assessment(
+        protocol, interval_protocol=interval_protocol, calibration=calibration, **results
+    )
 
 
 def _at_age(data: Dataset, rows: pd.DataFrame, age: float | None) -> dict[str, Any]:

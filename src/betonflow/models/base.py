@@ -1,4 +1,4 @@
-"""What every estimator here has in common."""
+"""The scikit-learn base class of the estimators, and helpers for seeding and fitting them."""
 
 from typing import Any
 
@@ -12,16 +12,17 @@ RandomState = int | np.random.RandomState | None
 
 
 class Regressor(RegressorMixin, BaseEstimator):
-    """A regressor on raw inputs: unscaled numbers, category codes, and NaN for blanks.
+    """The base class for regressors on raw inputs: unscaled numbers, category codes and NaN.
 
-    A subclass's `fit` starts with `_training_data`, and it implements `_predict` on a float array.
+    A subclass starts its `fit` by calling `_training_data`, and implements `_predict`, which
+    receives a validated float array.
     """
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """Predict the target, shape (n_samples,), from `X` of shape (n_samples, n_features)."""
-        return self._predict(self._cases(X))
+        return self._predict(self._prediction_data(X))
 
-    def _cases(self, X: ArrayLike) -> np.ndarray:
+    def _prediction_data(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
         return validate_data(self, X, reset=False, dtype=np.float64, ensure_all_finite="allow-nan")
 
@@ -41,7 +42,7 @@ class Regressor(RegressorMixin, BaseEstimator):
 
 
 def as_seed(random_state: RandomState) -> int:
-    """One integer for all of a fit's random parts; an integer stays as it is."""
+    """Return an integer seed: `random_state` itself if it is an integer, or else drawn from it."""
     if isinstance(random_state, int | np.integer):
         return int(random_state)
     return int(check_random_state(random_state).randint(2**31 - 1))
@@ -54,8 +55,7 @@ def fit_in_groups(
     groups: ArrayLike | None,
     sources: ArrayLike | None = None,
 ) -> Any:
-    """Fit, handing `groups` and `sources` to an estimator that takes them."""
+    """Fit `estimator`, passing it `groups` and `sources` only if its `fit` accepts them."""
     labels = {"groups": groups, "sources": sources}
-    return estimator.fit(
-        X, y, **{k: v for k, v in labels.items() if has_fit_parameter(estimator, k)}
-    )
+    accepted = {name: value for name, value in labels.items() if has_fit_parameter(estimator, name)}
+    return estimator.fit(X, y, **accepted)

@@ -31,16 +31,18 @@ GRIDS: dict[str, dict[str, list[Any]]] = {
     "linear": {"alpha": [1e-6, 0.1, 1.0, 10.0, 100.0]},
     "tree": {"max_depth": [4, 8, 16], "min_samples_leaf": [1, 3, 10]},
 }
-_TAKE_CODES = ("random_forest", "tree")
+# Trees split on a category's code. The other models get one-hot columns.
+_TREE_KINDS = ("random_forest", "tree")
 _SVR_RANK = 400
 # The network takes 500 steps of L-BFGS in all.
 _ROUNDS, _STEPS_PER_ROUND = 20, 25
 
 
 class ReproducibleMLP(MLPRegressor):
-    """A network that is trained in short rounds, with its weights rounded after each.
+    """A neural network that is trained in short rounds, with its weights rounded after each.
 
-    Over hundreds of steps, L-BFGS magnifies a processor's rounding errors into another network.
+    Without that, hundreds of L-BFGS steps would magnify rounding errors until two processors ended
+    with different networks.
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
@@ -52,13 +54,13 @@ class ReproducibleMLP(MLPRegressor):
 
 
 class BaselineRegressor(Regressor):
-    """A standard model with the settings that score best on five folds of the training rows.
+    """A standard model, tuned by a grid search with 5-fold cross-validation.
 
     Parameters
     ----------
     kind : "mlp" (one hidden layer), "random_forest", "svr" (RBF), "linear" (ridge) or "tree".
     grid : the settings to try; by default `GRIDS[kind]`.
-    max_tuning_rows : the folds are of a seeded sample of whole groups no larger than this.
+    max_tuning_rows : the search uses at most this many rows, sampled as whole groups.
     categorical : positions of the columns that hold category codes.
     random_state : seeds the folds and the model.
 
@@ -84,34 +86,39 @@ class BaselineRegressor(Regressor):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Tune and fit. Rows with one label in `groups` stay on one side of every fold."""
+        """Tune and fit. Rows that share a label in `groups` are kept in the same fold."""
         if self.kind not in GRIDS:
             raise ValueError(f"kind must be one of {list(GRIDS)}, not {self.kind!r}.")
         X, y = self._training_data(X, y)
-        seed, labels = as_seed(self.random_state), None if groups is None else np.asarray(groups)
-        learn = Imputer.learn if self.kind in _TAKE_CODES else Encoding.learn
+        seed = as_seed(self.random_state)
+        labels = None if groups is None else np.asarray(groups)
+        learn = Imputer.learn if self.kind in _TREE_KINDS else Encoding.learn
         self.encoding_: Imputer | Encoding = learn(X, self.categorical)
         self.centre_, self.scale_ = y.mean(), scale_of(y)
-        Z, z = self.encoding_.transform(X), (y - self.centre_) / self.scale_
-        used = sample_groups(len(y), labels, self.max_tuning_rows, seed)
+        Z = self.encoding_.transform(X)
+        z = (y - self.centre_) / self.scale_
+        tuning_rows = sample_groups(len(y), labels, self.max_tuning_rows, seed)
         search = GridSearchCV(
-            _untuned(self.kind, len(used), seed),
+            _untuned_model(self.kind, len(tuning_rows), seed),
             self.grid or GRIDS[self.kind],
             scoring="neg_root_mean_squared_error",
-            cv=fold_pairs(len(used), None if labels is None else labels[used], INNER_FOLDS, seed),
+            cv=fold_pairs(
+                len(tuning_rows), None if labels is None else labels[tuning_rows], INNER_FOLDS, seed
+            ),
             refit=False,
             error_score="raise",
         )
-        self.notes_ = sampling_notes(len(used), len(y))
+        self.notes_ = sampling_notes(len(tuning_rows), len(y))
         with warnings.catch_warnings():
-            # The network's limit on steps is part of its regularisation.
+            # The network is stopped early on purpose, as a form of regularisation.
             warnings.simplefilter("ignore", ConvergenceWarning)
-            self.best_params_ = search.fit(Z[used], z[used]).best_params_
-            self.estimator_ = self._tuned(len(y), seed).fit(Z, z)
+            self.best_params_ = search.fit(Z[tuning_rows], z[tuning_rows]).best_params_
+            self.estimator_ = self._final_model(len(y), seed).fit(Z, z)
         return self
 
-    def _tuned(self, rows: int, seed: int) -> Any:
-        model = _untuned(self.kind, rows, seed).set_params(**self.best_params_)
+    def _final_model(self, rows: int, seed: int) -> Any:
+        """Return an unfitted model with the best settings, and note any approximation in it."""
+        model = _untuned_model(self.kind, rows, seed).set_params(**self.best_params_)
         if self.kind == "random_forest":
             self.notes_ += forest_notes(rows)
         if self.kind == "svr" and rows > MAX_EXACT_ROWS:
@@ -130,7 +137,7 @@ class BaselineRegressor(Regressor):
         return self.centre_ + self.scale_ * self.estimator_.predict(self.encoding_.transform(X))
 
 
-def _untuned(kind: str, rows: int, seed: int) -> Any:
+def _untuned_model(kind: str, rows: int, seed: int) -> Any:
     return {
         "mlp": ReproducibleMLP(
             activation="tanh",

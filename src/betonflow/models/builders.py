@@ -80,7 +80,7 @@ def own_model(
 def own_formula(
     schema: Schema, seed: int, expression: str | None, starts: Mapping[str, float]
 ) -> Any:
-    """Without an expression, the only input is a column of predictions, which is passed on."""
+    """Build a formula. With no expression, it returns its only input, a column of predictions."""
     from betonflow.models.own.formula import FormulaRegressor
 
     expression = expression or f"{{{schema.inputs[0]}}}"

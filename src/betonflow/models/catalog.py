@@ -18,11 +18,15 @@ from betonflow.models.spec import import_path
 
 @dataclass(frozen=True)
 class Tuner:
-    """A search that runs as a job of its own, so that models can share it.
+    """A hyperparameter search. It runs as a job of its own, so several models can share it.
 
-    `function(train, groups, seed, **settings)` returns a `Tuning`. `budgets` are the preset's keys
-    for its size on a holdout and in a validation fold, and `settings` is as a model's. `matches`
-    names the tuner whose number of distinct fits this one is given.
+    Attributes
+    ----------
+    function : called as `function(train, groups, seed, **keywords)`; returns a `Tuning`.
+    budgets : the preset's keys for the size of the search, on a holdout and in a validation fold.
+    settings : maps keywords of `function` to the preset's keys that supply their values.
+    options : keywords of `function` with fixed values.
+    matches : for a random-search control, the tuner whose number of distinct fits it is allowed.
     """
 
     function: Callable[..., Any]
@@ -34,12 +38,21 @@ class Tuner:
 
 @dataclass(frozen=True)
 class Model:
-    """`build(schema, seed, **options, **tuned parameters)` returns an unfitted estimator.
+    """A model in the catalogue: how to build it, and how the workflow treats it.
 
-    `settings` maps further arguments of `build` to the keys of the preset that supply them. One
-    of the bond paper's ensembles names its untuned `learner`, and its `search` if it has one.
-    `makes_folds` says that fitting it yields held-out predictions anyway. One that `needs_roles`
-    is validated only for a strength whose study has a water or a water/binder ratio.
+    Attributes
+    ----------
+    label, colour : how tables and figures show it.
+    build : called as `build(schema, seed, **keywords)`; returns an unfitted estimator.
+    options : keywords of `build` with fixed values.
+    settings : maps keywords of `build` to the preset's keys that supply their values.
+    tuner : the name of the search that supplies the remaining keywords.
+    savable : whether it can be written to a model file.
+    learner, search : for the bond paper's ensembles, keys of `LEARNERS` and `SEARCHES`.
+    makes_folds : whether an ordinary fit already yields out-of-fold predictions.
+    needs_roles : if true, it is validated only for a strength with a water or w/b input.
+    shap_key : the preset's key for the size of its SHAP explanation.
+    caveat : what the validation report adds about it.
     """
 
     label: str
@@ -62,7 +75,7 @@ SEARCHES = {"go": "GO", "ng": "NG", "random": "random"}
 
 
 def tuned(learner: str, search: str) -> str:
-    """The name of a tuned ensemble, and of its tuner."""
+    """Return the name of a tuned ensemble, which is also the name of its tuner."""
     return f"{learner}_{search}"
 
 
@@ -100,10 +113,11 @@ def _baseline(label: str, colour: str, kind: str) -> Model:
 
 
 def _ensembles(learner: str, build: Callable[..., Any], *colours: str) -> dict[str, Model]:
-    """Untuned, and then after each search."""
+    """Return the entries for one tree ensemble: untuned, and tuned by each search."""
     models = {learner: Model(LEARNERS[learner], colours[0], build, learner=learner)}
-    for (search, called), colour in zip(SEARCHES.items(), colours[1:], strict=True):
-        name, label = tuned(learner, search), f"{LEARNERS[learner]}, {called}"
+    for (search, search_label), colour in zip(SEARCHES.items(), colours[1:], strict=True):
+        name = tuned(learner, search)
+        label = f"{LEARNERS[learner]}, {search_label}"
         models[name] = Model(label, colour, build, tuner=name, learner=learner, search=search)
     return models
 
@@ -154,12 +168,16 @@ _OWN_COLOURS = ("#117733", "#CC6677", "#44AA99", "#AA4499", "#004488", "#775533"
 
 
 def model_info(name: str) -> Model:
-    """Of one of ours or, as far as figures need them, of a study's own."""
+    """Return a built-in model's entry, or a placeholder for a model that a study defines.
+
+    The placeholder has a label and a colour for figures. To fit the model, use `model_entry`.
+    """
     colour = _OWN_COLOURS[zlib.crc32(name.encode()) % len(_OWN_COLOURS)]
     return MODELS.get(name) or Model(name, colour, builders.own_model, savable=False)
 
 
 def model_entry(study: Study, name: str) -> Model:
+    """Return the full entry of a model, whether it is built in or defined by the study."""
     if own := study.models.get(name):
         options: dict[str, Any] = {"estimator": own.estimator, "fixed": own.parameters}
         return replace(model_info(name), options=options, tuner=name if own.search else None)
@@ -172,14 +190,17 @@ def model_entry(study: Study, name: str) -> Model:
 
 
 def tuner_entry(study: Study, name: str) -> Tuner:
+    """Return the entry of a tuner, whether it is built in or defined by the study."""
     if not (own := study.models.get(name)):
         return TUNERS[name]
     options = own.model_dump(exclude_none=True, exclude={"parameters"}) | {"fixed": own.parameters}
-    budgets, settings = ("validation_swarm", "validation_swarm"), {"max_rows": "tree_tuning_rows"}
+    budgets = ("validation_swarm", "validation_swarm")
+    settings = {"max_rows": "tree_tuning_rows"}
     return Tuner(builders.tune_own_model, budgets, settings, options)
 
 
 def validated_models(study: Study, preset: Preset) -> list[str]:
+    """Return the names of the models to validate: the preset's, the saved and the study's own."""
     names = dict.fromkeys([*preset.validation_models, *study.save, *study.own])
-    lawful = study.target.strength and any(item.role in WATERS for item in study.inputs)
-    return [name for name in names if lawful or not model_info(name).needs_roles]
+    law_applies = study.target.strength and any(item.role in WATERS for item in study.inputs)
+    return [name for name in names if law_applies or not model_info(name).needs_roles]

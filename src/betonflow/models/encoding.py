@@ -1,4 +1,4 @@
-"""Imputing, one-hot coding and scaling, as plain arrays that a saved model can hold."""
+"""Imputation, one-hot encoding and scaling, as plain arrays that a saved model can hold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,10 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Imputer:
-    """Fills blanks with the training median, or a category's commonest level. Keeps the codes."""
+    """Fills blanks with the column's training median, or with a category's commonest level.
+
+    Categories remain numeric codes. A column that was entirely blank is filled with 0.
+    """
 
     fill: np.ndarray
 
@@ -31,9 +34,10 @@ class Imputer:
 
 @dataclass(frozen=True)
 class Encoding:
-    """Imputes, standardises numbers (Eq. 1) and gives each level a 0/1 column, in no order.
+    """Imputes blanks, standardises numeric inputs and one-hot encodes categories.
 
-    Output column k comes from input `origin[k]`; `level[k]` is its code, or NaN for a number.
+    The standardisation is Eq. 1 of the compressive-strength paper. Output column k comes from the
+    input `origin[k]`. `level[k]` is the category code that it indicates, or NaN if it is numeric.
     """
 
     imputer: Imputer
@@ -56,10 +60,10 @@ class Encoding:
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         values = self.imputer.transform(X)[:, self.origin]
-        numbers = (values - self.centre) / self.scale
-        return np.where(np.isnan(self.level), numbers, values == self.level)
+        standardised = (values - self.centre) / self.scale
+        return np.where(np.isnan(self.level), standardised, values == self.level)
 
 
 def scale_of(values: np.ndarray) -> float:
-    """The standard deviation to divide by: 1 for a constant, whose own is rounding noise."""
+    """Return the standard deviation, or 1 if the values are constant and it is unsafe to divide."""
     return float(values.std()) if np.ptp(values) > 0 else 1.0

@@ -1,4 +1,4 @@
-"""Models with tree ensembles as plain arrays, so that they predict without scikit-learn."""
+"""Fitted tree-based models as plain arrays, which predict without scikit-learn."""
 
 from dataclasses import dataclass
 from typing import Any, Protocol, Self
@@ -15,10 +15,11 @@ class Predictor(Protocol):
 
 @dataclass(frozen=True)
 class Forest:
-    """(`start` + the sum of each tree's leaf value) / `divisor`.
+    """An ensemble of binary trees, which predicts (`start` + the sum of leaf values) / `divisor`.
 
-    The nodes of all trees are numbered together, and each tree begins at one of `roots`. A case
-    goes to `left` if its `feature` is at most `threshold`, else to `right`. A leaf's feature is −1.
+    The nodes of all trees are numbered together, and each tree begins at one of `roots`. A row goes
+    to the node `left` if its `feature` is at most `threshold`, and otherwise to `right`. At a leaf,
+    `feature` is −1.
     """
 
     roots: np.ndarray
@@ -37,7 +38,7 @@ class Forest:
             raise ValueError("a forest's arrays differ in length")
         inner = np.flatnonzero(self.feature >= 0)
         children = (self.left[inner], self.right[inner])
-        # Each node is reached once and from an earlier one, so every walk ends.
+        # Each node must be a root or have one parent, with a lower number. That rules out cycles.
         reached = np.sort(np.concatenate([self.roots, *children]))
         forward = all((child > inner).all() for child in children)
         if not (forward and np.array_equal(reached, np.arange(nodes))):
@@ -47,14 +48,15 @@ class Forest:
     def gather(
         cls, trees: list[Any], *, weight: float = 1, start: float = 0, divisor: float = 1
     ) -> Self:
-        """From scikit-learn's fitted regression trees, whose leaves are multiplied by `weight`."""
+        """Collect fitted scikit-learn regression trees, multiplying their leaves by `weight`."""
         sizes = np.array([tree.tree_.node_count for tree in trees])
         roots = sizes.cumsum() - sizes
         feature, threshold, left, right, value = (
             np.concatenate([getattr(tree.tree_, name).ravel() for tree in trees])
             for name in ("feature", "threshold", "children_left", "children_right", "value")
         )
-        leaf, offset = left < 0, roots.repeat(sizes)
+        leaf = left < 0
+        offset = roots.repeat(sizes)
         return cls(
             roots.astype(np.int32),
             np.where(leaf, -1, feature).astype(np.int32),
@@ -69,27 +71,27 @@ class Forest:
     def predict(self, X: np.ndarray) -> np.ndarray:
         total = np.full(len(X), self.start, float)
         for block in row_blocks(len(X), len(self.roots)):
-            # scikit-learn compares single-precision inputs, and adds tree by tree. Doing the same
-            # keeps every digit, and so every later split on the result.
+            # Compare in single precision and add tree by tree, as scikit-learn does. The sum then
+            # matches to the last bit, which matters when a combiner's trees split on it.
             for values in self.value[self._leaves(X[block].astype(np.float32))]:
                 total[block] += values
         return total / self.divisor
 
     def _leaves(self, X: np.ndarray) -> np.ndarray:
-        """The leaf that each tree gives each case, shape (trees, cases)."""
+        """Return the leaf that each row reaches in each tree, shape (trees, rows)."""
         nodes = self.roots.astype(np.intp).repeat(len(X))
-        walking = np.flatnonzero(self.feature[nodes] >= 0)
-        while len(walking):
-            at = nodes[walking]
-            below = X[walking % len(X), self.feature[at]] <= self.threshold[at]
-            nodes[walking] = at = np.where(below, self.left[at], self.right[at])
-            walking = walking[self.feature[at] >= 0]
+        active = np.flatnonzero(self.feature[nodes] >= 0)
+        while len(active):
+            current = nodes[active]
+            below = X[active % len(X), self.feature[current]] <= self.threshold[current]
+            nodes[active] = current = np.where(below, self.left[current], self.right[current])
+            active = active[self.feature[current] >= 0]
         return nodes.reshape(len(self.roots), len(X))
 
 
 @dataclass(frozen=True)
 class Imputed:
-    """A `Forest` or `ObliviousTrees`, on inputs whose blanks are filled."""
+    """A `Forest` or `ObliviousTrees` whose inputs are imputed first."""
 
     imputer: Imputer
     ensemble: Predictor
@@ -100,7 +102,11 @@ class Imputed:
 
 @dataclass(frozen=True)
 class Fusion:
-    """A base model plus its learners' corrections, which are added unless there is a `combiner`."""
+    """A base model plus a correction from learners that were fitted to its residuals.
+
+    The correction is the `combiner`'s prediction from the learners' outputs or, if there is no
+    combiner, their sum.
+    """
 
     base: Predictor
     imputer: Imputer
@@ -108,8 +114,9 @@ class Fusion:
     combiner: Predictor | None
 
     def corrections(self, X: np.ndarray) -> np.ndarray:
-        codes = self.imputer.transform(X)
-        outputs = [learner.predict(codes) for learner in self.learners]
+        """Return each learner's predicted residual, shape (rows, learners)."""
+        imputed = self.imputer.transform(X)
+        outputs = [learner.predict(imputed) for learner in self.learners]
         return np.reshape(outputs, (len(outputs), len(X))).T
 
     def predict(self, X: np.ndarray) -> np.ndarray:

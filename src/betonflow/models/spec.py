@@ -18,7 +18,7 @@ class ModelSpec:
 
     @property
     def code(self) -> tuple[str, ...]:
-        """The functions and packages that a job imports by name to run this model."""
+        """The functions and packages that a job imports by name, for its fingerprint."""
         package = self.options.get("estimator", "").partition(".")[0]
         return (self.function, *filter(None, [self.options.get("learner"), package]))
 

@@ -16,13 +16,16 @@ from betonflow.data.splits import PROTOCOLS, Split
 from betonflow.files import mark_synthetic
 from betonflow.models.spec import ModelSpec
 from betonflow.training.records import Fit, TuningRun
-from betonflow.training.response_curves import responses
+from betonflow.training.response_curves import response_curves
 
 
 def tune_model(
     spec: ModelSpec, split: Split, train: Dataset, matched: TuningRun | None = None, **more: Any
 ) -> TuningRun:
-    """A control is given as many distinct fits as the `matched` search made."""
+    """Run the search that `spec` describes on the training rows, and time it.
+
+    A random-search control is allowed as many distinct fits as the `matched` search made.
+    """
     search = resolve_name(spec.function)
     options = spec.options | ({"fits": matched.tuning.fits} if matched else {})
     start = time.process_time()
@@ -39,30 +42,41 @@ def fit_model(
     *,
     cross_validate: bool = False,
 ) -> tuple[Fit, Any]:
-    """The fit's record and its estimator. `cross_validate` adds the part "cv"."""
+    """Fit a model with the parameters from `run`, and return its `Fit` and the estimator.
+
+    The `Fit` has predictions for the test rows and, unless the split is a validation fold, for the
+    training rows. `cross_validate` adds out-of-fold predictions of the training rows, as part "cv".
+    """
     from betonflow.models.base import fit_in_groups
 
-    build, groups = resolve_name(spec.function), split.inner_groups(train)
+    build = resolve_name(spec.function)
+    groups = split.inner_groups(train)
     tuned, notes = (run.tuning.parameters, run.tuning.notes) if run else ({}, [])
 
-    def fitted(rows: np.ndarray | slice) -> Any:
+    def fit_on_rows(rows: np.ndarray | slice) -> Any:
         model = build(train.schema, split.model_seed, **spec.options, **tuned)
         labels = None if groups is None else groups[rows]
         sources = None if train.sources is None else train.sources[rows]
         return fit_in_groups(model, train.X[rows], train.y[rows], labels, sources)
 
     start = time.process_time()
-    estimator = fitted(slice(None))
+    estimator = fit_on_rows(slice(None))
     seconds = time.process_time() - start
-    parts = [_part("test", test, **_predictions(estimator, test))] if len(test) else []
+    parts = [_prediction_table("test", test, **_predictions(estimator, test))] if len(test) else []
     if split.kind not in PROTOCOLS:
-        parts.append(_part("train", train, **_predictions(estimator, train)))
+        parts.append(_prediction_table("train", train, **_predictions(estimator, train)))
     if cross_validate and hasattr(estimator, "oof_prediction_"):
-        parts.append(_part("cv", train, estimator.oof_prediction_, spread=estimator.oof_spread_))
+        parts.append(
+            _prediction_table("cv", train, estimator.oof_prediction_, spread=estimator.oof_spread_)
+        )
     elif cross_validate:
         pairs = fold_pairs(len(train), groups, INNER_FOLDS, split.model_seed)
         for fold, (kept, held) in enumerate(pairs):
-            parts.append(_part("cv", train.take(held), fitted(kept).predict(train.X[held]), fold))
+            parts.append(
+                _prediction_table(
+                    "cv", train.take(held), fit_on_rows(kept).predict(train.X[held]), fold
+                )
+            )
     settings = getattr(estimator, "best_params_", tuned)
     notes = [*notes, *getattr(estimator, "notes_", [])]
     predictions = mark_synthetic(pd.concat(parts), synthetic=train.schema.synthetic)
@@ -71,13 +85,12 @@ def fit_model(
 
 def _predictions(estimator: Any, data: Dataset) -> dict[str, Any]:
     if hasattr(estimator, "forecast"):
-        return dict(
-            zip(("predicted", "spread"), estimator.forecast(data.X, data.sources), strict=True)
-        )
+        predicted, spread = estimator.forecast(data.X, data.sources)
+        return {"predicted": predicted, "spread": spread}
     return {"predicted": estimator.predict(data.X)}
 
 
-def _part(
+def _prediction_table(
     name: str, data: Dataset, predicted: np.ndarray, fold: int = 0, **more: np.ndarray
 ) -> pd.DataFrame:
     return pd.DataFrame(
@@ -101,12 +114,13 @@ def tune_on_split(
     matched: TuningRun | None = None,
     grid: Sequence[pd.DataFrame] = (),
 ) -> TuningRun:
+    """Tune on the split's training rows. `grid` holds any scores from `score_grid`."""
     scored = {"grid": pd.concat(grid)} if grid else {}
     return tune_model(spec, split, split.train_test(data, folds["fold"])[0], matched, **scored)
 
 
 class FitOutputs(NamedTuple):
-    """What a rule can keep of a fit. Only a validation fold has response `curves`."""
+    """The outputs of a fitting job. Only a validation fold has response `curves`."""
 
     fit: Fit
     estimator: Any
@@ -122,7 +136,10 @@ def fit_on_split(
     tuning: TuningRun | None = None,
     given: pd.DataFrame | None = None,
 ) -> FitOutputs:
-    """Fit on the split's training rows. `given` replaces the inputs by a column of predictions."""
+    """Fit on the split's training rows, and predict its test rows.
+
+    `given` is for a model whose predictions the user supplied: that column becomes the only input.
+    """
     if given is not None:
         data = replace(
             data,
@@ -135,5 +152,5 @@ def fit_on_split(
     fit, estimator = fit_model(spec, split, train, test, tuning, cross_validate=cross_validate)
     if split.kind not in PROTOCOLS:
         return FitOutputs(fit, estimator, None)
-    curves = responses(partial(_predictions, estimator), data, test, split.seed)
+    curves = response_curves(partial(_predictions, estimator), data, test, split.seed)
     return FitOutputs(fit, estimator, curves)

@@ -1,4 +1,4 @@
-"""A model fitted on fewer mixes than a fold has, to see what more would bring."""
+"""The learning curve: refitting a model on fewer mixes, to see how much more data would help."""
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,7 @@ from betonflow.training.fitting import fit_model
 from betonflow.training.records import TuningRun
 
 SHARES = (1 / 8, 1 / 4, 1 / 2)
-_FEWEST_MIXES = 4
+_MIN_MIXES = 4
 
 
 def fit_on_subsets(
@@ -20,14 +20,16 @@ def fit_on_subsets(
     spec: ModelSpec,
     tuning: TuningRun | None = None,
 ) -> pd.DataFrame:
-    """The fold's test rows, as predicted from each share of its training mixes."""
+    """Predict the fold's test rows from nested random subsets of its training mixes.
+
+    There is one subset for each of `SHARES`, except where it would have too few mixes.
+    """
     train, test = split.train_test(data, folds["fold"])
     mixes = np.random.default_rng(split.model_seed).permutation(np.unique(train.groups))
     parts = [pd.DataFrame(columns=["share", "mixes", "measured", "predicted"], dtype=float)]
     for share in SHARES:
-        if (count := round(share * len(mixes))) >= _FEWEST_MIXES:
-            fit = fit_model(
-                spec, split, train.take(np.isin(train.groups, mixes[:count])), test, tuning
-            )[0]
+        if (count := round(share * len(mixes))) >= _MIN_MIXES:
+            subset = train.take(np.isin(train.groups, mixes[:count]))
+            fit, _ = fit_model(spec, split, subset, test, tuning)
             parts.append(fit.part("test").assign(share=share, mixes=count)[parts[0].columns])
     return pd.concat(parts)

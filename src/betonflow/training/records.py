@@ -1,4 +1,4 @@
-"""A fit: one model learned on one split, and its predictions."""
+"""The records that fitting and tuning jobs save."""
 
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -22,11 +22,14 @@ class FittedEstimator(Protocol):
 
 @dataclass(frozen=True)
 class Fit:
-    """`predictions` has the columns row, part, fold, measured, predicted and id, and for a
-    model that gives one, its uncalibrated spread.
+    """The predictions and settings of one model, fitted on one split.
 
-    A part is "test", "train", or "cv": a training row predicted from the other folds of the
-    training rows, of which `fold` names its own. `seconds` is the CPU time of the one final fit.
+    `predictions` has the columns row, part, fold, measured, predicted and id. A model that
+    estimates its own uncertainty adds spread, its uncalibrated SD.
+
+    The part is "test", "train" or "cv". Rows of "cv" are out-of-fold predictions of the training
+    rows, and `fold` is the inner fold that held each out (0 if the estimator made its own folds).
+    `seconds` is the CPU time of the final fit alone.
     """
 
     model: str
@@ -42,14 +45,16 @@ class Fit:
     def save(self, path: StrPath) -> None:
         """Write the predictions to `path`, and the rest to a JSON file beside it."""
         write_table(self.predictions, path)
-        about = {**vars(self), "split": asdict(self.split)}
-        del about["predictions"]
-        write_json(about, Path(path).with_suffix(".json"))
+        metadata = {**vars(self), "split": asdict(self.split)}
+        del metadata["predictions"]
+        write_json(metadata, Path(path).with_suffix(".json"))
 
     @classmethod
     def load(cls, path: StrPath) -> Self:
-        about = read_json(Path(path).with_suffix(".json"))
-        return cls(**{**about, "split": Split(**about["split"])}, predictions=read_table(path))
+        metadata = read_json(Path(path).with_suffix(".json"))
+        return cls(
+            **{**metadata, "split": Split(**metadata["split"])}, predictions=read_table(path)
+        )
 
 
 @dataclass(frozen=True)

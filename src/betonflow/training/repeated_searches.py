@@ -1,4 +1,4 @@
-"""The bond paper's searches with many seeds, on one set of folds and fits."""
+"""Repeating the bond paper's searches with many seeds, on the same folds and cached scores."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,24 +16,26 @@ from betonflow.training.records import Fit, TuningRun
 from betonflow.tuning.record import Tuning
 
 
-def _shared(
+def _objective(
     train: Dataset, split: Split, spec: ModelSpec, grid: Sequence[pd.DataFrame] = ()
 ) -> StagedObjective:
-    learner, most = spec.options["learner"], spec.options["max_rows"]
-    known = pd.concat(grid) if grid else None
-    return StagedObjective.on(
-        train, split.inner_groups(train), split.model_seed, learner, most, known
+    learner, max_rows = spec.options["learner"], spec.options["max_rows"]
+    scores = pd.concat(grid) if grid else None
+    return StagedObjective.from_dataset(
+        train, split.inner_groups(train), split.model_seed, learner, max_rows, scores
     )
 
 
 def score_grid(
     data: Dataset, folds: pd.DataFrame, split: Split, spec: ModelSpec, part: tuple[int, int]
 ) -> pd.DataFrame:
-    return _shared(split.train_test(data, folds["fold"])[0], split, spec).scored(*part)
+    """Score one share of a tree ensemble's whole grid. `part` is (its index, number of shares)."""
+    train, _ = split.train_test(data, folds["fold"])
+    return _objective(train, split, spec).score_grid_part(*part)
 
 
 class RepeatedSearches(NamedTuple):
-    """The progress of each search, and the test rows as predicted by the model that it chose."""
+    """The convergence of each search, and the test predictions of the model that it chose."""
 
     searches: pd.DataFrame
     chosen: pd.DataFrame
@@ -48,28 +50,37 @@ def repeat_searches_with_seeds(
     spec: ModelSpec,
     seeds: int,
 ) -> RepeatedSearches:
-    """`runs` and `fits` are the first seed's. A seed changes the search, and nothing else.
+    """Repeat each search in `runs` with consecutive seeds, and test the model that it chooses.
 
-    Returns each search's progress, and the test rows as its choice predicts them.
+    `runs` and `fits` are the existing results for the first seed. A seed changes only the
+    optimiser's random draws, not the folds or the trees.
     """
-    split, budget = runs[0].split, (spec.options["population"], spec.options["iterations"])
+    split = runs[0].split
+    budget = spec.options["population"], spec.options["iterations"]
     train, test = split.train_test(data, folds["fold"])
-    shared, curves, chosen = _shared(train, split, spec, grid), [], []
-    tested = {str(run.tuning.parameters): fit for run, fit in zip(runs, fits, strict=True)}
+    objective = _objective(train, split, spec, grid)
+    curves, chosen = [], []
+    # Searches often choose the same parameters, and each choice is fitted only once.
+    fit_by_parameters = {
+        str(run.tuning.parameters): fit for run, fit in zip(runs, fits, strict=True)
+    }
     for seed in range(split.model_seed, split.model_seed + seeds):
-        found: dict[str | None, Tuning] = {}
+        tunings: dict[str | None, Tuning] = {}
         for run in runs:
             name, tuner, tuning = run.tuner, TUNERS[run.tuner], run.tuning
             if seed > split.model_seed:
-                matched = found[tuner.matches].fits if tuner.matches else 0
-                tuning = shared.search(tuner.options["search"], seed, *budget, matched)
-            found[name], key = tuning, str(tuning.parameters)
-            if key not in tested:
+                matched = tunings[tuner.matches].fits if tuner.matches else 0
+                tuning = objective.search(tuner.options["search"], seed, *budget, matched)
+            tunings[name] = tuning
+            key = str(tuning.parameters)
+            if key not in fit_by_parameters:
                 model = ModelSpec(name, import_path(MODELS[name].build), {})
-                tested[key] = fit_model(model, split, train, test, replace(run, tuning=tuning))[0]
+                fit_by_parameters[key] = fit_model(
+                    model, split, train, test, replace(run, tuning=tuning)
+                )[0]
             curve = pd.DataFrame(tuning.curve, columns=["evaluations", "fits", "best"])
             curves.append(curve.assign(model=name, seed=seed, seconds=tuning.seconds))
-            rows = tested[key].part("test")[["row", "id", "measured", "predicted"]]
+            rows = fit_by_parameters[key].part("test")[["row", "id", "measured", "predicted"]]
             chosen.append(rows.assign(model=name, seed=seed))
-    optimum = shared.optimum if grid else float("nan")
+    optimum = objective.optimum if grid else float("nan")
     return RepeatedSearches(pd.concat(curves).assign(optimum=optimum), pd.concat(chosen))

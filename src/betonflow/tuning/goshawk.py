@@ -14,8 +14,9 @@ def northern_goshawk(
     seed: int | None = None,
 ) -> Result:
     """Minimise in population × (2 × iterations + 1) evaluations."""
-    rng, search = np.random.default_rng(seed), Search(objective, bounds)
-    positions = search.initial_population(rng, population, least=2)
+    rng = np.random.default_rng(seed)
+    search = Search(objective, bounds)
+    positions = search.initial_population(rng, population, minimum=2)
     values = search.evaluate(positions)
     dimensions = positions.shape[1]
 
@@ -28,7 +29,8 @@ def northern_goshawk(
     for iteration in range(1, iterations + 1):
         for agent, position in enumerate(positions):
             prey = (agent + rng.integers(1, population)) % population
-            fitter, intensity = values[prey] < values[agent], int(rng.integers(1, 3))
+            fitter = values[prey] < values[agent]
+            intensity = int(rng.integers(1, 3))
             r = rng.random((2, dimensions))
             keep_if_better(agent, attack_prey(position, positions[prey], fitter, intensity, r[0]))
             keep_if_better(agent, chase(positions[agent], iteration / iterations, r[1]))
@@ -39,10 +41,10 @@ def northern_goshawk(
 def attack_prey(
     x: np.ndarray, prey: np.ndarray, prey_is_fitter: bool, intensity: int, r: np.ndarray
 ) -> np.ndarray:
-    """Eq. 9: towards a fitter prey, away from any other."""
+    """Move towards the prey if it is fitter, and away from it otherwise (Eq. 9)."""
     return x + r * (prey - intensity * x if prey_is_fitter else x - prey)
 
 
 def chase(x: np.ndarray, progress: float, r: np.ndarray) -> np.ndarray:
-    """Eq. 10: a step within R = 0.02(1 − t/T) of the position, where `progress` is t/T."""
+    """Take a local step of relative size at most R = 0.02(1 − t/T) (Eq. 10). `progress` is t/T."""
     return x + 0.02 * (1 - progress) * (2 * r - 1) * x

@@ -19,7 +19,7 @@ def grasshopper(
 ) -> Result:
     """Minimise in population × iterations evaluations; the random start is the first iteration."""
     search = Search(objective, bounds)
-    positions = search.initial_population(np.random.default_rng(seed), population, least=2)
+    positions = search.initial_population(np.random.default_rng(seed), population, minimum=2)
     target, best = positions[0], np.inf
     for iteration in range(1, iterations + 1):
         if iteration > 1:
@@ -33,14 +33,17 @@ def grasshopper(
 
 
 def social_force(distance: np.ndarray) -> np.ndarray:
-    """Eq. 2: s(r) = f·exp(−r/l) − exp(−r)."""
+    """Return s(r) = f·exp(−r/l) − exp(−r) (Eq. 2), where f is `ATTRACTION` and l is `LENGTH`."""
     return ATTRACTION * np.exp(-distance / LENGTH) - np.exp(-distance)
 
 
 def next_positions(
     positions: np.ndarray, target: np.ndarray, c: float, width: np.ndarray
 ) -> np.ndarray:
-    """Eq. 6, for the whole swarm at once, with distances measured in shares of each range."""
+    """Move the whole swarm by Eq. 6. `target` is the best position so far.
+
+    Distances are measured as fractions of each parameter's range, `width`.
+    """
     towards = (positions[None, :] - positions[:, None]) / np.where(width > 0, width, 1)
     distance = np.linalg.norm(towards, axis=2, keepdims=True)
     direction = towards / np.where(distance > 0, distance, 1)

@@ -10,8 +10,9 @@ from betonflow.tuning.search import Bounds, Objective, Result, Search
 def random_search(
     objective: Objective, bounds: Bounds, *, until: Callable[[], bool], seed: int | None = None
 ) -> Result:
-    """Draw configurations, every allowed value as likely as any other, `until()` is true."""
-    rng, search = np.random.default_rng(seed), Search(objective, bounds)
+    """Evaluate points drawn uniformly from the allowed values, until `until()` returns True."""
+    rng = np.random.default_rng(seed)
+    search = Search(objective, bounds)
     while True:
         draw = rng.random((1, len(search.low)))
         stepped = np.floor(draw * (search.last_step + 1)) * search.step

@@ -1,4 +1,4 @@
-"""What a tuning job hands on."""
+"""The summary of a search that a tuning job saves."""
 
 from dataclasses import dataclass, field
 
@@ -9,11 +9,17 @@ from betonflow.tuning.search import Result
 
 @dataclass(frozen=True)
 class Tuning:
-    """The chosen `parameters` and their cross-validated RMSE, `score`, on `rows` training rows.
+    """The outcome of a hyperparameter search.
 
-    `curve` has (evaluations asked for, distinct fits made, best score so far); its last entry is
-    the whole search. One fit covers all of the search's folds. `ranges` has (low, high, step).
-    `seconds` is the sum of its fits' recorded times, for a search that records them.
+    Attributes
+    ----------
+    parameters, score : the chosen values, and their cross-validated RMSE.
+    rows : the number of training rows that the search used.
+    ranges : (low, high, step) for each parameter.
+    curve : the convergence, as (evaluations requested, distinct fits made, best score so far).
+        The last entry has the totals. The fits to all folds of one candidate count as one fit.
+    interpolated : whether the search ran on an interpolant of the score.
+    seconds : the total CPU time of the fits, if the search records it.
     """
 
     parameters: dict[str, float]
@@ -37,15 +43,19 @@ class Tuning:
 
 
 def sampling_notes(used: int, available: int) -> list[str]:
+    """Return a note for the report if a search used only some of the training rows."""
     if used == available:
         return []
     return [f"Tuned on a seeded sample of whole groups: {used:,} of {available:,} training rows."]
 
 
-def progress(result: Result, fitted: np.ndarray) -> list[tuple[int, int, float]]:
-    """A `Tuning`'s curve. Evaluations whose rows of `fitted` are equal share a fit."""
-    _, first_asked = np.unique(fitted, axis=0, return_index=True)
-    fits = np.bincount(first_asked, minlength=result.evaluations).cumsum()
+def progress(result: Result, fit_keys: np.ndarray) -> list[tuple[int, int, float]]:
+    """Return the `Tuning.curve` of a search: an entry for each improvement, and one for the end.
+
+    `fit_keys` has a row for each evaluation. Evaluations with equal rows count as one fit.
+    """
+    _, first_requested = np.unique(fit_keys, axis=0, return_index=True)
+    fits = np.bincount(first_requested, minlength=result.evaluations).cumsum()
     best = np.minimum.accumulate(result.values)
     steps = np.union1d(np.flatnonzero(np.diff(best, prepend=np.inf)), [len(best) - 1])
     return [(int(step) + 1, int(fits[step]), float(best[step])) for step in steps]

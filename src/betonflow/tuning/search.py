@@ -13,7 +13,10 @@ Bounds = Sequence[Sequence[float]]
 
 
 class Range(NamedTuple):
-    """One parameter's bounds. With a `step` it takes only low, low + step…; 1 makes integers."""
+    """The bounds of one parameter, which is continuous if `step` is 0.
+
+    Otherwise it takes only the values low, low + step, low + 2·step, and so on up to `high`.
+    """
 
     low: float
     high: float
@@ -39,9 +42,9 @@ class Result:
 
 
 class Search:
-    """Evaluates positions at their nearest allowed values, each configuration only once.
+    """Evaluates the objective for an optimiser, caches its values and records the history.
 
-    An objective that has a method `many` is given them all together, a row for each.
+    If the objective has a method `many`, that is called once with all new points, one per row.
     """
 
     def __init__(self, objective: Objective, bounds: Bounds) -> None:
@@ -52,38 +55,41 @@ class Search:
         self._stepped = self.step > 0
         self._stride = np.where(self._stepped, self.step, 1)
         self.last_step = np.floor(self.width / self._stride + 1e-9)
-        self._many = getattr(objective, "many", partial(map, objective))
-        self._known: dict[tuple[float, ...], float] = {}
-        self._asked: list[tuple[float, ...]] = []
+        self._evaluate_many = getattr(objective, "many", partial(map, objective))
+        self._cache: dict[tuple[float, ...], float] = {}
+        self._requested: list[tuple[float, ...]] = []
         self._history: list[float] = []
         self._best = np.inf
 
     def initial_population(
-        self, rng: np.random.Generator, population: int, least: int
+        self, rng: np.random.Generator, population: int, minimum: int
     ) -> np.ndarray:
-        if population < least:
-            raise ValueError(f"This optimiser needs a population of at least {least}.")
+        """Draw positions uniformly within the bounds. The optimiser needs at least `minimum`."""
+        if population < minimum:
+            raise ValueError(f"This optimiser needs a population of at least {minimum}.")
         return self.low + rng.random((population, len(self.low))) * self.width
 
     def clip(self, positions: np.ndarray) -> np.ndarray:
         return np.clip(positions, self.low, self.high)
 
     def evaluate(self, positions: np.ndarray) -> np.ndarray:
+        """Return the objective at the allowed point nearest to each position. NaN counts as ∞."""
         steps = np.minimum(np.rint((positions - self.low) / self._stride), self.last_step)
-        # Rounding makes 0.1 + 7 × 0.01 the 0.17 that a reader expects.
+        # Round away floating-point error, so that a value such as 0.17 is reported as exactly that.
         snapped = self.clip(np.round(self.low + steps * self.step, 12))
         points = list(map(tuple, np.where(self._stepped, snapped, positions).tolist()))
-        new = [point for point in dict.fromkeys(points) if point not in self._known]
-        for point, value in zip(new, self._many(np.array(new)) if new else (), strict=True):
-            self._known[point] = np.inf if math.isnan(value) else float(value)
-            self._best = min(self._best, self._known[point])
-        self._asked += points
-        return np.array([self._known[point] for point in points])
+        new = [point for point in dict.fromkeys(points) if point not in self._cache]
+        if new:
+            for point, value in zip(new, self._evaluate_many(np.array(new)), strict=True):
+                self._cache[point] = np.inf if math.isnan(value) else float(value)
+                self._best = min(self._best, self._cache[point])
+        self._requested += points
+        return np.array([self._cache[point] for point in points])
 
     def end_iteration(self) -> None:
         self._history.append(self._best)
 
     def result(self) -> Result:
-        points = np.array(self._asked)
-        values = np.array([self._known[point] for point in self._asked])
+        points = np.array(self._requested)
+        values = np.array([self._cache[point] for point in self._requested])
         return Result(points[values.argmin()], self._best, np.array(self._history), points, values)

@@ -1,4 +1,4 @@
-"""What the blend sees of a row: its dry mix, its water and its age."""
+"""The blend's features: each row is split into its dry mix, its water and its age."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +9,8 @@ import numpy as np
 from betonflow.mix.roles import AGGREGATES, BINDERS
 from betonflow.models.law.formula import Amounts
 
-# The roles above the line, those below it (none for a plain sum), and whether to take the log.
+# Each derived feature: the roles in its numerator, those in its denominator (none for a plain sum),
+# and whether to take the logarithm.
 _RATIOS = (
     (BINDERS, (), False),
     (("cement",), BINDERS, True),
@@ -21,20 +22,25 @@ _RATIOS = (
     (AGGREGATES, BINDERS, False),
     (("fine_aggregate",), AGGREGATES, False),
 )
-# Added to both sides of a ratio, as a share of their means, so that zero cement stays finite.
+# Added to each denominator, and to the numerator of a log ratio, as a share of its mean. This keeps
+# the feature finite for a mix without cement.
 _PADDING = 0.05
-# A source that no test is from; and the tests of a table that names none.
+# Special source numbers: a source that is not among the training rows, and the source of training
+# rows in a table that does not distinguish sources.
 NEW_SOURCE, NO_SOURCE = -1, -2
-_AXES = ("age", "water", "water_binder_ratio")
+_AXIS_ROLES = ("age", "water", "water_binder_ratio")
 
 
 @dataclass(frozen=True)
 class MixFeatures:
-    """The inputs at `columns`, then one ratio for each column of `above` and `below`.
+    """Computes the features of the dry mix: the inputs at `columns`, followed by ratios.
 
-    An input whose `bend` is positive becomes asinh(x / bend): a logarithm that is defined at zero.
-    `above` and `below` add up the ingredients on each side of a ratio's line, and the pads are
-    added to the sums. A plain sum has only its pad, 1, below the line.
+    An input with a positive `bend` is skewed, and becomes asinh(x / bend), which is like a
+    logarithm but defined at zero.
+
+    `above` and `below` are 0/1 matrices of shape (inputs, ratios) that select the inputs to sum in
+    each numerator and denominator. `pad_above` and `pad_below` are added to those sums; a plain
+    total has a denominator of 1. `logged` marks the ratios whose logarithm is taken.
     """
 
     columns: np.ndarray
@@ -47,26 +53,33 @@ class MixFeatures:
 
     @classmethod
     def learn(cls, X: np.ndarray, roles: Sequence[str | None], categorical: Sequence[int]) -> Self:
-        """Choose the inputs that vary, but for age and water, and the ratios of the roles."""
-        varies, amounts = np.ptp(X, axis=0) > 0, np.maximum(X, 0).mean(axis=0)
-        sides: list[tuple[np.ndarray, np.ndarray, bool]] = []
-        for top, bottom, log in _RATIOS:
-            up, down = ((amounts > 0) & [r in side for r in roles] for side in (top, bottom))
-            complete = up.any() and (down.any() or not bottom)
-            if complete and (up | down).sum() > 1 and varies[up | down].any():
-                sides.append((up, down, log))
-        columns = np.flatnonzero(varies & [role not in _AXES for role in roles])
+        """Select the inputs that vary, except age and water, and the ratios that the roles give."""
+        varies = np.ptp(X, axis=0) > 0
+        amounts = np.maximum(X, 0).mean(axis=0)
+        ratios: list[tuple[np.ndarray, np.ndarray, bool]] = []
+        for numerator_roles, denominator_roles, log in _RATIOS:
+            numerator = (amounts > 0) & [role in numerator_roles for role in roles]
+            denominator = (amounts > 0) & [role in denominator_roles for role in roles]
+            complete = numerator.any() and (denominator.any() or not denominator_roles)
+            if (
+                complete
+                and (numerator | denominator).sum() > 1
+                and varies[numerator | denominator].any()
+            ):
+                ratios.append((numerator, denominator, log))
+        columns = np.flatnonzero(varies & [role not in _AXIS_ROLES for role in roles])
         if len(columns) == 0:
-            # One empty sum gives every row the same mix.
-            sides.append((np.zeros(len(roles), bool), np.zeros(len(roles), bool), False))
+            # No input describes the mix. An empty sum provides one constant feature.
+            ratios.append((np.zeros(len(roles), bool), np.zeros(len(roles), bool), False))
         above, below = (
-            np.array([side[k] for side in sides], float).reshape(-1, len(roles)).T for k in (0, 1)
+            np.array([ratio[k] for ratio in ratios], float).reshape(-1, len(roles)).T
+            for k in (0, 1)
         )
-        logged = np.array([side[2] for side in sides], bool)
-        plain = {*categorical, *(j for j, role in enumerate(roles) if role)}
+        logged = np.array([ratio[2] for ratio in ratios], bool)
+        untransformed = {*categorical, *(j for j, role in enumerate(roles) if role)}
         return cls(
             columns,
-            np.array([0.0 if j in plain else _bend(X[:, j]) for j in columns]),
+            np.array([0.0 if j in untransformed else _asinh_scale(X[:, j]) for j in columns]),
             above,
             below,
             np.where(logged, _PADDING * amounts @ above, 0),
@@ -76,23 +89,32 @@ class MixFeatures:
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         above, below = (np.tile(pad, (len(X), 1)) for pad in (self.pad_above, self.pad_below))
-        # A matrix product rounds differently from batch to batch, which could flip a tree's split.
+        # Sum column by column. The rounding of a matrix product depends on the other rows in `X`,
+        # which could move a row across a tree's split.
         for j in np.flatnonzero((self.above + self.below).any(axis=1)):
             amount = np.maximum(X[:, [j]], 0)
             above += amount * self.above[j]
             below += amount * self.below[j]
         ratios = above / below
         ratios[:, self.logged] = np.log(ratios[:, self.logged])
-        inputs, bent = X[:, self.columns], self.bend > 0
-        inputs[:, bent] = np.arcsinh(inputs[:, bent] / self.bend[bent])
+        inputs = X[:, self.columns]
+        skewed = self.bend > 0
+        inputs[:, skewed] = np.arcsinh(inputs[:, skewed] / self.bend[skewed])
         return np.column_stack([inputs, ratios])
 
 
 class Points(NamedTuple):
-    """Rows as the blend sees them. `sources` has a number for each, or `NEW_SOURCE`.
+    """The blend's features for a set of rows.
 
-    `binders` are the amounts by role, `ratio` is log(water/binder), and `days` the age. `water`
-    and `age` are positions on the two axes. Only `ratio` and `water` change with a row's water.
+    Attributes
+    ----------
+    mixes : the features of the dry mix, which do not depend on water or age.
+    binders : the amount of each binder, with a column per role.
+    ratio : log(water/binder).
+    days : the age in days.
+    water : the position on the water axis: `ratio` minus the usual value for that much binder.
+    age : the position on the age axis; see `Features.position`.
+    sources : the number of each row's source, or `NEW_SOURCE` or `NO_SOURCE`.
     """
 
     mixes: np.ndarray
@@ -109,7 +131,11 @@ class Points(NamedTuple):
 
 @dataclass(frozen=True)
 class Features:
-    """`lean` gives the log(water/binder) that is usual for a mix, from 1 and its log binder."""
+    """Converts raw inputs to `Points`.
+
+    `lean` holds the intercept and slope of the regression of log(water/binder) on log(binder) in
+    the training rows. `youngest` and `offset`, both in days, define the age axis.
+    """
 
     amounts: Amounts
     mix: MixFeatures
@@ -121,10 +147,16 @@ class Features:
     def learn(cls, X: np.ndarray, amounts: Amounts, categorical: Sequence[int]) -> Self:
         filled = amounts.fill(X)
         binders, ratio, days = amounts.read(filled)
-        ages, lean = np.unique(days), np.zeros(2)
+        lean = np.zeros(2)
         if "water" in amounts.roles and np.ptp(ratio) and np.ptp(binders.sum(axis=1)):
             lean = np.polyfit(np.log(binders.sum(axis=1)), ratio, 1)[::-1]
-        offset = ages[0] if ages[0] > 0 else ages[1] / 2 if len(ages) > 1 else 1
+        ages = np.unique(days)
+        if ages[0] > 0:
+            offset = ages[0]
+        elif len(ages) > 1:
+            offset = ages[1] / 2
+        else:
+            offset = 1
         mix = MixFeatures.learn(filled, amounts.roles, categorical)
         return cls(amounts, mix, lean, float(ages[0]), float(offset))
 
@@ -137,29 +169,35 @@ class Features:
         return Points(mixes, binders, ratio, days, water, self.position(days), sources)
 
     def usual_ratio(self, binders: np.ndarray) -> np.ndarray:
+        """Return the log(water/binder) that is typical of training mixes with this much binder."""
         return self.lean[0] + self.lean[1] * np.log(binders.sum(axis=1))
 
     def position(self, days: np.ndarray) -> np.ndarray:
-        """Log age, 0 at the youngest tested."""
+        """Convert days to a position on the age axis: log age, with 0 at the youngest tested."""
         return np.log1p(np.maximum((days - self.youngest) / self.offset, -0.99))
 
     def days(self, position: np.ndarray) -> np.ndarray:
+        """Convert a position on the age axis back to days."""
         return self.youngest + self.offset * np.expm1(position)
 
 
 def distinct_rows(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct rows, and the position of each row among them."""
+    """Return the distinct rows, and the index of each original row among them."""
     # Comparing a row as one string of bytes is several times quicker than `axis=0`.
     keys = np.ascontiguousarray(values).view(f"V{values.itemsize * values.shape[1]}").ravel()
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
     return values[first], inverse
 
 
-def _bend(values: np.ndarray) -> float:
-    """The least value of a positive input that is more symmetric as a logarithm; otherwise 0."""
+def _asinh_scale(values: np.ndarray) -> float:
+    """Return the scale for an input's asinh transform, or 0 to leave the input as it is.
+
+    An input is transformed if it is positive, spans at least a factor of 3, and is less skewed as a
+    logarithm. The scale is then its minimum.
+    """
     if values.min() <= 0 or values.max() < 3 * values.min():
         return 0.0
-    plain, logged = (
+    skewness, log_skewness = (
         abs(np.mean(((v - v.mean()) / v.std()) ** 3)) for v in (values, np.log(values))
     )
-    return float(values.min()) if logged < plain else 0.0
+    return float(values.min()) if log_skewness < skewness else 0.0

@@ -1,4 +1,4 @@
-"""A fitted blend as plain arrays: all that a saved file holds."""
+"""A fitted blend and its predictions. It consists of plain arrays, so that it can be saved."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -14,30 +14,39 @@ from betonflow.models.law.formula import USUAL_DAYS, Law
 from betonflow.models.oblivious import ObliviousTrees
 
 _ROWS_AT_ONCE, _MIXES_AT_ONCE = 20_000, 256
-# How far the law is trusted beyond the tested water and ages: the SD of its step, as a share.
+# The uncertainty of extrapolating beyond the tested water and ages: its SD, as a share of the
+# change that the law predicts.
 LAW_DOUBT = 0.5
 
 
 @dataclass(frozen=True)
 class TargetScale:
-    """The members learn (y^(1/power) − centre) / scale. No root is predicted below `floor`."""
+    """Converts between roots, y^(1/power), and the standardised values that the members learn.
+
+    `power` is 2 for a strength and 1 for any other target. A strength's root is kept at or above
+    `floor`.
+    """
 
     power: int
     centre: float
     scale: float
     floor: float
 
-    def standard(self, roots: np.ndarray) -> np.ndarray:
+    def standardise(self, roots: np.ndarray) -> np.ndarray:
         return (roots - self.centre) / self.scale
 
     def roots(self, values: np.ndarray) -> np.ndarray:
+        """Convert standardised values back to roots."""
         roots = values * self.scale + self.centre
         return roots if self.power == 1 else np.maximum(roots, self.floor)
 
 
 @dataclass(frozen=True)
 class Trend:
-    """The law, times exp(slope × value) for each encoded feature, held within its range."""
+    """The strength law, multiplied by exp(slope × value) for each encoded feature of the dry mix.
+
+    Each feature is first clipped to its training range, from `low` to `high`.
+    """
 
     law: Law
     slopes: np.ndarray
@@ -47,13 +56,18 @@ class Trend:
     def roots(
         self, encoded: np.ndarray, binders: np.ndarray, ratio: np.ndarray, days: np.ndarray
     ) -> np.ndarray:
-        others = np.clip(encoded, self.low, self.high) @ self.slopes
-        return np.exp((self.law.log_strength(binders, ratio, days) + others) / 2)
+        """Return the square root of the strength that the trend predicts."""
+        feature_effect = np.clip(encoded, self.low, self.high) @ self.slopes
+        return np.exp((self.law.log_strength(binders, ratio, days) + feature_effect) / 2)
 
 
 @dataclass(frozen=True)
 class Extrapolation:
-    """The law outside the knots: its s and g before and after the tested ages, and its b."""
+    """The law's coefficients for extrapolating outside the grid of water and age.
+
+    The age curve has one pair of s and g before the youngest tested age, and another after the
+    oldest. `b` is the exponent of water/binder.
+    """
 
     young_s: float = 0
     young_g: float = 0
@@ -61,16 +75,23 @@ class Extrapolation:
     old_g: float = 0
     b: float = 0
 
-    def log_factor(self, days: np.ndarray, tested: np.ndarray, wetter: np.ndarray) -> np.ndarray:
-        """From the nearest knots. `tested` is the youngest and the oldest age."""
-        total = -self.b * wetter
+    def log_factor(
+        self, days: np.ndarray, tested: np.ndarray, excess_water: np.ndarray
+    ) -> np.ndarray:
+        """Return the change in log strength from the nearest edge of the grid to each row.
+
+        `tested` holds the youngest and the oldest tested age, in days. `excess_water` is how far
+        log(water/binder) lies above the grid, and is negative below it.
+        """
+        total = -self.b * excess_water
         sides = (
             (self.young_s, self.young_g, np.minimum(days, tested[0]), tested[0]),
             (self.old_s, self.old_g, np.maximum(days, tested[1]), tested[1]),
         )
         for s, g, age, edge in sides:
             age, edge = np.maximum(age, 1e-6), max(edge, 1e-6)
-            # What falls with age is followed back only to a quarter of the youngest.
+            # A target that falls with age would grow without bound towards age 0. Hold it constant
+            # below a quarter of the youngest tested age.
             age = np.maximum(age, edge / 4) if g < 0 else age
             total = total + s * USUAL_DAYS**0.5 * (edge**-0.5 - age**-0.5) + g * np.log(age / edge)
         return np.minimum(total, 10)
@@ -78,11 +99,18 @@ class Extrapolation:
 
 @dataclass(frozen=True)
 class Blend:
-    """A surface over water and age for each dry mix: `law_share` of the trend, plus the process and
-    the trees. It is put in order along both axes, and read at the case's own water and age.
+    """A fitted blend.
 
-    A batch of a recipe differs from the next by the SD `batch`, a share of its root, and a test
-    from its batch by `specimen`, in roots.
+    A prediction has four steps:
+
+    1. For the row's dry mix, add up the trend (times `law_share`), the process and the trees at
+       every knot of the `water` and `age` axes. The last two already include their weights.
+    2. Make that surface monotone along both axes, by isotonic regression.
+    3. Interpolate it at the row's own water and age.
+    4. Outside the grid, extrapolate with the coefficients in `beyond`.
+
+    `batch` is the SD of the root between batches of one recipe; for a strength, it is relative to
+    the root. `specimen` is the SD of the root between tests of one batch.
     """
 
     features: Features
@@ -99,44 +127,50 @@ class Blend:
 
     def predict(self, X: np.ndarray, sources: np.ndarray | None = None) -> np.ndarray:
         """Predict from raw inputs, shape (n_samples, n_features), with NaN for blanks."""
-        X, roots = np.asarray(X, float), np.empty(len(X))
+        X = np.asarray(X, float)
+        roots = np.empty(len(X))
         for start in range(0, len(X), _ROWS_AT_ONCE):
             block = slice(start, start + _ROWS_AT_ONCE)
             points = self.features.transform(X[block], None if sources is None else sources[block])
-            roots[block] = self._at_edge(points) * self.step(points)
+            roots[block] = self._roots_on_grid(points) * self.step(points)
         return roots**self.target.power
 
     def moments(
         self, X: np.ndarray, sources: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The mean and covariance of the roots of one new batch's tests, for each case.
+        """Return the mean and covariance of the roots of the tests on a new batch of each case.
 
-        `X` has shape (cases, tests, inputs), and a case's tests differ only in their age.
+        `X` has shape (cases, tests, inputs), and a case's tests differ only in their age. The
+        covariance adds up the posterior of the process, the scatter of batches and specimens, and
+        the uncertainty of any extrapolation.
         """
         cases, tests, inputs = X.shape
-        centres, covariances = np.empty((cases, tests)), np.empty((cases, tests, tests))
-        for start in range(0, cases, size := max(1, _MIXES_AT_ONCE // tests)):
+        means, covariances = np.empty((cases, tests)), np.empty((cases, tests, tests))
+        size = max(1, _MIXES_AT_ONCE // tests)
+        for start in range(0, cases, size):
             block = slice(start, start + size)
-            own = None if sources is None else sources[block].repeat(tests)
-            points = self.features.transform(X[block].reshape(-1, inputs), own)
-            edge, step = (v.reshape(-1, tests) for v in (self._at_edge(points), self.step(points)))
-            at_edge = self.target.scale**2 * self.process.across_ages(self._held(points), tests)
-            at_edge += self.specimen**2 * np.eye(tests) + _outer(self._batch_sd(edge))
-            doubt = LAW_DOUBT * edge * np.minimum(step, 1) * np.abs(1 - step)
-            centres[block] = edge * step
-            covariances[block] = at_edge * _outer(step) + doubt[:, None] ** 2 * np.eye(tests)
-        return centres, covariances
+            block_sources = None if sources is None else sources[block].repeat(tests)
+            points = self.features.transform(X[block].reshape(-1, inputs), block_sources)
+            roots = self._roots_on_grid(points).reshape(-1, tests)
+            factor = self.step(points).reshape(-1, tests)
+            posterior = self.process.covariance_across_ages(self._clip_age(points), tests)
+            on_grid = self.target.scale**2 * posterior
+            on_grid += self.specimen**2 * np.eye(tests) + _outer(self._batch_sd(roots))
+            law_sd = LAW_DOUBT * roots * np.minimum(factor, 1) * np.abs(1 - factor)
+            means[block] = roots * factor
+            covariances[block] = on_grid * _outer(factor) + law_sd[:, None] ** 2 * np.eye(tests)
+        return means, covariances
 
     def forecast(
         self, X: np.ndarray, sources: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The predictions, and the SD of their roots before calibration."""
-        centres, covariances = self.moments(np.asarray(X, float)[:, None], sources)
-        return centres[:, 0] ** self.target.power, np.sqrt(covariances[:, 0, 0])
+        """Return the predictions, and the predictive SD of their roots before calibration."""
+        means, covariances = self.moments(np.asarray(X, float)[:, None], sources)
+        return means[:, 0] ** self.target.power, np.sqrt(covariances[:, 0, 0])
 
     @property
     def directions(self) -> dict[str, int]:
-        """Along the axes that it has."""
+        """The guaranteed direction (1, −1 or 0) along "age" and "water", if those are inputs."""
         amounts = self.features.amounts
         axes = {"age": (self.age, "age" in amounts.roles), "water": (self.water, amounts.has_water)}
         return {name: axis.direction for name, (axis, present) in axes.items() if present}
@@ -144,22 +178,33 @@ class Blend:
     def surprises(
         self, X: np.ndarray, y: np.ndarray, sources: np.ndarray
     ) -> tuple[Points, np.ndarray]:
-        """Tests as the process sees them, and how far above the mean they lie on its scale."""
+        """Return the tests as inputs of the process, and their standardised residuals.
+
+        A test outside the grid is first scaled back to the grid's edge by the law.
+        """
         points = self.features.transform(X, sources)
         roots = y ** (1 / self.target.power) / np.maximum(self.step(points), 0.05)
-        return self._held(points), (roots - self._at_edge(points)) / self.target.scale
+        return self._clip_age(points), (roots - self._roots_on_grid(points)) / self.target.scale
 
     def with_tests(self, X: np.ndarray, y: np.ndarray, sources: np.ndarray) -> Self:
+        """Return the blend with its Gaussian process conditioned on these further tests."""
         return self.changed(process=self.process.with_tests(*self.surprises(X, y, sources)))
 
     def changed(self, **parts: Any) -> Self:
-        """With the same trees and knots, whose tables are handed on."""
+        """Return a copy with some fields replaced, which keeps the trees' cached lookup tables.
+
+        The trees and the knots must therefore stay the same.
+        """
         changed = replace(self, **parts)
-        vars(changed)["_by_trees"] = self._by_trees
+        vars(changed)["_tree_surfaces"] = self._tree_surfaces
         return changed
 
-    def lost_to_order(self, tests: Points) -> np.ndarray:
-        """At the process's own tests: the members' sum less the prediction, on its scale."""
+    def isotonic_shift(self, tests: Points) -> np.ndarray:
+        """Return how much the grid and isotonic regression lower the prediction at each test.
+
+        `tests` must be the rows that the process is conditioned on. The result is the sum of the
+        members minus the final prediction, on the standardised scale.
+        """
         process, sites = self.process, self.process.tests
         total = self.trees.predict(np.column_stack([tests.mixes, tests.age, tests.water]))
         for term, weights in zip(process.terms, process.weights, strict=True):
@@ -167,58 +212,67 @@ class Blend:
         if self.trend:
             encoded = process.encoding.transform(tests.mixes)
             roots = self.trend.roots(encoded, tests.binders, tests.ratio, tests.days)
-            total += self.law_share * self.target.standard(roots)
-        return total - self.target.standard(self._at_edge(tests))
+            total += self.law_share * self.target.standardise(roots)
+        return total - self.target.standardise(self._roots_on_grid(tests))
 
     def surfaces(self, points: Points) -> np.ndarray:
-        """Before they are put in order. Shape (water knots, age knots, rows)."""
+        """Return the standardised sum of the members at every knot, before isotonic regression.
+
+        The result has shape (water knots, age knots, rows).
+        """
         encoded = self.process.encoding.transform(points.mixes)
-        total = self._by_process(encoded, points.sources) + self._by_trees(points.mixes)
+        total = self._process_surfaces(encoded, points.sources) + self._tree_surfaces(points.mixes)
         if self.trend and self.law_share:
             ratio = self.features.usual_ratio(points.binders) + self.water.knots[:, None, None]
             days = self.features.days(self.age.knots)[:, None]
             roots = self.trend.roots(encoded, points.binders, ratio, days)
-            total += self.law_share * self.target.standard(roots)
+            total += self.law_share * self.target.standardise(roots)
         return total
 
     @cached_property
-    def _by_process(self) -> ProcessSurfaces:
+    def _process_surfaces(self) -> ProcessSurfaces:
         return ProcessSurfaces(self.process, self.water.knots, self.age.knots)
 
     @cached_property
-    def _by_trees(self) -> TreeSurfaces:
+    def _tree_surfaces(self) -> TreeSurfaces:
         width = len(self.process.encoding.imputer.fill)
         return TreeSurfaces(self.trees, width, self.water.knots, self.age.knots)
 
-    def _at_edge(self, points: Points) -> np.ndarray:
-        """The roots, with water and age held within their knots."""
+    def _roots_on_grid(self, points: Points) -> np.ndarray:
+        """Return the predicted roots, with water and age clipped to the range of the grid."""
         dry = np.column_stack([points.mixes, points.binders, points.sources])
-        mix_of_row, values = distinct_rows(dry)[1], np.empty(len(dry))
+        mix_of_row = distinct_rows(dry)[1]
+        values = np.empty(len(dry))
+        # Rows with the same dry mix and source share a surface, so handle them together.
         order = np.argsort(mix_of_row, kind="stable")
-        firsts = np.flatnonzero(np.diff(mix_of_row[order], prepend=-1, append=len(order)))
-        for start in range(0, len(firsts) - 1, _MIXES_AT_ONCE):
-            bounds = firsts[start : start + _MIXES_AT_ONCE + 1]
+        mix_starts = np.flatnonzero(np.diff(mix_of_row[order], prepend=-1, append=len(order)))
+        for start in range(0, len(mix_starts) - 1, _MIXES_AT_ONCE):
+            bounds = mix_starts[start : start + _MIXES_AT_ONCE + 1]
             rows = order[bounds[0] : bounds[-1]]
-            surfaces = self.water.order(self.surfaces(points.take(order[bounds[:-1]])))
-            knots, share = self.water.between(points.water[rows])
+            surfaces = self.water.make_monotone(self.surfaces(points.take(order[bounds[:-1]])))
+            knots, fraction = self.water.bracket(points.water[rows])
             pairs = surfaces[knots, :, mix_of_row[rows] - start].transpose(0, 2, 1)
-            # Isotonic regression keeps the order of two curves, so this leaves water's in place.
-            curves = self.age.order(interpolate(pairs, share))
-            knots, share = self.age.between(points.age[rows])
-            values[rows] = interpolate(curves[knots, np.arange(len(rows))], share)
+            # If one curve lies below another, it still does after isotonic regression. So making
+            # the curves monotone in age leaves them monotone in water.
+            curves = self.age.make_monotone(interpolate(pairs, fraction))
+            knots, fraction = self.age.bracket(points.age[rows])
+            values[rows] = interpolate(curves[knots, np.arange(len(rows))], fraction)
         return self.target.roots(values)
 
-    def _held(self, points: Points) -> Points:
+    def _clip_age(self, points: Points) -> Points:
         return points._replace(age=np.clip(points.age, *self.age.knots[[0, -1]]))
 
     def step(self, points: Points) -> np.ndarray:
-        """What the law makes of the root, from the nearest knots to the case."""
-        wetter = points.water - np.clip(points.water, *self.water.knots[[0, -1]])
+        """Return the factor that extrapolates each root from the grid's edge; 1 inside the grid."""
+        excess_water = points.water - np.clip(points.water, *self.water.knots[[0, -1]])
         tested = self.features.days(self.age.knots[[0, -1]])
-        return np.exp(self.beyond.log_factor(points.days, tested, wetter) / 2)
+        return np.exp(self.beyond.log_factor(points.days, tested, excess_water) / 2)
 
     def doubt(self, predicted: np.ndarray, spread: np.ndarray) -> np.ndarray:
-        """The part of a forecast's spread that more tests could remove."""
+        """Return the epistemic SD: a forecast's spread without the batch and specimen scatter.
+
+        This is the part that more tests could remove.
+        """
         scatter = self._batch_sd(predicted ** (1 / self.target.power)) ** 2 + self.specimen**2
         return np.sqrt(np.maximum(spread**2 - scatter, 0))
 
@@ -227,4 +281,5 @@ class Blend:
 
 
 def _outer(values: np.ndarray) -> np.ndarray:
+    """Return the outer product of each row with itself."""
     return values[:, :, None] * values[:, None]

@@ -1,8 +1,9 @@
-"""Tuning the blend's Gaussian process.
+"""Tuning the hyperparameters of the blend's Gaussian process by marginal likelihood.
 
-The hyperparameters travel as one vector of logarithms: for each term a length per feature, a length
-in water, a length in log age and an SD; then the noise's SD. `origin` gives the feature behind each
-encoded column, so that the levels of a category share one length and have no order.
+The hyperparameters are passed as one vector of logarithms, `logs`. For each term it holds a length
+scale per feature, one for water, one for log age, and an SD. The noise SD comes last. `origin` maps
+each encoded column to its feature, so that the one-hot columns of a category share one length
+scale.
 """
 
 from collections.abc import Sequence
@@ -14,45 +15,51 @@ from scipy.linalg.lapack import dpotri
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from betonflow.models.blend.posterior import Sites, Term, by_row, matern
+from betonflow.models.blend.posterior import Sites, Term, expand_to_rows, matern
 from betonflow.models.kernel import squared_distances
 from betonflow.models.rounding import round_to_step
 
 
 class Prior(NamedTuple):
-    """A term's prior medians, on standardised features and target.
+    """The prior medians of one term's hyperparameters, for standardised features and target.
 
-    `length` is per √feature. `freedom` is the prior SD of one feature's log length about the
-    level that all of the term's lengths share.
+    `length` is multiplied by the square root of the number of features. `log_length_sd` is the
+    prior SD of one feature's log length scale about the level that all features share.
     """
 
     length: float
     water_length: float
     age_length: float
     sd: float
-    freedom: float
+    log_length_sd: float
     local: bool = False
 
 
 MIX_TERMS = (
-    Prior(3.0, 1.5, 4.0, 0.6, freedom=1.0),  # The broad trend.
-    Prior(0.5, 0.5, 8.0, 0.2, freedom=1.0),  # What a family of similar mixes shares.
-    Prior(0.02, 1e4, 8.0, 0.1, freedom=0.5),  # One dry mix's own offset, whatever its water.
+    # The broad trend.
+    Prior(3.0, 1.5, 4.0, 0.6, log_length_sd=1.0),
+    # What a family of similar mixes shares.
+    Prior(0.5, 0.5, 8.0, 0.2, log_length_sd=1.0),
+    # The random effect of one dry mix, which is the same at any water.
+    Prior(0.02, 1e4, 8.0, 0.1, log_length_sd=0.5),
 )
 SOURCE_TERMS = (
-    Prior(100.0, 50.0, 50.0, 0.3, freedom=0.1, local=True),  # A source's level.
-    Prior(1.0, 1.0, 4.0, 0.3, freedom=0.7, local=True),  # How its mixes differ from others'.
+    # The random effect of a source, which is nearly the same for all of its rows.
+    Prior(100.0, 50.0, 50.0, 0.3, log_length_sd=0.1, local=True),
+    # How a source's response to the mix differs from that of other sources.
+    Prior(1.0, 1.0, 4.0, 0.3, log_length_sd=0.7, local=True),
 )
-_NOISE = 0.15
-# Prior SDs of the logarithms: of a term's shared level of lengths, and of everything else.
-_SHARED_WIDTH = 1.0
-_WIDTH = 1.5
+_PRIOR_NOISE = 0.15
+# Prior SDs on the log scale: of the level that a term's feature length scales share, and of each
+# other hyperparameter.
+_SHARED_LOG_SD = 1.0
+_LOG_SD = 1.5
 # Keeps the covariance well conditioned where rows repeat exactly.
 MIN_NOISE = 0.01
 
 
 class Likelihood:
-    """The negative log marginal likelihood, less its constant, and its gradient.
+    """Computes the negative log marginal likelihood, up to a constant, and its gradient.
 
     Rasmussen and Williams, Gaussian Processes for Machine Learning, Eq. 5.8 and 5.9.
     """
@@ -65,30 +72,38 @@ class Likelihood:
             csr_array((np.ones(len(y)), (of_row, np.arange(len(y)))))
             for of_row in (sites.mix_of_row, sites.age_of_row)
         )
-        self._water, self._age = ((at[:, None] - at) ** 2 for at in (sites.water, sites.ages))
+        self._water_squares, self._age_squares = (
+            (at[:, None] - at) ** 2 for at in (sites.water, sites.ages)
+        )
         self._same_source = sites.sources[:, None] == sites.sources
-        # Reused between calls: fresh pages would cost more than the arithmetic on them.
+        # These buffers are reused, because allocating them would cost more than the arithmetic.
         self._factors = np.empty((len(priors), 2, len(y), len(y)))
         self._K, self._W = np.empty((2, len(y), len(y)))
 
     def __call__(self, logs: np.ndarray) -> tuple[float, np.ndarray]:
-        sites, K, W, parts = self.sites, self._K, self._W, []
-        terms = terms_of(logs, self.origin, self.priors)
-        for term, (by_mix, by_age) in zip(terms, self._factors, strict=True):
+        sites, K, W = self.sites, self._K, self._W
+        parts = []
+        terms = unpack_terms(logs, self.origin, self.priors)
+        for term, (mix_factor, age_factor) in zip(terms, self._factors, strict=True):
             mixes = sites.mixes / term.lengths
-            dry, dry_decay = matern(squared_distances(mixes, mixes), term.smooth)
-            wet, wet_decay = matern(self._water / term.water_length**2, term.smooth)
-            if term.local:
-                wet *= self._same_source
-                wet_decay *= self._same_source
-            age, age_decay = (
-                term.variance * p for p in matern(self._age / term.age_length**2, term.smooth)
+            mix_corr, mix_slope = matern(squared_distances(mixes, mixes), term.smooth)
+            water_corr, water_slope = matern(
+                self._water_squares / term.water_length**2, term.smooth
             )
-            by_row(dry * wet, sites.mix_of_row, sites.mix_of_row, out=by_mix)
-            by_row(age, sites.age_of_row, sites.age_of_row, out=by_age)
-            parts.append((mixes, dry_decay * wet, wet_decay * dry, age, age_decay))
+            if term.local:
+                water_corr *= self._same_source
+                water_slope *= self._same_source
+            age_cov, age_slope = matern(self._age_squares / term.age_length**2, term.smooth)
+            age_cov, age_slope = term.variance * age_cov, term.variance * age_slope
+            expand_to_rows(
+                mix_corr * water_corr, sites.mix_of_row, sites.mix_of_row, out=mix_factor
+            )
+            expand_to_rows(age_cov, sites.age_of_row, sites.age_of_row, out=age_factor)
+            parts.append(
+                (mixes, mix_slope * water_corr, water_slope * mix_corr, age_cov, age_slope)
+            )
         np.einsum("tij,tij->ij", self._factors[:, 0], self._factors[:, 1], out=K)
-        K[np.diag_indices_from(K)] += noise_of(logs) ** 2
+        K[np.diag_indices_from(K)] += unpack_noise(logs) ** 2
         factor = cho_factor(K.T, lower=True, overwrite_a=True, check_finite=False)
         alpha = cho_solve(factor, self.y, check_finite=False)
         value = self.y @ alpha / 2 + np.log(np.diag(factor[0])).sum()
@@ -98,61 +113,82 @@ class Likelihood:
         np.copyto(W, inverse)
         np.copyto(W, inverse.T, where=np.tri(len(W), dtype=bool))
         W -= np.outer(alpha, alpha, out=K)
+        # Each derivative is tr(W ∂K)/2. Summing over the rows of each mix and each age first makes
+        # the matrices that remain much smaller.
         self._factors *= W
         gradient: list[np.ndarray] = []
-        for term, (mixes, by_dry, by_wet, age, age_decay), (by_mix, by_age) in zip(
-            terms, parts, self._factors, strict=True
-        ):
-            mix_pairs = self._sum_by_mix @ (self._sum_by_mix @ by_age).T
-            age_pairs = self._sum_by_age @ (self._sum_by_age @ by_mix).T
+        for term, (mixes, mix_derivative, water_derivative, age_cov, age_slope), (
+            mix_factor,
+            age_factor,
+        ) in zip(terms, parts, self._factors, strict=True):
+            mix_pairs = self._sum_by_mix @ (self._sum_by_mix @ age_factor).T
+            age_pairs = self._sum_by_age @ (self._sum_by_age @ mix_factor).T
             gradient += [
-                np.bincount(self.origin, _length_gradient(mix_pairs * by_dry, mixes)),
-                1.5 * np.vdot(mix_pairs * by_wet, self._water) / term.water_length**2,
-                1.5 * np.vdot(age_pairs * age_decay, self._age) / term.age_length**2,
-                np.vdot(age_pairs, age),
+                np.bincount(self.origin, _length_gradient(mix_pairs * mix_derivative, mixes)),
+                1.5
+                * np.vdot(mix_pairs * water_derivative, self._water_squares)
+                / term.water_length**2,
+                1.5 * np.vdot(age_pairs * age_slope, self._age_squares) / term.age_length**2,
+                np.vdot(age_pairs, age_cov),
             ]
         return value, np.hstack([*gradient, np.trace(W) * np.exp(2 * logs[-1])])
 
 
-def prior(features: int, priors: Sequence[Prior]) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and covariance of the normal prior on the logarithms."""
+def hyperprior(features: int, priors: Sequence[Prior]) -> tuple[np.ndarray, np.ndarray]:
+    """Return the mean and covariance of the normal prior on the log hyperparameters."""
     medians, blocks = [], []
     for term in priors:
         medians += [term.length * features**0.5] * features
         medians += [term.water_length, term.age_length, term.sd]
-        blocks += [term.freedom**2 * np.eye(features) + _SHARED_WIDTH**2, _WIDTH**2 * np.eye(3)]
-    return np.log([*medians, _NOISE]), block_diag(*blocks, _WIDTH**2)
+        blocks += [
+            term.log_length_sd**2 * np.eye(features) + _SHARED_LOG_SD**2,
+            _LOG_SD**2 * np.eye(3),
+        ]
+    return np.log([*medians, _PRIOR_NOISE]), block_diag(*blocks, _LOG_SD**2)
 
 
 def tune(likelihood: Likelihood, steps: int) -> np.ndarray:
-    """The most probable logarithms. The prior keeps a small table from fitting its own noise."""
-    centre, covariance = prior(likelihood.origin.max() + 1, likelihood.priors)
-    precision, rows = np.linalg.inv(covariance), len(likelihood.y)
+    """Return the log hyperparameters at the posterior mode, in about `steps` evaluations.
 
-    def per_row(logs: np.ndarray) -> tuple[float, np.ndarray]:
+    The prior keeps the process from overfitting a small table.
+    """
+    centre, covariance = hyperprior(likelihood.origin.max() + 1, likelihood.priors)
+    precision = np.linalg.inv(covariance)
+    rows = len(likelihood.y)
+
+    def loss_per_row(logs: np.ndarray) -> tuple[float, np.ndarray]:
         value, gradient = likelihood(logs)
-        pull = precision @ (logs - centre)
-        return (value + pull @ (logs - centre) / 2) / rows, (gradient + pull) / rows
+        prior_gradient = precision @ (logs - centre)
+        return (value + prior_gradient @ (logs - centre) / 2) / rows, (
+            gradient + prior_gradient
+        ) / rows
 
     bounds = np.column_stack([centre - 4, centre + 5])
     options = {"maxfun": steps, "maxcor": 30, "ftol": 1e-5}
-    found = minimize(per_row, centre, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    return round_to_step(found.x)
+    solution = minimize(
+        loss_per_row, centre, jac=True, method="L-BFGS-B", bounds=bounds, options=options
+    )
+    return round_to_step(solution.x)
 
 
-def terms_of(logs: np.ndarray, origin: np.ndarray, priors: Sequence[Prior]) -> tuple[Term, ...]:
-    # One laboratory's surface is smooth. Across several, a smooth one swings between their mixes.
-    smooth = not any(about.local for about in priors)
+def unpack_terms(logs: np.ndarray, origin: np.ndarray, priors: Sequence[Prior]) -> tuple[Term, ...]:
+    """Build the covariance terms from the vector of log hyperparameters."""
+    # Matérn 5/2 suits a single source. With several, it overshoots between their mixes, so the
+    # rougher 3/2 is used.
+    smooth = not any(term_prior.local for term_prior in priors)
     return tuple(
-        Term(values[origin], values[-3], values[-2], values[-1] ** 2, about.local, smooth)
-        for values, about in zip(np.exp(logs[:-1]).reshape(len(priors), -1), priors, strict=True)
+        Term(values[origin], values[-3], values[-2], values[-1] ** 2, term_prior.local, smooth)
+        for values, term_prior in zip(
+            np.exp(logs[:-1]).reshape(len(priors), -1), priors, strict=True
+        )
     )
 
 
-def noise_of(logs: np.ndarray) -> float:
+def unpack_noise(logs: np.ndarray) -> float:
+    """Return the noise SD from the vector of log hyperparameters. It is at least `MIN_NOISE`."""
     return float(np.hypot(np.exp(logs[-1]), MIN_NOISE))
 
 
 def _length_gradient(G: np.ndarray, points: np.ndarray) -> np.ndarray:
-    """(3/2) Σᵢⱼ Gᵢⱼ (pᵢ − pⱼ)² for each column, without forming the differences."""
+    """Return (3/2) Σᵢⱼ Gᵢⱼ (pᵢ − pⱼ)² for each column p, without forming the differences."""
     return 3 * (G.sum(axis=1) @ points**2 - np.einsum("ij,ij->j", points, G @ points))

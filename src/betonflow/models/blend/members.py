@@ -1,4 +1,4 @@
-"""Fitting the blend's members to one set of rows, within a budget."""
+"""Fitting the blend's members (the law, the Gaussian process and CatBoost) to one set of rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -17,9 +17,9 @@ from betonflow.models.blend.likelihood import (
     MIX_TERMS,
     SOURCE_TERMS,
     Likelihood,
-    noise_of,
-    terms_of,
     tune,
+    unpack_noise,
+    unpack_terms,
 )
 from betonflow.models.blend.posterior import OWN_OFFSET, Process, Sites
 from betonflow.models.blend.trend import fit_trend
@@ -32,12 +32,17 @@ from betonflow.models.trees.catboost import ensemble
 
 # CatBoost considers half, or at most this many, features at each split.
 _FEATURES_PER_SPLIT = 50
-_SMOOTHING = 0.1
+# The relative ridge on the diagonal, when the isotonic shift is fitted in `Members.final_blend`.
+_SHIFT_RIDGE = 0.1
 
 
 @dataclass(frozen=True)
 class Effort:
-    """A budget. The process is tuned on at most `tuning_rows` and holds at most `process_rows`."""
+    """The computing budget of a fit.
+
+    The Gaussian process is tuned on at most `tuning_rows` rows, and conditioned on at most
+    `process_rows`. `trees`, `learning_rate`, `depth` and `borders` are CatBoost's settings.
+    """
 
     folds: int
     trees: int
@@ -49,15 +54,13 @@ class Effort:
     borders: int = 64
 
     def for_rows(self, rows: int) -> Self:
-        """A large table supports deeper, finer trees, and fewer folds are enough for it."""
-        return (
-            self
-            if rows <= 2000
-            else replace(self, folds=3, trees=3 * self.trees // 5, depth=6, borders=128)
-        )
+        """Adjust the budget to the table. A large one gets deeper, finer trees and fewer folds."""
+        if rows <= 2000:
+            return self
+        return replace(self, folds=3, trees=3 * self.trees // 5, depth=6, borders=128)
 
     def for_inner_folds(self) -> Self:
-        """They only weigh the members and measure their errors, for which half the work serves."""
+        """Return about half the budget, which is enough to estimate weights and errors."""
         return replace(
             self,
             trees=self.trees // 2,
@@ -67,7 +70,7 @@ class Effort:
         )
 
     def notes(self, rows: int) -> list[str]:
-        """What is sampled, for a table of this many rows."""
+        """Return a note for each limit that makes the process use only a sample of the rows."""
         limits = {"was tuned on": self.tuning_rows, "predicts from": self.process_rows}
         return [
             f"The blend's Gaussian process {verb} a sample of at most {limit:,} of the {rows:,} "
@@ -81,16 +84,19 @@ EFFORTS = {
     "quick": Effort(3, 400, 0.15, likelihood_steps=12, tuning_rows=500, process_rows=1500),
     "full": Effort(5, 1200, 0.09, likelihood_steps=35, tuning_rows=1000, process_rows=2500),
 }
-# The weights before any evidence: the process and the trees over the law, the trees and the
-# process without it, and the law alone.
+# The prior weights of the five members, in order: law + process, law + trees, trees alone,
+# process alone, and law alone.
 PRIOR_WEIGHTS = np.array([0.4, 0.2, 0.2, 0.1, 0.1])
 
 
 @dataclass(frozen=True)
 class Members:
-    """What one set of rows gives. `alphas` and `trees` are each over the law, and then plain.
+    """The members as fitted to one set of rows, before they are weighted.
 
-    `tests` are the rows that the process holds.
+    The process and the trees are each fitted twice: index 0 of `alphas` (the process's K⁻¹y) and of
+    `trees` is the fit to the law's residuals, and index 1 is the fit to the target itself. `blend`
+    holds the parts that do not depend on the weights, and `tests` are the rows that the process is
+    conditioned on.
     """
 
     blend: Blend
@@ -98,33 +104,44 @@ class Members:
     trees: list[ObliviousTrees]
     tests: Points
 
-    def finished(self, weights: np.ndarray) -> Blend:
-        """What the knots and their order take from a tested mix, its own offset gives back."""
-        blend = self.weighted(weights)
-        process, lost = blend.process, blend.lost_to_order(self.tests)
+    def final_blend(self, weights: np.ndarray) -> Blend:
+        """Return the weighted blend, corrected so that it still fits the tested mixes.
+
+        The grid and isotonic regression shift the prediction for tested mixes. That shift is added
+        back to each mix's random effect.
+        """
+        blend = self.weighted_blend(weights)
+        process = blend.process
+        shift = blend.isotonic_shift(self.tests)
         term = process.terms[OWN_OFFSET]
         K = process.covariance(process.tests, process.tests, [term])
-        K[np.diag_indices_from(K)] *= 1 + _SMOOTHING
-        process.weights[OWN_OFFSET] += cho_solve(cho_factor(K), lost)
+        K[np.diag_indices_from(K)] *= 1 + _SHIFT_RIDGE
+        process.weights[OWN_OFFSET] += cho_solve(cho_factor(K), shift)
+        # The copy drops the process's cached surfaces, which were built from the old weights.
         return blend.changed()
 
-    def weighted(self, weights: np.ndarray) -> Blend:
+    def weighted_blend(self, weights: np.ndarray) -> Blend:
+        """Return the blend with these member weights, in the order of `PRIOR_WEIGHTS`."""
         process_law, trees_law, trees, process, law = weights
         shared = process_law * self.alphas[0] + process * self.alphas[1]
-        # A source's own offset is added to every member.
-        own = self.alphas[0] + (trees + process) * (self.alphas[1] - self.alphas[0])
-        rows = [own if term.local else shared for term in self.blend.process.terms]
+        # The effect of a source applies to every member, so the local terms have a total weight
+        # of 1, divided between the members with and without the law.
+        local = self.alphas[0] + (trees + process) * (self.alphas[1] - self.alphas[0])
+        rows = [local if term.local else shared for term in self.blend.process.terms]
         return replace(
             self.blend,
             law_share=float(process_law + trees_law + law),
             process=self.blend.process.changed(weights=np.array(rows)),
-            trees=ObliviousTrees.weighted(self.trees, [trees_law, trees]),
+            trees=ObliviousTrees.weighted_sum(self.trees, [trees_law, trees]),
         )
 
 
 @dataclass(frozen=True)
-class Fitter:
-    """Everything is learned from the rows that `fit` is given. `age_unit` is in days."""
+class MemberFitter:
+    """Fits the members to given rows. See `BlendRegressor` for the settings.
+
+    It holds nothing that was learned from data, so an inner fold cannot see its held-out rows.
+    """
 
     roles: Sequence[str | None]
     categorical: Sequence[int]
@@ -134,69 +151,82 @@ class Fitter:
     seed: int
 
     def fit(self, X: np.ndarray, y: np.ndarray, sources: np.ndarray) -> Members:
-        """`sources` are numbers, or all `NO_SOURCE`."""
+        """Fit every member. `sources` holds a number for each row, or `NO_SOURCE` throughout."""
         amounts = Amounts.learn(X, self.roles, self.categorical, self.age_unit)
-        features, target = Features.learn(X, amounts, self.categorical), self._target_scale(y)
-        points, roots = features.transform(X, sources), y ** (1 / target.power)
+        features = Features.learn(X, amounts, self.categorical)
+        points = features.transform(X, sources)
+        target = self._target_scale(y)
+        roots = y ** (1 / target.power)
         recipes = distinct_rows(np.column_stack([points.mixes, points.water]))[1]
-        held = sample_groups(len(y), recipes, self.effort.process_rows, self.seed)
+        process_rows = sample_groups(len(y), recipes, self.effort.process_rows, self.seed)
         categories = [k for k, j in enumerate(features.mix.columns) if j in self.categorical]
-        encoding = Encoding.learn(points.mixes[held], categories)
-        trend, targets = None, np.tile(target.standard(roots), (2, 1))
+        encoding = Encoding.learn(points.mixes[process_rows], categories)
+        trend = None
+        # Row 0 becomes the residuals of the law, if there is one. Row 1 stays the target itself.
+        targets = np.tile(target.standardise(roots), (2, 1))
         if self.strength and (amounts.has_water or "age" in self.roles):
             encoded = encoding.transform(points.mixes)
             trend = fit_trend(points, encoded, y, recipes)
-            targets[0] -= target.standard(
+            targets[0] -= target.standardise(
                 trend.roots(encoded, points.binders, points.ratio, points.days)
             )
-        process = self._process(points, targets, recipes, held, encoding)
-        alphas = np.array([process.solve(values[held]) for values in targets])
+        process = self._tune_process(points, targets, recipes, process_rows, encoding)
+        alphas = np.array([process.solve(values[process_rows]) for values in targets])
         cases = np.column_stack([points.mixes, points.age, points.water]).astype(np.float32)
-        residuals = (targets - _source_offsets(process, alphas, points))[: 2 if trend else 1]
-        trees = [self._trees(cases, round_to_step(values)) for values in residuals]
+        residuals = targets - _source_offsets(process, alphas, points)
+        if trend is None:
+            # Both rows are the same, so one fit of the trees serves for both.
+            residuals = residuals[:1]
+        trees = [self._fit_trees(cases, round_to_step(values)) for values in residuals]
         axes = Axis.learn(points.water), Axis.learn(points.age)
-        scatter = _scatter(process, points, roots, target)
+        scatter = _batch_and_specimen_sd(process, points, roots, target)
         blend = Blend(
             features, target, trend, 0, process, trees[0], *axes, Extrapolation(), *scatter
         )
-        members = Members(blend, alphas, [trees[0], trees[-1]], points.take(held))
+        members = Members(blend, alphas, [trees[0], trees[-1]], points.take(process_rows))
         mixes = points.take(np.unique(recipes, return_index=True)[1])
-        return replace(members, blend=with_guarantees(members.weighted(PRIOR_WEIGHTS), mixes))
+        return replace(members, blend=with_guarantees(members.weighted_blend(PRIOR_WEIGHTS), mixes))
 
-    def _process(
+    def _tune_process(
         self,
         points: Points,
         targets: np.ndarray,
         recipes: np.ndarray,
-        held: np.ndarray,
+        process_rows: np.ndarray,
         encoding: Encoding,
     ) -> Process:
-        few = held[sample_groups(len(held), recipes[held], self.effort.tuning_rows, self.seed)]
-        priors = MIX_TERMS + SOURCE_TERMS * bool((points.sources != NO_SOURCE).any())
-        # One kernel serves with the law and without, in about the shares of their weights.
-        values = [0.75, 0.25] @ targets[:, few]
+        """Return the Gaussian process with tuned hyperparameters, but no weights yet."""
+        tuning_rows = process_rows[
+            sample_groups(
+                len(process_rows), recipes[process_rows], self.effort.tuning_rows, self.seed
+            )
+        ]
+        has_sources = (points.sources != NO_SOURCE).any()
+        priors = MIX_TERMS + SOURCE_TERMS if has_sources else MIX_TERMS
+        # The fits with and without the law share one kernel. It is tuned on a mixture of their
+        # targets, roughly in proportion to their prior weights.
+        values = [0.75, 0.25] @ targets[:, tuning_rows]
         likelihood = Likelihood(
-            Sites.of(points.take(few), encoding), values, encoding.origin, priors
+            Sites.of(points.take(tuning_rows), encoding), values, encoding.origin, priors
         )
         logs = tune(likelihood, self.effort.likelihood_steps)
-        terms, tests = (
-            terms_of(logs, encoding.origin, priors),
-            Sites.of(points.take(held), encoding),
-        )
-        return Process(encoding, terms, noise_of(logs), tests, np.empty(0))
+        terms = unpack_terms(logs, encoding.origin, priors)
+        tests = Sites.of(points.take(process_rows), encoding)
+        return Process(encoding, terms, unpack_noise(logs), tests, np.empty(0))
 
     def _target_scale(self, y: np.ndarray) -> TargetScale:
-        # A strength's scatter grows with its size; its square root's hardly does, and allows zero.
+        # The scatter of a strength grows with its mean, and the square root evens that out. Unlike
+        # a logarithm, it allows a strength of zero.
         roots = np.sqrt(y) if self.strength else y
         floor = roots[roots > 0].min() / 2 if self.strength and roots.any() else 0
         power = 2 if self.strength else 1
         return TargetScale(power, float(roots.mean()), scale_of(roots), float(floor))
 
-    def _trees(self, cases: np.ndarray, y: np.ndarray) -> ObliviousTrees:
+    def _fit_trees(self, cases: np.ndarray, y: np.ndarray) -> ObliviousTrees:
         if np.ptp(y) == 0 or not np.ptp(cases, axis=0).any():
             # CatBoost refuses a table with nothing to learn.
-            nothing = np.zeros((1, 1), np.int32), np.zeros((1, 1), np.float32), np.zeros((1, 2))
-            return ObliviousTrees(*nothing, float(y.mean()))
+            empty_tree = np.zeros((1, 1), np.int32), np.zeros((1, 1), np.float32), np.zeros((1, 2))
+            return ObliviousTrees(*empty_tree, float(y.mean()))
         booster = ensemble(
             self.seed,
             iterations=self.effort.trees,
@@ -210,26 +240,35 @@ class Fitter:
 
 
 def _source_offsets(process: Process, alphas: np.ndarray, points: Points) -> np.ndarray:
-    """What the process puts down to each row's source, which the trees must not learn."""
-    offsets, local = np.zeros((len(alphas), len(points.age))), [t for t in process.terms if t.local]
-    for block in row_blocks(len(points.age), alphas.shape[1]) if local else ():
+    """Return the process's estimate of each row's source effect, which the trees must not learn."""
+    offsets = np.zeros((len(alphas), len(points.age)))
+    local = [term for term in process.terms if term.local]
+    if not local:
+        return offsets
+    for block in row_blocks(len(points.age), alphas.shape[1]):
         sites = Sites.of(points.take(block), process.encoding)
         offsets[:, block] = alphas @ process.covariance(process.tests, sites, local)
     return offsets
 
 
-def _scatter(
+def _batch_and_specimen_sd(
     process: Process, points: Points, roots: np.ndarray, target: TargetScale
 ) -> tuple[float, float]:
-    """The SDs of a batch and of a specimen, which together are never less than the noise.
+    """Return the `batch` and `specimen` SDs of a `Blend`.
 
-    Where recipes were cast only once, half of a recipe's own offset is put down to its batch.
+    They are estimated from recipes that were cast repeatedly. Without such repeats, the batch
+    variance is half that of a mix's random effect, and the specimen variance is the process's
+    noise. Both are then scaled so that their sum lies between the noise variance and the noise plus
+    the batch variance.
     """
     assert process.noise is not None
-    noise = (target.scale * process.noise) ** 2
-    found = scatter_of(
-        points, roots, Scatter(target.scale**2 * process.terms[OWN_OFFSET].variance / 2, noise)
+    noise_variance = (target.scale * process.noise) ** 2
+    assumed = Scatter(target.scale**2 * process.terms[OWN_OFFSET].variance / 2, noise_variance)
+    variances = scatter_of(points, roots, assumed)
+    factor = np.clip(sum(variances), noise_variance, noise_variance + variances.batch) / sum(
+        variances
     )
-    factor = np.clip(sum(found), noise, noise + found.batch) / sum(found)
-    level = (target.centre or 1) if target.power == 2 else 1
-    return float(np.sqrt(factor * found.batch) / level), float(np.sqrt(factor * found.specimen))
+    mean_root = (target.centre or 1) if target.power == 2 else 1
+    return float(np.sqrt(factor * variances.batch) / mean_root), float(
+        np.sqrt(factor * variances.specimen)
+    )

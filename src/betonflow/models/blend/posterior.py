@@ -1,8 +1,8 @@
-"""The blend's Gaussian process, conditioned on its tests.
+"""The posterior of the blend's Gaussian process.
 
-The covariance is a sum of terms, each a product of Matérn correlations between dry mixes,
-between waters and between log ages. Since these separate, one distance per pair of mixes serves a
-whole surface over water and age.
+The covariance is a sum of terms. Each term is a product of three Matérn correlations: between dry
+mixes, between waters and between log ages. Because the product is separable, one distance per pair
+of mixes is enough to predict a whole grid of water and age.
 """
 
 from collections.abc import Sequence
@@ -16,23 +16,32 @@ from betonflow.models.blend.features import NO_SOURCE, Points, distinct_rows
 from betonflow.models.encoding import Encoding
 from betonflow.models.kernel import squared_distances
 
-# The position, among the terms, of one dry mix's own offset.
+# The index of the term that acts as a random effect of each dry mix.
 OWN_OFFSET = 2
-_BAND = 256
+_BLOCK_ROWS = 256
 
 
 def matern(squares: np.ndarray, smooth: bool) -> tuple[np.ndarray, np.ndarray]:
-    """The Matérn 3/2 or, if `smooth`, 5/2 correlation; and its slope in `squares`, times −2/3."""
-    # Smaller correlations change nothing, and subnormal ones slow the factorisation.
+    """Return the Matérn correlation, and −2/3 times its derivative with respect to `squares`.
+
+    `squares` are squared distances in length scales. The order is 5/2 if `smooth`, or else 3/2.
+    """
+    # Beyond r = 50 the correlation is negligible, and subnormal floats slow the factorisation.
     r = np.sqrt(np.minimum((5 if smooth else 3) * squares, 2500))
     decay = np.exp(-r)
-    rough = (1 + r) * decay
-    return (rough + r * r / 3 * decay, 5 / 9 * rough) if smooth else (rough, decay)
+    matern_32 = (1 + r) * decay
+    if smooth:
+        return matern_32 + r * r / 3 * decay, 5 / 9 * matern_32
+    return matern_32, decay
 
 
 @dataclass(frozen=True)
 class Term:
-    """`lengths` has one for each encoded column. A `local` term holds only within a source."""
+    """One term of the covariance, with its length scales and variance.
+
+    `lengths` has a length scale for each encoded column of the dry mix. A `local` term correlates
+    only rows from the same source. `smooth` selects Matérn 5/2 instead of 3/2.
+    """
 
     lengths: np.ndarray
     water_length: float
@@ -41,17 +50,21 @@ class Term:
     local: bool
     smooth: bool = False
 
-    def by_water(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    def water_correlation(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         return matern(((a[:, None] - b) / self.water_length) ** 2, self.smooth)[0]
 
-    def by_age(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """With the variance."""
+    def age_covariance(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Return the correlation between the log ages `a` and `b`, times the term's variance."""
         gaps = a[..., :, None] - b[..., None, :]
         return self.variance * matern((gaps / self.age_length) ** 2, self.smooth)[0]
 
 
 class Sites(NamedTuple):
-    """Rows, with each distinct mix and log age stored once. `mixes` are encoded."""
+    """Rows as inputs of the Gaussian process, with repeated values stored once.
+
+    `mixes` (encoded), `water` and `sources` have an entry for each distinct combination of the
+    three, and `ages` holds the distinct log ages. `mix_of_row` and `age_of_row` index into them.
+    """
 
     mixes: np.ndarray
     water: np.ndarray
@@ -64,13 +77,12 @@ class Sites(NamedTuple):
     def of(cls, points: Points, encoding: Encoding) -> "Sites":
         rows = np.column_stack([points.mixes, points.water, points.sources])
         mixes, mix_of_row = distinct_rows(rows)
-        encoded, ages = (
-            encoding.transform(mixes[:, :-2]),
-            np.unique(points.age, return_inverse=True),
-        )
-        return cls(encoded, mixes[:, -2], mixes[:, -1].astype(int), mix_of_row, *ages)
+        encoded = encoding.transform(mixes[:, :-2])
+        ages, age_of_row = np.unique(points.age, return_inverse=True)
+        return cls(encoded, mixes[:, -2], mixes[:, -1].astype(int), mix_of_row, ages, age_of_row)
 
     def joined(self, other: "Sites") -> "Sites":
+        """Return these rows followed by those of `other`, without merging repeats between them."""
         shifted = other._replace(
             mix_of_row=other.mix_of_row + len(self.mixes),
             age_of_row=other.age_of_row + len(self.ages),
@@ -80,9 +92,11 @@ class Sites(NamedTuple):
 
 @dataclass(frozen=True)
 class Process:
-    """The mean is each term's covariance with the `tests`, times that term's row of `weights`.
+    """A Gaussian process, conditioned on the training rows `tests`.
 
-    `noise` is the tests' SD. Without it, only the mean is known.
+    The posterior mean is the sum over the terms of the covariance with the tests times that term's
+    row of `weights`. `noise` is the noise SD of a test. It is None in a model from a file of format
+    1, which can give the mean but no variance.
     """
 
     encoding: Encoding
@@ -92,98 +106,121 @@ class Process:
     weights: np.ndarray
 
     def covariance(self, a: Sites, b: Sites, terms: Sequence[Term] | None = None) -> np.ndarray:
-        """Before any test."""
+        """Return the prior covariance between `a` and `b`, without noise, from `terms` or all."""
         total = np.zeros((len(a.mix_of_row), len(b.mix_of_row)))
         for term in self.terms if terms is None else terms:
-            if _reaches(term, a, b):
-                mixes = _between(term, a, b) * term.by_water(a.water, b.water)
-                ages = term.by_age(a.ages, b.ages)
-                part = by_row(mixes, a.mix_of_row, b.mix_of_row)
-                part *= by_row(ages, a.age_of_row, b.age_of_row)
+            if _term_applies(term, a, b):
+                mixes = _mix_correlation(term, a, b) * term.water_correlation(a.water, b.water)
+                ages = term.age_covariance(a.ages, b.ages)
+                part = expand_to_rows(mixes, a.mix_of_row, b.mix_of_row)
+                part *= expand_to_rows(ages, a.age_of_row, b.age_of_row)
                 total += part
         return total
 
     @cached_property
-    def whitener(self) -> np.ndarray:
-        """The inverse of the Cholesky factor of the tests' covariance."""
+    def inverse_cholesky(self) -> np.ndarray:
+        """L⁻¹, where L Lᵀ is the covariance of the tests, including the noise."""
         assert self.noise is not None
         K = self.covariance(self.tests, self.tests)
         K[np.diag_indices_from(K)] += self.noise**2
         return _lower_inverse(np.linalg.cholesky(K))
 
-    def explained(self, sites: Sites) -> np.ndarray:
-        """V, such that the tests take V Vᵀ from the covariance of these rows."""
-        cross, W = self.covariance(sites, self.tests), self.whitener
-        # Half of the factor is zero.
-        ends = range(_BAND, len(W) + _BAND, _BAND)
-        return np.hstack([cross[:, :end] @ W[end - _BAND : end, :end].T for end in ends])
+    def whitened_cross_covariance(self, sites: Sites) -> np.ndarray:
+        """Return V = K(sites, tests) L⁻ᵀ. The posterior covariance is the prior minus V Vᵀ."""
+        cross, W = self.covariance(sites, self.tests), self.inverse_cholesky
+        # W is lower triangular, so multiplying in blocks skips its upper half.
+        ends = range(_BLOCK_ROWS, len(W) + _BLOCK_ROWS, _BLOCK_ROWS)
+        return np.hstack([cross[:, :end] @ W[end - _BLOCK_ROWS : end, :end].T for end in ends])
 
-    def across_ages(self, points: Points, ages: int) -> np.ndarray:
-        """The posterior covariance, shape (cases, ages, ages), of cases with a row for each."""
-        V = self.explained(Sites.of(points, self.encoding)).reshape(-1, ages, len(self.whitener))
-        at = points.age.reshape(-1, ages)
-        prior = sum(term.by_age(at, at) for term in self.terms)
+    def covariance_across_ages(self, points: Points, ages: int) -> np.ndarray:
+        """Return the posterior covariance between the ages of each case, without the noise.
+
+        `points` has `ages` consecutive rows for each case. The result has shape (cases, ages,
+        ages).
+        """
+        V = self.whitened_cross_covariance(Sites.of(points, self.encoding))
+        V = V.reshape(-1, ages, len(self.inverse_cholesky))
+        log_ages = points.age.reshape(-1, ages)
+        prior = sum(term.age_covariance(log_ages, log_ages) for term in self.terms)
         return prior - V @ V.transpose(0, 2, 1)
 
     def jointly(self, points: Points) -> np.ndarray:
-        """The posterior covariance of all these rows, without the noise."""
-        V = self.explained(sites := Sites.of(points, self.encoding))
+        """Return the joint posterior covariance of all these rows, without the noise."""
+        sites = Sites.of(points, self.encoding)
+        V = self.whitened_cross_covariance(sites)
         return self.covariance(sites, sites) - V @ V.T
 
     def solve(self, residuals: np.ndarray) -> np.ndarray:
-        return self.whitener.T @ (self.whitener @ residuals)
+        """Return K⁻¹ times `residuals`, where K is the tests' covariance, including the noise."""
+        return self.inverse_cholesky.T @ (self.inverse_cholesky @ residuals)
 
     def with_tests(self, points: Points, residuals: np.ndarray) -> Self:
-        """Conditioned on further tests, which lie `residuals` above the present mean."""
+        """Condition on further tests, whose `residuals` are from the current posterior mean.
+
+        The Cholesky factor is extended by a block update, instead of being computed again.
+        """
         assert self.noise is not None
-        V, W = self.explained(sites := Sites.of(points, self.encoding)), self.whitener
-        rest = self.covariance(sites, sites) - V @ V.T + self.noise**2 * np.eye(len(V))
-        own = _lower_inverse(np.linalg.cholesky(rest))
-        rows = np.hstack([-own @ V @ W, own])
-        weights = np.pad(self.weights, ((0, 0), (0, len(V)))) + (own @ residuals) @ rows
-        wider = replace(self, tests=self.tests.joined(sites), weights=weights)
-        vars(wider)["whitener"] = np.block([[W, np.zeros(V.T.shape)], [rows]])
-        return wider
+        sites = Sites.of(points, self.encoding)
+        V = self.whitened_cross_covariance(sites)
+        W = self.inverse_cholesky
+        schur = self.covariance(sites, sites) - V @ V.T + self.noise**2 * np.eye(len(V))
+        corner = _lower_inverse(np.linalg.cholesky(schur))
+        new_rows = np.hstack([-corner @ V @ W, corner])
+        weights = np.pad(self.weights, ((0, 0), (0, len(V)))) + (corner @ residuals) @ new_rows
+        updated = replace(self, tests=self.tests.joined(sites), weights=weights)
+        vars(updated)["inverse_cholesky"] = np.block([[W, np.zeros(V.T.shape)], [new_rows]])
+        return updated
 
     def __getstate__(self) -> dict[str, Any]:
-        """The factor is large, and soon made again."""
-        return {name: value for name, value in vars(self).items() if name != "whitener"}
+        """Leave the cached factor out of a pickle, since it is large and quick to recompute."""
+        return {name: value for name, value in vars(self).items() if name != "inverse_cholesky"}
 
     def changed(self, **parts: Any) -> Self:
-        """With other weights or terms, but the same covariance among the tests."""
+        """Return a copy with some fields replaced, which keeps the cached Cholesky factor.
+
+        The factor is not updated, so it still describes the original covariance of the tests.
+        """
         changed = replace(self, **parts)
-        vars(changed)["whitener"] = self.whitener
+        vars(changed)["inverse_cholesky"] = self.inverse_cholesky
         return changed
 
 
 class ProcessSurfaces:
-    """The process's mean at every knot of water and age."""
+    """Predicts the posterior mean at every pair of a water knot and an age knot.
+
+    The water and age factors of each term are the same for every new mix, so they are multiplied by
+    the weights in advance.
+    """
 
     def __init__(self, process: Process, water: np.ndarray, age: np.ndarray) -> None:
-        self._process, tests, self._tables = process, process.tests, []
+        tests = process.tests
+        self._process = process
+        self._tables = []
         self._shape = len(water), len(age)
         for term, weights in zip(process.terms, process.weights, strict=True):
             by_age = np.zeros((len(tests.mixes), len(age)))
-            at_ages = term.by_age(tests.ages, age)
+            at_ages = term.age_covariance(tests.ages, age)
             np.add.at(by_age, tests.mix_of_row, weights[:, None] * at_ages[tests.age_of_row])
-            table = term.by_water(water, tests.water)[:, None] * by_age.T
+            table = term.water_correlation(water, tests.water)[:, None] * by_age.T
             self._tables.append(table.reshape(-1, len(tests.mixes)))
 
     def __call__(self, encoded: np.ndarray, sources: np.ndarray) -> np.ndarray:
-        """Shape (water knots, age knots, mixes)."""
-        tests, total = self._process.tests, np.zeros((len(self._tables[0]), len(encoded)))
+        """Return the means for the `encoded` dry mixes, shape (water knots, age knots, mixes)."""
+        tests = self._process.tests
+        total = np.zeros((len(self._tables[0]), len(encoded)))
         cases = tests._replace(mixes=encoded, sources=sources)
         for term, table in zip(self._process.terms, self._tables, strict=True):
-            if _reaches(term, tests, cases):
-                total += table @ _between(term, tests, cases)
+            if _term_applies(term, tests, cases):
+                total += table @ _mix_correlation(term, tests, cases)
         return total.reshape(*self._shape, len(encoded))
 
 
-def _reaches(term: Term, a: Sites, b: Sites) -> bool:
+def _term_applies(term: Term, a: Sites, b: Sites) -> bool:
+    """Return False if the term is local and `a` and `b` have no source in common."""
     return not term.local or bool(np.isin(a.sources[a.sources != NO_SOURCE], b.sources).any())
 
 
-def _between(term: Term, a: Sites, b: Sites) -> np.ndarray:
+def _mix_correlation(term: Term, a: Sites, b: Sites) -> np.ndarray:
     correlation = matern(
         squared_distances(a.mixes / term.lengths, b.mixes / term.lengths), term.smooth
     )[0]
@@ -192,15 +229,19 @@ def _between(term: Term, a: Sites, b: Sites) -> np.ndarray:
     return correlation
 
 
-def by_row(
+def expand_to_rows(
     matrix: np.ndarray, rows: np.ndarray, columns: np.ndarray, out: np.ndarray | None = None
 ) -> np.ndarray:
-    # The default mode would copy through a buffer of its own.
+    """Return `matrix[np.ix_(rows, columns)]`, to expand from distinct values to all rows."""
+    # In its default mode, `take` would write to a temporary buffer and copy that to `out`.
     return matrix.take(columns, axis=1).take(rows, axis=0, out=out, mode="clip")
 
 
 def _lower_inverse(L: np.ndarray) -> np.ndarray:
-    """By halves. NumPy has no triangular inverse, and SciPy takes longer to load than this."""
+    """Invert a lower triangular matrix by recursive halving.
+
+    NumPy has no triangular inverse, and importing SciPy would take longer than this does.
+    """
     if (half := len(L) // 2) < 64:
         return np.tril(np.linalg.inv(L))
     top, bottom = _lower_inverse(L[:half, :half]), _lower_inverse(L[half:, half:])

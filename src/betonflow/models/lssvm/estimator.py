@@ -30,13 +30,14 @@ class LSSVMRegressor(Regressor):
     gamma : the weight of the training error against smoothness.
     sigma2 : σ² in the kernel exp(−d²/2σ²), for standardised inputs.
     categorical : positions of the columns that hold category codes.
-    max_exact_rows : above this many rows, the solution is sought among `rank` seeded rows.
-    rank, random_state : the size and seed of that low-rank approximation.
+    max_exact_rows : above this many rows, a low-rank (Nyström) approximation is used.
+    rank, random_state : the number of support rows in that approximation, and the seed that
+        draws them.
 
     Attributes
     ----------
     machine_ : the fitted `KernelMachine`.
-    notes_ : says so if the approximation was used.
+    notes_ : a note for the report, if the approximation was used.
 
     Examples
     --------
@@ -89,7 +90,7 @@ class LSSVMRegressor(Regressor):
 def solve_exact(
     Z: np.ndarray, y: np.ndarray, gamma: float, sigma2: float
 ) -> tuple[np.ndarray, float]:
-    """α and b of the bordered system [0 1ᵀ; 1 H][b; α] = [0; y], by eliminating b."""
+    """Solve the bordered system [0 1ᵀ; 1 H][b; α] = [0; y] by eliminating b. Return α and b."""
     squares = squared_distances(Z, Z)
     H = system_matrix(squares, gamma, sigma2, out=squares)
     factor = cho_factor(H, lower=True, overwrite_a=True, check_finite=False)
@@ -101,16 +102,21 @@ def solve_exact(
 def solve_low_rank(
     Z: np.ndarray, y: np.ndarray, support: np.ndarray, gamma: float, sigma2: float
 ) -> tuple[np.ndarray, float]:
-    """Eq. 4 on all rows, with the Nyström features of `support` in place of φ."""
+    """Return α and b of the Nyström approximation on the rows `support`.
+
+    This solves the paper's Eq. 4 on all rows, with the Nyström features in place of φ.
+    """
     eigenvalues, vectors = eigh(rbf(squared_distances(support, support), sigma2))
     kept = eigenvalues > 1e-10 * eigenvalues[-1]
     whiten = vectors[:, kept] / np.sqrt(eigenvalues[kept])
     rank = whiten.shape[1]
-    normal, right = np.diag([1 / gamma] * rank + [0.0]), np.zeros(rank + 1)
+    # Accumulate the normal equations of a ridge regression whose last term is the unpenalised bias.
+    normal_matrix = np.diag([1 / gamma] * rank + [0.0])
+    right_side = np.zeros(rank + 1)
     for block in np.array_split(np.arange(len(Z)), len(Z) // 2500 + 1):
         features = rbf(squared_distances(Z[block], support), sigma2) @ whiten
         design = np.column_stack([features, np.ones(len(features))])
-        normal += design.T @ design
-        right += design.T @ y[block]
-    weights = cho_solve(cho_factor(normal), right)
+        normal_matrix += design.T @ design
+        right_side += design.T @ y[block]
+    weights = cho_solve(cho_factor(normal_matrix), right_side)
     return whiten @ weights[:-1], float(weights[-1])

@@ -54,7 +54,7 @@ class ResidualFusionRegressor(Regressor):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Fit every part. `groups` goes to a base that tunes itself."""
+        """Fit the base model, the learners and the combiner. `groups` is passed to the base."""
         if not set(self.learners) <= set(LEARNERS):
             raise ValueError(f"learners must be among {LEARNERS}, not {self.learners!r}.")
         X, y = self._training_data(X, y)
@@ -66,9 +66,9 @@ class ResidualFusionRegressor(Regressor):
         self.base_ = fit_in_groups(base, X, y, groups)
         residuals = round_to_step(y - self.base_.predict(X), scale_of(y))
         imputer = Imputer.learn(X, self.categorical)
-        codes = imputer.transform(X)
+        imputed = imputer.transform(X)
         self.learners_ = [
-            _learner(name, X.shape, seed).fit(codes, residuals) for name in self.learners
+            _learner(name, X.shape, seed).fit(imputed, residuals) for name in self.learners
         ]
         self.combiner_ = _learner("boosting", X.shape, seed) if len(self.learners_) > 1 else None
         self.model_ = Fusion(self.base_, imputer, tuple(self.learners_), self.combiner_)
@@ -84,8 +84,11 @@ class ResidualFusionRegressor(Regressor):
 def _learner(name: str, shape: tuple[int, ...], seed: int) -> Any:
     if name == "boosting":
         return GradientBoostingRegressor(**LSBOOST, random_state=seed)
-    # With the forest's seed, bagging would be a copy of the forest's first hundred trees.
-    trees, own_seed = (FOREST_TREES, seed) if name == "forest" else (BAGGING_TREES, seed + 1)
+    if name == "forest":
+        trees, own_seed = FOREST_TREES, seed
+    else:
+        # With the forest's seed, bagging would be a copy of the forest's first hundred trees.
+        trees, own_seed = BAGGING_TREES, seed + 1
     rows, inputs = shape
     return random_forest(
         rows,

@@ -1,4 +1,4 @@
-"""Differential evolution applied to the LSSVM's γ and σ². It needs no scikit-learn."""
+"""Tuning the LSSVM's γ and σ² by differential evolution, without importing scikit-learn."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -14,9 +14,11 @@ from betonflow.tuning.record import Tuning, sampling_notes
 from betonflow.tuning.search import Range
 
 LIMITS = {"gamma": (0.01, 500.0), "sigma2": (0.001, 100.0)}
-# Candidates within about 1e-4 in log₂ count as one, so a converged population costs nothing.
+# The search is in log₂, in steps of about 1e-4. Candidates on the same step share one evaluation,
+# so a converged population costs nothing more.
 BOUNDS = [Range(a, b, (b - a) / 2**17) for a, b in np.log2(list(LIMITS.values())).tolist()]
-AGREEMENT = 1e-3
+# The largest relative error of the interpolated fitness that is accepted at the best point.
+INTERPOLATION_TOLERANCE = 1e-3
 
 
 def evolve(
@@ -31,7 +33,11 @@ def evolve(
     fitness: str = "fast",
     max_rows: int = 2000,
 ) -> Tuning:
-    """Search on the fast fitness, and again on exact values if its winner's score is off."""
+    """Find the γ and σ² with the lowest cross-validated RMSE.
+
+    With `fitness="fast"`, the search runs on an interpolant of the RMSE. If that proves inaccurate
+    at the best point, the search is repeated on exact values.
+    """
     if fitness not in ("fast", "exact"):
         raise ValueError(f"fitness must be 'fast' or 'exact', not {fitness!r}.")
     used = sample_groups(len(y), groups, max_rows, seed)
@@ -50,12 +56,13 @@ def evolve(
     if interpolated:
         result = minimise_interpolated(exact, BOUNDS, search)
         score = exact(result.x)
-        if abs(result.fun - score) > AGREEMENT * score:
+        if abs(result.fun - score) > INTERPOLATION_TOLERANCE * score:
             interpolated = False
             notes.append("The fast fitness was off, so the search was repeated on exact values.")
     if not interpolated:
         result = search(exact)
         score = result.fun
+    # The initial population is generation 1, so the history starts at generation 2.
     generations = enumerate(result.history.tolist(), 2)
     return Tuning(
         parameters=dict(zip(LIMITS, (2.0**result.x).tolist(), strict=True)),

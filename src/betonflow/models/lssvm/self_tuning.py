@@ -18,10 +18,10 @@ class DELSSVMRegressor(Regressor):
 
     Parameters
     ----------
-    population, iterations : the size of the evolution.
-    fitness : "fast" searches an interpolant of exact values and checks the winner, repeating the
-        search on exact values if the two differ by over 1e-3, relative. "exact" starts there.
-    max_tuning_rows : the search uses a seeded sample of whole groups no larger than this.
+    population, iterations : the number of individuals and of generations.
+    fitness : "exact" computes the RMSE of every candidate. "fast" searches an interpolant of it,
+        and falls back to "exact" if the relative error at the best point is over 1e-3.
+    max_tuning_rows : the search uses at most this many rows, sampled as whole groups.
     categorical : positions of the columns that hold category codes.
     random_state : seeds the folds and the evolution.
 
@@ -50,7 +50,7 @@ class DELSSVMRegressor(Regressor):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Tune and fit. Rows with one label in `groups` stay on one side of every fold."""
+        """Tune and fit. Rows that share a label in `groups` are kept in the same fold."""
         X, y = self._training_data(X, y)
         seed = as_seed(self.random_state)
         self.tuning_ = evolve(

@@ -1,4 +1,4 @@
-"""A formula as a model. simpleeval evaluates it, with nothing but arithmetic in reach."""
+"""A user's formula as a model. simpleeval evaluates it, and allows only arithmetic."""
 
 import ast
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ from betonflow.reading.headers import matches
 from betonflow.reading.text import listed, quoted
 
 FUNCTIONS: dict[str, Any] = {
-    # Wrapped, since NumPy's own would write their result into a further argument.
+    # Wrapped, because NumPy would take an extra argument as `out` and overwrite it.
     "sqrt": lambda x: np.sqrt(x),
     "exp": lambda x: np.exp(x),
     "log": lambda x: np.log(x),
@@ -50,17 +50,20 @@ _ALLOWED = f"numbers, + - * / ^, < and >, and the functions {listed(list(FUNCTIO
 def evaluate(
     expression: str, inputs: Sequence[str], X: np.ndarray, constants: Mapping[str, float]
 ) -> np.ndarray:
-    """Raises `UserError` for anything but arithmetic on known names."""
+    """Evaluate `expression` for each row of `X`. A name in braces refers to one of `inputs`.
+
+    Raises `UserError` for anything but arithmetic on the inputs and `constants`.
+    """
     names: dict[str, Any] = {"pi": np.pi, **constants}
 
-    def named(found: Any) -> str:
-        if len(at := matches(Variable(column=found[1]), inputs)) != 1:
+    def bind_input(placeholder: Any) -> str:
+        if len(positions := matches(Variable(column=placeholder[1]), inputs)) != 1:
             known = listed([quoted(name) for name in inputs], 20)
-            raise UserError(f"{quoted(found[1])} is not one of the inputs, {known}")
-        names[f"input_{at[0]}_"] = X[:, at[0]]
-        return f" input_{at[0]}_ "
+            raise UserError(f"{quoted(placeholder[1])} is not one of the inputs, {known}")
+        names[f"input_{positions[0]}_"] = X[:, positions[0]]
+        return f" input_{positions[0]}_ "
 
-    text = " ".join(PLACEHOLDER.sub(named, expression).replace("^", "**").split())
+    text = " ".join(PLACEHOLDER.sub(bind_input, expression).replace("^", "**").split())
     evaluator = SimpleEval(_OPERATORS, FUNCTIONS, names)
     evaluator.nodes = {node: evaluator.nodes[node] for node in _NODES}
     try:
@@ -82,9 +85,10 @@ def evaluate(
 
 
 class FormulaRegressor(Regressor):
-    """`best_params_` has the constants, fitted by least squares from their `starts`.
+    """A formula whose constants are fitted by least squares, from the initial values `starts`.
 
-    Where the formula has no value, as SHAP's mixtures of rows may find, it gives the training mean.
+    `best_params_` holds the fitted constants. Where the formula is undefined, the prediction is the
+    training mean. That can happen in SHAP, which combines values from different rows.
     """
 
     def __init__(
@@ -101,11 +105,14 @@ class FormulaRegressor(Regressor):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         X, y = self._training_data(X, y)
-        self.imputer_, self.mean_ = Imputer.learn(X, self.categorical), float(y.mean())
-        found = list(self.starts.values())
-        if found:
-            found = least_squares(lambda p: self._values(X, p) - y, found, x_scale="jac").x.tolist()
-        self.best_params_ = dict(zip(self.starts, found, strict=True))
+        self.imputer_ = Imputer.learn(X, self.categorical)
+        self.mean_ = float(y.mean())
+        constants = list(self.starts.values())
+        if constants:
+            constants = least_squares(
+                lambda p: self._values(X, p) - y, constants, x_scale="jac"
+            ).x.tolist()
+        self.best_params_ = dict(zip(self.starts, constants, strict=True))
         return self
 
     def _values(self, X: np.ndarray, constants: Any) -> np.ndarray:

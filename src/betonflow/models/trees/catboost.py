@@ -1,4 +1,4 @@
-"""CatBoost, and the space that the bond paper searches."""
+"""CatBoost, and the bond paper's search space for it."""
 
 import numpy as np
 from catboost import CatBoostRegressor
@@ -8,6 +8,7 @@ from betonflow.tuning.search import Range
 
 
 def ensemble(seed: int, **parameters: float) -> CatBoostRegressor:
+    """Return an unfitted CatBoost regressor that uses one thread and writes no logs or files."""
     return CatBoostRegressor(
         random_seed=seed,
         thread_count=1,
@@ -19,10 +20,13 @@ def ensemble(seed: int, **parameters: float) -> CatBoostRegressor:
 
 
 def staged_errors(train: Rows, held_out: Rows, seed: int, **parameters: float) -> np.ndarray:
+    """Fit once, and return the held-out RMSE of the first 1, 2, … `n_estimators` trees."""
     if not np.ptp(train[0], axis=0).any():
+        # CatBoost refuses rows in which no input varies, so predict their mean.
         error = np.sqrt(np.mean((held_out[1] - train[1].mean()) ** 2))
         return np.full(int(parameters["n_estimators"]), error)
-    # Undocumented: the same trees, several times sooner where they are deep. A test pins that.
+    # This undocumented option grows deep trees several times faster. A test checks that the
+    # trees are the same.
     model = ensemble(seed, **parameters).set_params(
         dev_leafwise_scoring=parameters.get("depth", 0) > 6
     )

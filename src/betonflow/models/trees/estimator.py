@@ -1,4 +1,4 @@
-"""A library's tree ensemble behind our interface."""
+"""A wrapper that lets a library's tree ensemble take inputs with blanks."""
 
 from collections.abc import Sequence
 from typing import Any, Self
@@ -13,7 +13,7 @@ from betonflow.models.encoding import Imputer
 
 
 class TreeEnsembleRegressor(Regressor):
-    """Imputes blanks, and gives `ensemble` the categories as codes, as the bond paper does.
+    """Fits `ensemble` to imputed inputs, with categories as numeric codes as in the bond paper.
 
     Attributes
     ----------
@@ -28,10 +28,10 @@ class TreeEnsembleRegressor(Regressor):
         """Fit to `X`, shape (n_samples, n_features), and `y`, shape (n_samples,)."""
         X, y = self._training_data(X, y)
         self.imputer_ = Imputer.learn(X, self.categorical)
-        codes = self.imputer_.transform(X)
+        imputed = self.imputer_.transform(X)
         # A fold of one laboratory's rows may have no input that varies, which CatBoost refuses.
-        varies = np.ptp(codes, axis=0).any()
-        self.ensemble_ = (clone(self.ensemble) if varies else DummyRegressor()).fit(codes, y)
+        varies = np.ptp(imputed, axis=0).any()
+        self.ensemble_ = (clone(self.ensemble) if varies else DummyRegressor()).fit(imputed, y)
         return self
 
     def _predict(self, X: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Extra Trees, and the space that the bond paper searches."""
+"""Extra Trees, and the bond paper's search space for it."""
 
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
@@ -12,6 +12,7 @@ def ensemble(seed: int, **parameters: float) -> ExtraTreesRegressor:
 
 
 def staged_errors(train: Rows, held_out: Rows, seed: int, **parameters: float) -> np.ndarray:
+    """Fit once, and return the held-out RMSE of the first 1, 2, … `n_estimators` trees."""
     X, y = np.ascontiguousarray(held_out[0], np.float32), held_out[1]
     trees = ensemble(seed, **parameters).fit(*train).estimators_
     sums = np.cumsum([tree.predict(X, check_input=False) for tree in trees], axis=0)

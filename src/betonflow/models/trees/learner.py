@@ -1,4 +1,4 @@
-"""What a tree ensemble tells the searches about itself."""
+"""What a search needs to know about a kind of tree ensemble."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,26 +14,26 @@ Rows = tuple[np.ndarray, np.ndarray]
 
 @dataclass(frozen=True)
 class Learner:
-    """`space` ends with `n_estimators`.
+    """The search space of a tree ensemble, and the function that scores its settings.
 
-    `staged_errors(train, held_out, seed, **parameters)` gives the held-out RMSE of the first
-    1, 2… `n_estimators` trees of one fit. Those equal separate fits of that many trees.
+    The last parameter of `space` must be `n_estimators`. A combination of the other parameters,
+    such as the depth and the learning rate, is called a shape.
+
+    `staged_errors(train, held_out, seed, **parameters)` fits once and returns the held-out RMSE of
+    the first 1, 2, … `n_estimators` trees. Each equals the RMSE of a separate fit of that size.
     """
 
     space: dict[str, Range]
     staged_errors: Callable[..., np.ndarray]
 
     def shapes(self) -> list[tuple[float, ...]]:
-        """Every allowed setting but for the number of trees."""
+        """Return every allowed combination of the parameters other than `n_estimators`."""
         *ranges, _ = self.space.values()
-        return list(
-            product(
-                *(np.arange(r.low, r.high + r.step / 2, r.step).round(12).tolist() for r in ranges)
-            )
-        )
+        values = [np.arange(r.low, r.high + r.step / 2, r.step).round(12).tolist() for r in ranges]
+        return list(product(*values))
 
     def parameters(self, point: np.ndarray) -> dict[str, float]:
-        """A point of the space by name, with integers as integers."""
+        """Convert a point of the space to keyword arguments, with integer parameters as `int`."""
         pairs = zip(self.space.items(), point.tolist(), strict=True)
         return {
             name: round(value) if limits.step == 1 else value for (name, limits), value in pairs

@@ -24,21 +24,25 @@ Shape = tuple[float, ...]
 
 
 class StagedObjective:
-    """The mean RMSE over three folds, where one fit of 100 trees scores every tree count.
+    """The mean RMSE of 3-fold cross-validation, as a function of an ensemble's parameters.
 
-    `fitted` has, for each shape, the seconds that its fits took and then those scores.
+    One fit of 100 trees scores every smaller number of trees too, so each shape (the parameters
+    other than `n_estimators`) is fitted only once per fold. `fitted` caches an array for each:
+    entry 0 is the CPU seconds that the fits took, and entry k is the RMSE with k trees.
     """
 
     def __init__(
         self, learner: Learner, X: np.ndarray, y: np.ndarray, groups: np.ndarray | None, seed: int
     ) -> None:
-        self.learner, self._seed, self.rows = learner, seed, len(y)
+        self.learner = learner
+        self.rows = len(y)
+        self._seed = seed
         pairs = fold_pairs(len(y), groups, FOLDS, seed)
         self.folds = [((X[train], y[train]), (X[held], y[held])) for train, held in pairs]
         self.fitted: dict[Shape, np.ndarray] = {}
 
     @classmethod
-    def on(
+    def from_dataset(
         cls,
         train: Dataset,
         groups: np.ndarray | None,
@@ -47,57 +51,60 @@ class StagedObjective:
         max_rows: int,
         grid: pd.DataFrame | None = None,
     ) -> Self:
-        """`grid` has what `scored` gave for the same rows."""
+        """Build the objective on at most `max_rows` rows of `train`, sampled as whole groups.
+
+        `learner` is the import path of a function that returns the `Learner`. `grid` fills the
+        cache with the results of `score_grid_part`, which must come from the same rows.
+        """
         used = sample_groups(len(train), groups, max_rows, seed)
         X = Imputer.learn(train.X, train.schema.categorical).transform(train.X[used])
-        shared = cls(
-            resolve_name(learner)(),
-            X,
-            train.y[used],
-            None if groups is None else groups[used],
-            seed,
-        )
+        used_groups = None if groups is None else groups[used]
+        objective = cls(resolve_name(learner)(), X, train.y[used], used_groups, seed)
         if grid is not None:
-            shapes = shared.learner.shapes()
+            shapes = objective.learner.shapes()
             rows = grid.loc[:, "seconds" : str(TREE_COUNTS.high)].to_numpy()
-            shared.fitted = {shapes[k]: row for k, row in zip(grid["shape"], rows, strict=True)}
-        return shared
+            objective.fitted = {shapes[k]: row for k, row in zip(grid["shape"], rows, strict=True)}
+        return objective
 
     def __call__(self, point: np.ndarray) -> float:
-        return float(self._fit(tuple(point[:-1]))[round(point[-1])])
+        return float(self._scores_of(tuple(point[:-1]))[round(point[-1])])
 
-    def scored(self, part: int, parts: int) -> pd.DataFrame:
-        """One of `parts` equal shares of the whole grid."""
+    def score_grid_part(self, part: int, parts: int) -> pd.DataFrame:
+        """Score one of `parts` equal shares of all shapes, so that jobs can divide the grid."""
         shapes = dict(list(enumerate(self.learner.shapes()))[part::parts])
         columns = ["seconds", *map(str, range(1, round(TREE_COUNTS.high) + 1))]
-        table = pd.DataFrame(list(map(self._fit, shapes.values())), list(shapes), columns)
+        table = pd.DataFrame(list(map(self._scores_of, shapes.values())), list(shapes), columns)
         return table.reset_index(names="shape")
 
     @property
     def optimum(self) -> float:
-        """The least score of all, once the whole grid is known."""
+        """The lowest score in the whole space, or NaN until every shape has been scored."""
         if len(self.fitted) < len(self.learner.shapes()):
             return np.nan
         return min(float(row[round(TREE_COUNTS.low) :].min()) for row in self.fitted.values())
 
-    def search(self, how: str, seed: int, population: int, iterations: int, fits: int) -> Tuning:
-        """By "go" or "ng", or by "random" draws until `fits` distinct fits have been asked for."""
-        asked: set[Shape] = set()
+    def search(self, method: str, seed: int, population: int, iterations: int, fits: int) -> Tuning:
+        """Minimise by the grasshopper ("go") or goshawk ("ng") optimiser, or by "random" search.
+
+        The optimisers use `population` and `iterations`. Random search stops when it has requested
+        `fits` distinct shapes.
+        """
+        requested: set[Shape] = set()
 
         def objective(point: np.ndarray) -> float:
-            asked.add(tuple(point[:-1]))
+            requested.add(tuple(point[:-1]))
             return self(point)
 
-        bounds, swarm = (
-            list(self.learner.space.values()),
-            {"go": grasshopper, "ng": northern_goshawk}.get(how),
-        )
+        bounds = list(self.learner.space.values())
+        swarm = {"go": grasshopper, "ng": northern_goshawk}.get(method)
         if swarm:
             result = swarm(
                 objective, bounds, population=population, iterations=iterations, seed=seed
             )
         else:
-            result = random_search(objective, bounds, until=lambda: len(asked) >= fits, seed=seed)
+            result = random_search(
+                objective, bounds, until=lambda: len(requested) >= fits, seed=seed
+            )
         return Tuning(
             parameters=self.learner.parameters(result.x),
             score=result.fun,
@@ -106,15 +113,13 @@ class StagedObjective:
             curve=progress(result, result.points[:, :-1]),
             population=population if swarm else None,
             iterations=iterations if swarm else None,
-            seconds=float(sum(self.fitted[shape][0] for shape in asked)),
+            seconds=float(sum(self.fitted[shape][0] for shape in requested)),
         )
 
-    def _fit(self, shape: Shape) -> np.ndarray:
+    def _scores_of(self, shape: Shape) -> np.ndarray:
         if shape not in self.fitted:
-            start, parameters = (
-                time.process_time(),
-                self.learner.parameters(np.array([*shape, TREE_COUNTS.high])),
-            )
+            start = time.process_time()
+            parameters = self.learner.parameters(np.array([*shape, TREE_COUNTS.high]))
             errors = [self.learner.staged_errors(*f, self._seed, **parameters) for f in self.folds]
             self.fitted[shape] = np.append(time.process_time() - start, np.mean(errors, axis=0))
         return self.fitted[shape]
@@ -133,6 +138,7 @@ def tune(
     fits: int = 1,
     grid: pd.DataFrame | None = None,
 ) -> Tuning:
-    shared = StagedObjective.on(train, groups, seed, learner, max_rows, grid)
-    tuning = shared.search(search, seed, population, iterations, fits)
-    return replace(tuning, notes=sampling_notes(shared.rows, len(train)))
+    """Run one search on the training rows. See `StagedObjective` for the arguments."""
+    objective = StagedObjective.from_dataset(train, groups, seed, learner, max_rows, grid)
+    tuning = objective.search(search, seed, population, iterations, fits)
+    return replace(tuning, notes=sampling_notes(objective.rows, len(train)))
