@@ -27,7 +27,10 @@ def refitted(Z: np.ndarray, y: np.ndarray, folds: list[np.ndarray], theta: np.nd
 
 def main() -> None:
     plan, data = open_study()
-    train, seed = plan.main.train_test(data, plan.main.assign_rows(data))[0], plan.study.seed
+    train, seed = (
+        plan.main_holdout.train_test(data, plan.main_holdout.assign_rows(data))[0],
+        plan.study.seed,
+    )
     Z, folds = Encoding.learn(train.X).transform(train.X), draw_folds(len(train), None, seed)
     low, high, _ = np.transpose(BOUNDS)
     candidates = np.random.default_rng(0).uniform(low, high, (SAMPLE, 2))

@@ -30,9 +30,9 @@ def seconds(work: Callable[[], object]) -> float:
 def window_answer(model: SavedModel) -> None:
     import tkinter as tk
 
-    from betonflow.app.window.shell import Shell
+    from betonflow.app.window.shell import MainWindow
 
-    (shell := Shell(tk.Tk())).show(model)
+    (shell := MainWindow(tk.Tk())).show(model)
     while shell.page and not shell.page.interval["text"]:
         shell.root.update()
         time.sleep(0.002)

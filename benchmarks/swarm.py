@@ -18,7 +18,10 @@ from betonflow.tuning import northern_goshawk
 
 def compare(module: ModuleType, sample: int) -> None:
     plan, data = open_study()
-    train, seed = plan.hybrid.train_test(data, plan.hybrid.assign_rows(data))[0], plan.study.seed
+    train, seed = (
+        plan.hybrid_holdout.train_test(data, plan.hybrid_holdout.assign_rows(data))[0],
+        plan.study.seed,
+    )
     shared = StagedObjective(module.LEARNER, train.X, train.y, None, seed)
 
     def literal(point: np.ndarray) -> float:

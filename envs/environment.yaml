@@ -4,7 +4,7 @@
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11,<3.15
+  - python>=3.11,<3.14
   - beautifulsoup4>=4.12
   - catboost>=1.2.8
   - ipykernel>=6.29
@@ -13,14 +13,13 @@ dependencies:
   - matplotlib-base>=3.10
   - nbconvert-core>=7.16
   - nbformat>=5.10
-  - numpy>=2.0
+  - numpy>=2.2
   - openpyxl>=3.1
-  - pandas>=3.0
   - papermill>=2.6
   - pillow>=11.0
   - platformdirs>=4.6
   - psutil>=6.0
-  - pydantic>=2.10
+  - pydantic>=2.11
   - pylatexenc>=2.10
   - python-docx>=1.1
   - pyyaml>=6.0
@@ -31,10 +30,11 @@ dependencies:
   - shap>=0.48
   - simpleeval>=1.0.5
   - traitlets>=5.14
-  - typer>=0.15
+  - typer>=0.20
   - xlrd>=2.0
   - xlsxwriter>=3.2
   - pip
   - pip:
       # Not on conda-forge, or too old there.
+      - pandas>=3.1
       - python-calamine>=0.12

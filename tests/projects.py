@@ -101,8 +101,8 @@ class Project:
         return {p.stem: read_table(p).drop(columns="seconds", errors="ignore") for p in paths}
 
 
-def assert_same_tables(first, second):
+def assert_same_tables(first, second, within=1e-9):
     ours, theirs = first.tables(), second.tables()
     assert ours and ours.keys() == theirs.keys()
     for name, table in ours.items():
-        pd.testing.assert_frame_equal(table, theirs[name], rtol=0, atol=1e-9, obj=name)
+        pd.testing.assert_frame_equal(table, theirs[name], rtol=0, atol=within, obj=name)

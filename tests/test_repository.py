@@ -81,3 +81,12 @@ def test_every_package_says_what_it_does_and_where_to_start():
         modules = [module.name for module in path.parent.glob("[a-z]*.py")]
         docstring = ast.get_docstring(ast.parse(path.read_bytes()))
         assert not modules or any(name in docstring for name in modules), path
+
+
+def test_the_files_that_the_guide_for_contributors_names_exist():
+    named = re.findall(
+        r"`([\w/]+/\w+\.(?:py|smk|ipynb))`", (ROOT / "docs/contributing.md").read_text()
+    )
+    assert len(named) > 20
+    for name in (name for name in named if "NAME" not in name):
+        assert (ROOT / name).exists() or (ROOT / "src/betonflow" / name).exists(), name

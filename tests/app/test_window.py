@@ -51,11 +51,11 @@ def path(tmp_path_factory):
 
 class User:
     def __init__(self, model):
-        from betonflow.app.window.shell import Shell
+        from betonflow.app.window.shell import MainWindow
 
         self.root, self.errors = tk.Tk(), []
         self.root.report_callback_exception = lambda *error: self.errors.append(error[1])
-        self.shell = Shell(self.root)
+        self.shell = MainWindow(self.root)
         self.shell.show(model)
         self.page = self.shell.page
         self.wait(self.root.focus_get)

@@ -88,7 +88,7 @@ def test_conditioning_at_once_or_in_two_steps_equals_a_direct_solve(first):
     surfaces = ProcessSurfaces(process, waters, ages)(ENCODING.transform(mixes), sources)
     np.testing.assert_allclose(surfaces.ravel(), gains @ Y, atol=1e-8)
     expected = reference_covariance(new, new) - gains @ reference_covariance(ROWS, new)
-    np.testing.assert_allclose(process.jointly(new), expected, atol=1e-8)
+    np.testing.assert_allclose(process.posterior_covariance(new), expected, atol=1e-8)
     curve = process.covariance_across_ages(new.take(slice(0, 9, 3)), 3)[0]
     np.testing.assert_allclose(curve, expected[:9:3, :9:3], atol=1e-8)
 

@@ -58,7 +58,9 @@ def test_works_in_a_pipeline_and_a_grid_search():
 def test_the_fusion_is_the_lssvm_plus_a_combiner_of_two_residual_learners():
     X, y, new = concrete().X[::4], concrete().y[::4], concrete().X[1::40]
     base = LSSVMRegressor(150, 8).fit(X, y)
-    residuals, common = y - base.predict(X), {"min_samples_leaf": 5, "random_state": 7}
+    step = 2 ** np.floor(np.log2(y.std())) / 4096
+    residuals = np.round((y - base.predict(X)) / step) * step
+    common = {"min_samples_leaf": 5, "random_state": 7}
     boost = GradientBoostingRegressor(
         learning_rate=1, max_leaf_nodes=11, max_depth=None, min_samples_split=10, **common
     )

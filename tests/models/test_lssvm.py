@@ -70,7 +70,7 @@ def test_a_wrong_interpolant_sends_the_search_back_to_exact_values(monkeypatch):
     monkeypatch.setattr(
         evolution_search,
         "minimise_interpolated",
-        lambda function, _, search, __: search(lambda x: 1.002 * function(x)),
+        lambda function, _, search: search(lambda x: 1.002 * function(x)),
     )
     model = DELSSVMRegressor(**settings).fit(X, y)
     assert (model.gamma_, model.sigma2_) == (exact.gamma_, exact.sigma2_)

@@ -233,11 +233,13 @@ class Case:
             },
             hybrids.rec: {"curves": self.rec(), "scores": by_part},
             hybrids.cost: {"table": self.scores(model=HYBRIDS)},
-            ablation.evolution: {"curves": self.curves(["de_lssvm"], self.seeds)},
-            hybrids.swarms: {"curves": self.curves(tuned, self.seeds[:5])},
+            ablation.de_convergence: {"curves": self.curves(["de_lssvm"], self.seeds)},
+            hybrids.search_convergence: {"curves": self.curves(tuned, self.seeds[:5])},
             validation.protocols: {"table": self.scores(protocol=PROTOCOL_NAMES, model=validated)},
             validation.intervals: {"rows": self.bounded(held_out, "predicted")},
-            validation.chances: {"rows": held_out.assign(chance=self.rng.random(len(held_out)))},
+            validation.calibration_plot: {
+                "rows": held_out.assign(chance=self.rng.random(len(held_out)))
+            },
             validation.age_curves: {"curves": self.ages()},
             shap.bars: explained,
             shap.beeswarm: explained,

@@ -24,15 +24,15 @@ def test_wrapping_keeps_every_character_within_the_room(words, room):
 @seeded
 @given(WORDS, st.lists(WORDS, min_size=2, max_size=6), WORDS, st.integers(1, 3))
 def test_headers_that_differ_only_in_the_middle_stay_distinct(head, middles, tail, lines):
-    fitted = typeset.fit([head + middle + tail for middle in middles], 60, lines)
+    fitted = typeset.fit_labels([head + middle + tail for middle in middles], 60, lines)
     assert len(set(fitted)) == len(middles)
-    assert typeset.depth(*fitted) <= lines
+    assert typeset.line_count(*fitted) <= lines
     assert typeset.width(*fitted) <= 60
 
 
 def test_shortening_keeps_the_part_that_differs():
     names = [f"Mass of the aggregate from quarry {k} retained on the 4 mm sieve" for k in "XY"]
-    first, second = typeset.fit(names, 70, 1)
+    first, second = typeset.fit_labels(names, 70, 1)
     assert "X" in first
     assert "Y" in second
 

@@ -4,12 +4,14 @@ from betonflow.models.catalog import ABLATION
 from betonflow.plots import scores
 
 analysis = Analysis("ablation")
-VARIANTS = "Ablation: test scores on a random {plan.main.shares} split with seed {plan.seed}."
+VARIANTS = (
+    "Ablation: test scores on a random {plan.main_holdout.shares} split with seed {plan.seed}."
+)
 
 
 use rule make_table as tabulate_ablation with:
     input:
-        fits=fits(ABLATION, Plan.main),
+        fits=fits(ABLATION, Plan.main_holdout),
     output:
         analysis.table("ablation", VARIANTS),
     params:
@@ -27,7 +29,7 @@ use rule draw_figure as plot_ablation with:
 
 use rule collect_values as collect_fusion_predictions with:
     input:
-        fits=fits(["fusion"], Plan.main),
+        fits=fits(["fusion"], Plan.main_holdout),
     output:
         analysis.values("fusion_predictions"),
     params:
@@ -40,7 +42,7 @@ use rule draw_figure as plot_fusion_test with:
     output:
         analysis.figure(
             "fusion_test",
-            "Residual fusion on the test rows of a random {plan.main.shares} split: "
+            "Residual fusion on the test rows of a random {plan.main_holdout.shares} split: "
             "measurements, predictions and errors.",
         ),
     params:
@@ -49,7 +51,7 @@ use rule draw_figure as plot_fusion_test with:
 
 use rule make_table as tabulate_ablation_seeds with:
     input:
-        fits=fits(ABLATION, Plan.seeded),
+        fits=fits(ABLATION, Plan.seed_splits),
     output:
         analysis.table("ablation_seeds", "The five variants at every seed."),
     params:
@@ -83,7 +85,7 @@ use rule draw_figure as plot_ablation_seeds with:
 
 use rule make_table as tabulate_de_settings with:
     input:
-        run=tunings(["de_lssvm"], Plan.main),
+        run=tunings(["de_lssvm"], Plan.main_holdout),
     output:
         analysis.table(
             "de_settings", "Settings of the differential evolution (DE) and its fitness."
@@ -94,7 +96,7 @@ use rule make_table as tabulate_de_settings with:
 
 use rule make_table as tabulate_de_tuning with:
     input:
-        runs=tunings(["de_lssvm"], Plan.seeded),
+        runs=tunings(["de_lssvm"], Plan.seed_splits),
     output:
         analysis.table(
             "de_tuning",
@@ -107,7 +109,7 @@ use rule make_table as tabulate_de_tuning with:
 
 use rule collect_values as collect_de_convergence with:
     input:
-        runs=tunings(["de_lssvm"], Plan.seeded),
+        runs=tunings(["de_lssvm"], Plan.seed_splits),
     output:
         analysis.values("de_convergence"),
     params:
@@ -123,4 +125,4 @@ use rule draw_figure as plot_de_convergence with:
             "Convergence of the DE at each seed. The figure says whether the values are exact.",
         ),
     params:
-        draw(figures.evolution),
+        draw(figures.de_convergence),

@@ -5,12 +5,12 @@ from betonflow.models.catalog import ABLATION
 from betonflow.plots import predictions, scores
 
 analysis = Analysis("baselines")
-COMPARED = "The baselines and the fusion: test scores on a random {plan.main.shares} split."
+COMPARED = "The baselines and the fusion: test scores on a random {plan.main_holdout.shares} split."
 
 
 use rule make_table as tabulate_baselines with:
     input:
-        fits=fits(Plan.compared, Plan.main),
+        fits=fits(Plan.compared, Plan.main_holdout),
     output:
         analysis.table("baselines", COMPARED),
     params:
@@ -28,7 +28,10 @@ use rule draw_figure as plot_baselines with:
 
 use rule make_table as tabulate_baseline_settings with:
     input:
-        fits=fits(lambda plan: [name for name in plan.compared if name not in ABLATION], Plan.main),
+        fits=fits(
+            lambda plan: [name for name in plan.compared if name not in ABLATION],
+            Plan.main_holdout,
+        ),
     output:
         analysis.table(
             "baseline_settings",
@@ -41,7 +44,7 @@ use rule make_table as tabulate_baseline_settings with:
 
 use rule collect_values as collect_baseline_predictions with:
     input:
-        fits=fits(Plan.compared, Plan.main),
+        fits=fits(Plan.compared, Plan.main_holdout),
     output:
         analysis.values("baseline_predictions"),
     params:
@@ -63,7 +66,7 @@ use rule draw_figure as plot_baseline_predictions with:
 
 use rule make_table as tabulate_baseline_seeds with:
     input:
-        fits=fits(Plan.compared, Plan.seeded),
+        fits=fits(Plan.compared, Plan.seed_splits),
     output:
         analysis.table(
             "baseline_seeds", "The baselines and the fusion at every seed.", default=False

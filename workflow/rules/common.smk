@@ -97,7 +97,7 @@ def caption(wildcards, output):
 def if_built(name):
     """An input: the table, if it belongs to an analysis that the study chose."""
     path = paths.table(name)
-    return files(lambda plan: path if path in contents.of(plan, on_request=True) else [])
+    return files(lambda plan: path if path in contents.outputs(plan, on_request=True) else [])
 
 
 def grid_files(plan, learner, split):

@@ -50,7 +50,7 @@ use rule job as split_rows with:
 use rule make_table as tabulate_overview with:
     input:
         data=paths.DATA,
-        account=paths.INGEST_RECORD,
+        ingest_record=paths.INGEST_RECORD,
     output:
         analysis.table(
             "overview",

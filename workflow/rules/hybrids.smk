@@ -8,14 +8,16 @@ from betonflow.plots import predictions
 analysis = Analysis("hybrids")
 TUNED = [name for name in HYBRIDS if MODELS[name].search]
 CURVES, CHOSEN = (
-    files(lambda plan, k=k: [paths.searches(learner, plan.hybrid)[k] for learner in LEARNERS])
+    files(
+        lambda plan, k=k: [paths.searches(learner, plan.hybrid_holdout)[k] for learner in LEARNERS]
+    )
     for k in (0, 1)
 )
 
 
 use rule make_table as tabulate_hyperparameters with:
     input:
-        runs=tunings(TUNED, Plan.hybrid),
+        runs=tunings(TUNED, Plan.hybrid_holdout),
     output:
         analysis.table(
             "hyperparameters",
@@ -28,11 +30,11 @@ use rule make_table as tabulate_hyperparameters with:
 
 use rule make_table as tabulate_hybrids with:
     input:
-        fits=fits(HYBRIDS, Plan.hybrid),
+        fits=fits(HYBRIDS, Plan.hybrid_holdout),
     output:
         analysis.table(
             "hybrids",
-            "Scores on a random {plan.hybrid.shares} split. "
+            "Scores on a random {plan.hybrid_holdout.shares} split. "
             f"The {INNER_FOLDS}-fold scores pool folds of the training rows, on which the settings "
             "were also chosen.",
         ),
@@ -42,7 +44,7 @@ use rule make_table as tabulate_hybrids with:
 
 use rule make_table as tabulate_hybrid_folds with:
     input:
-        fits=fits(HYBRIDS, Plan.hybrid),
+        fits=fits(HYBRIDS, Plan.hybrid_holdout),
     output:
         analysis.table(
             "hybrid_folds", f"Scores on each of the {INNER_FOLDS} folds of the training rows."
@@ -53,7 +55,7 @@ use rule make_table as tabulate_hybrid_folds with:
 
 use rule collect_values as collect_hybrid_predictions with:
     input:
-        fits=fits(HYBRIDS, Plan.hybrid),
+        fits=fits(HYBRIDS, Plan.hybrid_holdout),
     output:
         analysis.values("hybrid_predictions"),
     params:
@@ -87,7 +89,7 @@ use rule draw_figure as plot_hybrids_test with:
 
 use rule collect_values as collect_rec with:
     input:
-        fits=fits(HYBRIDS, Plan.hybrid),
+        fits=fits(HYBRIDS, Plan.hybrid_holdout),
     output:
         analysis.values("rec"),
     params:
@@ -110,8 +112,8 @@ use rule draw_figure as plot_rec with:
 
 use rule make_table as tabulate_cost with:
     input:
-        fits=fits(HYBRIDS, Plan.hybrid),
-        runs=tunings(TUNED, Plan.hybrid),
+        fits=fits(HYBRIDS, Plan.hybrid_holdout),
+        runs=tunings(TUNED, Plan.hybrid_holdout),
     output:
         analysis.table(
             "cost",
@@ -189,7 +191,7 @@ use rule draw_figure as plot_search_gaps with:
         analysis.figure(
             "search_gaps",
             "Each search's distance from the best of the whole grid, against the fits made.",
-            when=lambda plan: plan.grid_parts("catboost", plan.hybrid),
+            when=lambda plan: plan.grid_parts("catboost", plan.hybrid_holdout),
         ),
     params:
         draw(figures.gaps),
@@ -197,7 +199,7 @@ use rule draw_figure as plot_search_gaps with:
 
 use rule collect_values as collect_search_convergence with:
     input:
-        runs=tunings(TUNED, Plan.hybrid),
+        runs=tunings(TUNED, Plan.hybrid_holdout),
     output:
         analysis.values("search_convergence"),
     params:
@@ -214,7 +216,7 @@ use rule draw_figure as plot_search_convergence with:
             "made, for the first seed.",
         ),
     params:
-        draw(figures.swarms),
+        draw(figures.search_convergence),
 
 
 use rule make_table as tabulate_earlier_studies with:

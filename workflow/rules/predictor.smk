@@ -7,7 +7,7 @@ from betonflow.predictor.export import validated_model
 use rule job as save_model with:
     input:
         data=paths.DATA,
-        estimator=estimators(Plan.savable, Plan.everything),
+        estimator=estimators(Plan.savable, Plan.all_rows),
         fits=fits(Plan.savable, Plan.folds),
     output:
         paths.saved_model("{model}"),

@@ -27,7 +27,7 @@ contents.pages = {
 
 use rule job as render_report with:
     input:
-        shown=files(lambda plan, name: list(contents.shown(plan, name))),
+        shown=files(lambda plan, name: list(contents.page_inputs(plan, name))),
     output:
         page=report(
             paths.page("{name}"),

@@ -2,12 +2,12 @@ from betonflow.analyses import holdouts
 from betonflow.analyses.seeds import figures, tables
 
 analysis = Analysis("seeds")
-BY_SEED = "Residual fusion's test scores on a random {plan.main.shares} split, by seed."
+BY_SEED = "Residual fusion's test scores on a random {plan.main_holdout.shares} split, by seed."
 
 
 use rule make_table as tabulate_seeds with:
     input:
-        fits=fits(["fusion"], Plan.seeded),
+        fits=fits(["fusion"], Plan.seed_splits),
     output:
         analysis.table("seeds", BY_SEED),
     params:

@@ -7,7 +7,7 @@ SWEEP = "Residual fusion's test scores by training share, at seed {plan.seed}."
 
 use rule make_table as tabulate_split_sweep with:
     input:
-        fits=fits(["fusion"], Plan.swept),
+        fits=fits(["fusion"], Plan.sweep_splits),
     output:
         analysis.table("split_sweep", SWEEP),
     params:

@@ -101,7 +101,7 @@ use rule draw_figure as plot_chances with:
             "The stated chance that a held-out test falls below a value, against how often it did.",
         ),
     params:
-        draw(figures.chances),
+        draw(figures.calibration_plot),
 
 
 use rule make_table as tabulate_applicability with:
@@ -134,7 +134,7 @@ use rule make_table as tabulate_plausibility with:
 
 use rule make_table as tabulate_guarantees with:
     input:
-        fits=fits(["blend"], Plan.everything),
+        fits=fits(["blend"], Plan.all_rows),
     output:
         analysis.table(
             "guarantees",
@@ -143,12 +143,12 @@ use rule make_table as tabulate_guarantees with:
             and (plan.study.age or "abrams" in plan.validated),
         ),
     params:
-        call(plausibility.directions),
+        call(plausibility.monotonicity),
 
 
 use rule make_table as tabulate_efficiency with:
     input:
-        fits=fits(["abrams"], Plan.everything),
+        fits=fits(["abrams"], Plan.all_rows),
     output:
         analysis.table(
             "efficiency",
@@ -164,8 +164,8 @@ use rule make_table as tabulate_efficiency with:
 use rule collect_values as collect_age_curves with:
     input:
         data=paths.DATA,
-        fits=fits(Plan.contrasted, Plan.new_mixes),
-        curves=curves(Plan.contrasted, Plan.new_mixes),
+        fits=fits(Plan.curve_models, Plan.new_mixes),
+        curves=curves(Plan.curve_models, Plan.new_mixes),
     output:
         analysis.values("age_curves"),
     params:
@@ -218,7 +218,7 @@ use rule make_table as tabulate_external with:
 
 use rule make_table as tabulate_own_settings with:
     input:
-        fits=fits(lambda plan: plan.study.own, Plan.everything),
+        fits=fits(lambda plan: plan.study.own, Plan.all_rows),
     output:
         analysis.table(
             "own_settings",

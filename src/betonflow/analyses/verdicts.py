@@ -90,7 +90,7 @@ def compare(block: Block, tables: dict[str, pd.DataFrame]) -> Iterator[dict[str,
             verdict = judge_difference(abs(value - expected), spread, repeats)
             if block.spread and block.spread.of == "sd":
                 verdict = judge_sd_ratio(value, expected, repeats)
-            if block.tolerance is not None:
+            if block.tolerance is not None and len(ours):
                 verdict = "agrees" if abs(value - expected) <= block.tolerance else "differs"
             notes = [erratum.note if erratum else "", block.note if len(ours) else "Not run."]
             yield {

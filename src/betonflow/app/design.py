@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from betonflow.app.output import check_output, deliver
+from betonflow.app.output import check_output, write_or_print
 from betonflow.app.predict import parse_settings
 from betonflow.app.spreadsheets import Dialect
 from betonflow.config.study import Layout
@@ -52,7 +52,7 @@ def design_command(
             require=[(load_model(path), low, high) for path, low, high in others],
             **options,
         )
-    notes = deliver(table, output, Dialect.of(None, layout.decimal), saved.card.places)
+    notes = write_or_print(table, output, Dialect.of(None, layout.decimal), saved.card.places)
     print(*remarks, *notes, sep="\n", file=sys.stderr)
 
 

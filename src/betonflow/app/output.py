@@ -61,7 +61,7 @@ def _is_ours(path: Path) -> bool:
     return not header or SIGNATURE in header or bool(_OUR_HEADER.search(header))
 
 
-def deliver(
+def write_or_print(
     table: pd.DataFrame,
     output: Path | None,
     dialect: Dialect,

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from betonflow.app.output import check_output, deliver, writing
+from betonflow.app.output import check_output, write_or_print, writing
 from betonflow.app.spreadsheets import Dialect
 from betonflow.config.study import Layout
 from betonflow.errors import UserError
@@ -19,7 +19,7 @@ def score_command(
     check_output(output, [model, tests], force=force)
     saved = load_model(model)
     found = score_on(saved, tests, layout)
-    notes = deliver(
+    notes = write_or_print(
         found.scores, output, Dialect.of(found.table, layout.decimal), saved.card.places
     )
     print(*saved.card.introduction, *found.remarks, *notes, sep="\n", file=sys.stderr)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from betonflow.app.output import check_output, deliver
+from betonflow.app.output import check_output, write_or_print
 from betonflow.app.spreadsheets import Dialect, convert_text_to_numbers
 from betonflow.config.study import Input, Layout, Variable
 from betonflow.errors import UserError
@@ -45,7 +45,7 @@ def predict_command(
     typed = partial(
         convert_text_to_numbers, cases=cases, inputs=card.inputs, decimal=dialect.decimal
     )
-    output_notes = deliver(table, output, dialect, card.places, typed)
+    output_notes = write_or_print(table, output, dialect, card.places, typed)
     print(*notes, *output_notes, sep="\n", file=sys.stderr)
 
 

@@ -11,10 +11,10 @@ from betonflow.design.limits import parse_limit
 from betonflow.design.problem import RISK, Problem, Requirement
 from betonflow.errors import UserError
 from betonflow.mix.roles import INGREDIENTS, WATERS
-from betonflow.models.law.formula import USUAL_DAYS
+from betonflow.models.law.formula import REFERENCE_DAYS
 from betonflow.predictor.cautions import tested_range
 from betonflow.predictor.model import SavedModel
-from betonflow.predictor.refusals import MARGIN
+from betonflow.predictor.refusals import VOLUME_REFUSAL_MARGIN
 from betonflow.reading.cases import Rows, read_cases
 from betonflow.reading.headers import expected_unit, matches
 from betonflow.reading.text import listed, quoted
@@ -61,7 +61,9 @@ def pose(
     absent = np.any([np.zeros(len(ingredients.columns)), *(one.excludes for one in parsed)], axis=0)
     tested = _tested(model, ingredients, others, absent)
     if (
-        not 1 - MARGIN < (usual := np.median(tested @ ingredients.volumes)) < 1 + MARGIN
+        not 1 - VOLUME_REFUSAL_MARGIN
+        < (usual := np.median(tested @ ingredients.volumes))
+        < 1 + VOLUME_REFUSAL_MARGIN
         and materials is not None
     ):
         raise UserError(
@@ -85,7 +87,7 @@ def usual_age(model: SavedModel) -> float:
     if not (item := model.card.age):
         return np.nan
     ages = model.all_tests.X[:, model.card.inputs.index(item)]
-    usual = model.card.named_age or USUAL_DAYS / IN_DAYS.get(expected_unit(item), 1)
+    usual = model.card.named_age or REFERENCE_DAYS / IN_DAYS.get(expected_unit(item), 1)
     tested, counts = np.unique(ages[~np.isnan(ages)], return_counts=True)
     return float(usual if tested[0] <= usual <= tested[-1] else tested[counts.argmax()])
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from betonflow.drafting.vocabulary import Meaning, Vocabulary
 from betonflow.mix.roles import INGREDIENTS, Role
-from betonflow.reading.headers import told_apart
+from betonflow.reading.headers import number_duplicate_headers
 from betonflow.reading.inputs import level_key
 from betonflow.reading.numbers import Numbers, scan_numbers
 from betonflow.reading.table import Table
@@ -91,7 +91,7 @@ def left_out(why: str, doubt: str = "") -> Verdict:
 def profile(table: Table, vocabulary: Vocabulary) -> list[Column]:
     return [
         _profile(table, position, header, vocabulary)
-        for position, header in enumerate(told_apart(table.headers))
+        for position, header in enumerate(number_duplicate_headers(table.headers))
     ]
 
 

@@ -25,7 +25,7 @@ _LETTER = re.compile("[^\\x00-\\x7f°²³µ]")
 def doubts(study: Study, table: Table, dataset: Dataset) -> Iterator[str]:
     """Those that do not rest on the verdict on a column."""
     texts = [*table.headers, *(name for i in study.inputs for name in (i.levels or {}).values())]
-    if table.guessed_letters and (foreign := [quoted(t) for t in texts if _LETTER.search(t)]):
+    if table.encoding_guessed and (foreign := [quoted(t) for t in texts if _LETTER.search(t)]):
         yield (
             f"The file does not say which letters it uses. If {listed(foreign)} look wrong, use "
             f"{setting('encoding')}."

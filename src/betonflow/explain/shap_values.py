@@ -13,7 +13,7 @@ from betonflow.training.records import FittedEstimator
 
 MAX_EXACT_INPUTS = 10
 _SAMPLED_COALITIONS = 400
-FEWEST_CASES = 20
+MIN_CASES = 20
 _BACKGROUND_POOL = 5000
 
 
@@ -95,7 +95,7 @@ def shap_table(
     reliably, training rows are explained as well.
     """
     tested = test.take(sample_rows(len(test), rows, seed))
-    added = train.take(sample_rows(len(train), max(min(rows, FEWEST_CASES) - len(test), 0), seed))
+    added = train.take(sample_rows(len(train), max(min(rows, MIN_CASES) - len(test), 0), seed))
     X = np.vstack([tested.X, added.X])
     inputs = X.shape[1]
     reference = stratified_background(predict, train.X, background, seed)

@@ -13,7 +13,7 @@ from betonflow.mix.roles import AGGREGATES, BINDERS, INGREDIENTS, WATERS
 
 Roles = Sequence[str | None]
 # The highest water/binder ratio that is taken as possible. Ordinary concretes have 0.15 to 1.2.
-WETTEST = 2.0
+MAX_WATER_BINDER = 2.0
 
 
 def total(X: np.ndarray, roles: Roles, of: Collection[str]) -> np.ndarray:
@@ -33,7 +33,7 @@ def impossible_zeros(X: np.ndarray, blank: np.ndarray, roles: Roles) -> np.ndarr
     """
     water, binder = total(X, roles, ["water"]), total(X, roles, BINDERS)
     # Too little binder for the water means that the main binder was not recorded.
-    too_little_binder = (binder == 0) | (water / WETTEST > binder)
+    too_little_binder = (binder == 0) | (water / MAX_WATER_BINDER > binder)
     main_binders: Collection[str]
     if "cement" in roles:
         main_binders = ["cement"]

@@ -64,7 +64,7 @@ class Model:
     savable: bool = True
     learner: str | None = None
     search: str | None = None
-    makes_folds: bool = False
+    has_oof_predictions: bool = False
     needs_roles: bool = False
     shap_key: str = "shap"
     caveat: str = ""
@@ -151,7 +151,7 @@ MODELS = {
         "#AA3377",
         builders.blend,
         settings={"effort": "blend_effort"},
-        makes_folds=True,
+        has_oof_predictions=True,
         shap_key="shap_blend",
         caveat="Blend is a strength law with a Gaussian process and CatBoost. It alone is told "
         "each test's source. Its recipe was developed on six public tables, UCI's among them.",

@@ -114,7 +114,7 @@ class Plan:
         return validated_models(self.study, self.preset)
 
     @property
-    def contrasted(self) -> list[str]:
+    def curve_models(self) -> list[str]:
         """The models whose age curves are plotted together.
 
         These are the first saved model and, if they are validated, the fusion and CatBoost.
@@ -181,7 +181,7 @@ class Plan:
         """
         swarm, seeds = self.preset.swarm, self.preset.optimiser_seeds
         worthwhile = swarm.population * swarm.iterations * seeds >= _GRID_EVALUATIONS
-        return range(GRID_PARTS if learner and worthwhile and split == self.hybrid else 0)
+        return range(GRID_PARTS if learner and worthwhile and split == self.hybrid_holdout else 0)
 
     def tuner_of(self, model: str) -> list[str]:
         """Return the tuner that must run before this model is fitted, as a list of one or none."""
@@ -203,29 +203,32 @@ class Plan:
         return "The budget is smaller than the paper's." if self.preset.reduced else ""
 
     @property
-    def main(self) -> Split:
+    def main_holdout(self) -> Split:
         """The holdout split of the compressive-strength paper."""
         return Split("holdout", self.study.seed, self.study.train_fraction)
 
     @property
-    def hybrid(self) -> Split:
+    def hybrid_holdout(self) -> Split:
         """The holdout split of the bond-strength paper."""
         return Split("holdout", self.study.seed, self.study.hybrid_train_fraction)
 
     @property
-    def everything(self) -> Split:
+    def all_rows(self) -> Split:
         """The split that trains on all rows, for the saved models."""
         return Split("all", self.study.seed)
 
     @property
-    def seeded(self) -> list[Split]:
+    def seed_splits(self) -> list[Split]:
         """The main holdout, once for each of the preset's seeds."""
-        return [replace(self.main, seed=seed) for seed in self.preset.seeds]
+        return [replace(self.main_holdout, seed=seed) for seed in self.preset.seeds]
 
     @property
-    def swept(self) -> list[Split]:
+    def sweep_splits(self) -> list[Split]:
         """The main holdout, once for each of the preset's training fractions."""
-        return [replace(self.main, train_fraction=share) for share in self.preset.train_fractions]
+        return [
+            replace(self.main_holdout, train_fraction=share)
+            for share in self.preset.train_fractions
+        ]
 
     @property
     def new_mixes(self) -> list[Split]:
@@ -234,7 +237,7 @@ class Plan:
 
     def explained_on(self, model: str) -> Split:
         """Return the holdout on which a model is explained."""
-        return self.hybrid if model_info(model).learner else self.main
+        return self.hybrid_holdout if model_info(model).learner else self.main_holdout
 
     def shap_size(self, model: str) -> ShapSize:
         return getattr(self.preset, model_info(model).shap_key)
@@ -246,7 +249,7 @@ class Plan:
         bond paper's cross-validated scores.
         """
         if split.kind in PROTOCOLS:
-            return model in self.study.save or model_info(model).makes_folds
+            return model in self.study.save or model_info(model).has_oof_predictions
         return split.kind == "holdout" and model_info(model).learner is not None
 
     def folds_in(self, split: Split) -> int | None:

@@ -74,7 +74,8 @@ def input_grid(
     variables = {column: legend.variable(column) for column in list(values)[:MAX_PANELS]}
     codes = {column: drawn_levels(item, values[column]) for column, item in variables.items()}
     needed_widths = {
-        column: 1.15 * typeset.line() * len(drawn) + _PANEL_GAP for column, drawn in codes.items()
+        column: 1.15 * typeset.line_height() * len(drawn) + _PANEL_GAP
+        for column, drawn in codes.items()
     }
     count = len(variables)
     if count <= 3:
@@ -102,7 +103,7 @@ def input_grid(
 
     figure = PrintedFigure(width, 1, heading)
     cells = figure.add_gridspec(row + 1, columns)
-    labels = typeset.fit(
+    labels = typeset.fit_labels(
         [item.name_with_unit for item in variables.values()], cell_width - _PANEL_GAP, 4
     )
     panel_height = {1: 50, 2: 45, 3: 36, 4: 28}[columns]
@@ -112,7 +113,7 @@ def input_grid(
         axes = figure.add_subplot(cells[row, start : start + span])
         input_values = values[column]
         panel_width = span * cell_width - _PANEL_GAP
-        tick_height = typeset.line()
+        tick_height = typeset.line_height()
         if codes[column]:
             tick_height = label_columns(
                 axes, level_names(variables[column], codes[column]), panel_width
@@ -126,7 +127,7 @@ def input_grid(
         axes.set_ylabel("" if start else typeset.wrap(y_label, (panel_height + 4) * POINTS_PER_MM))
         axes.tick_params(labelleft=not start)
         label_heights[row] = max(
-            label_heights[row], tick_height + typeset.depth(label) * typeset.line()
+            label_heights[row], tick_height + typeset.line_count(label) * typeset.line_height()
         )
         x = level_positions(codes[column], input_values) if codes[column] else input_values
         panels.append(Panel(column, axes, x, bool(codes[column]), panel_width, row))

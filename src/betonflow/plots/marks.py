@@ -123,10 +123,12 @@ def label_columns(axes: Axes, names: list[str], axis_width: float) -> float:
     axes.set_xlim(-0.6, len(names) - 0.4)
     if horizontal := typeset.fit_side_by_side(names, 0.95 * spacing, 3):
         axes.set_xticks(range(len(names)), horizontal)
-        return typeset.depth(*horizontal) * typeset.line()
-    if spacing >= 2 * typeset.line() and typeset.width(*names) <= 55:
+        return typeset.line_count(*horizontal) * typeset.line_height()
+    if spacing >= 2 * typeset.line_height() and typeset.width(*names) <= 55:
         axes.set_xticks(range(len(names)), names, rotation=40, ha="right", rotation_mode="anchor")
         return 0.65 * typeset.width(*names) + typeset.font_size()
-    labels = typeset.fit(names, 85, max(1, min(3, int(0.9 * spacing / typeset.line()))))
+    labels = typeset.fit_labels(
+        names, 85, max(1, min(3, int(0.9 * spacing / typeset.line_height())))
+    )
     axes.set_xticks(range(len(names)), labels, rotation=90, multialignment="right")
     return typeset.width(*labels)

@@ -60,7 +60,9 @@ class PrintedFigure(Figure):
         self, entries: Sequence[tuple[Any, str]], title: str = "", columns: int = 8
     ) -> None:
         """Add a legend of (handle, label) pairs under the panels, in as many columns as fit."""
-        labels = typeset.fit([label for _, label in entries], min(self._text_width - 30, 200), 2)
+        labels = typeset.fit_labels(
+            [label for _, label in entries], min(self._text_width - 30, 200), 2
+        )
         fitting = (
             n for n in range(min(columns, len(labels)), 1, -1) if self._legend_fits(labels, n)
         )
@@ -198,7 +200,7 @@ def annotate_value(axes: Axes, label: str, x: float, row: float, gap: float = 3)
 
 def row_height(labels: Sequence[str], minimum: float = 5) -> float:
     """Return the row height, in mm, that is enough for the tallest of the labels."""
-    return max(minimum, (typeset.depth(*labels) * typeset.line() + 3) / POINTS_PER_MM)
+    return max(minimum, (typeset.line_count(*labels) * typeset.line_height() + 3) / POINTS_PER_MM)
 
 
 def placeholder_figure(reason: str) -> PrintedFigure:

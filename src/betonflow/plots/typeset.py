@@ -19,7 +19,7 @@ def font_size() -> float:
     return rcParams["font.size"]
 
 
-def line() -> float:
+def line_height() -> float:
     """Return the height of one line of text, in points."""
     return 1.25 * font_size()
 
@@ -52,7 +52,7 @@ def width(*texts: str) -> float:
     )
 
 
-def depth(*texts: str) -> int:
+def line_count(*texts: str) -> int:
     """Return the number of lines of the text that has the most."""
     return max((text.count("\n") + 1 for text in texts), default=1)
 
@@ -84,13 +84,13 @@ def shorten(text: str, max_width: float, max_lines: int) -> str:
     """
     fitted = wrap(text, max_width)
     keep = min(len(text), int(max_lines * max_width / 2))
-    while depth(fitted) > max_lines and (keep := keep - 1) > 1:
+    while line_count(fitted) > max_lines and (keep := keep - 1) > 1:
         head, tail = text[: keep - keep // 2], text[-(keep // 2) :]
         fitted = wrap(f"{head.rstrip()}…{tail.lstrip()}", max_width)
     return fitted
 
 
-def fit(texts: Sequence[str], max_width: float, max_lines: int) -> list[str]:
+def fit_labels(texts: Sequence[str], max_width: float, max_lines: int) -> list[str]:
     """Shorten several texts so that they fit and can still be told apart.
 
     Texts that become equal lose their common beginning instead. If they are still equal, they are
@@ -122,7 +122,7 @@ def fit_side_by_side(texts: Sequence[str], spacing: float, max_lines: int) -> li
     apart = all((left + right) / 2 <= spacing - 3 for left, right in pairwise(widths))
     return (
         wrapped
-        if apart and max(widths) <= 1.25 * spacing and depth(*wrapped) <= max_lines
+        if apart and max(widths) <= 1.25 * spacing and line_count(*wrapped) <= max_lines
         else None
     )
 

@@ -12,7 +12,7 @@ from betonflow.errors import UserError
 from betonflow.evaluation.metrics import rmse
 from betonflow.predictor.card import Adaptation
 from betonflow.predictor.forecaster import AnyForecaster, Forecaster
-from betonflow.predictor.measured import Measurements
+from betonflow.predictor.measured import KeptTests
 from betonflow.predictor.score import described, read_tests, suspects
 from betonflow.reading.cases import Rows
 from betonflow.reading.text import counted
@@ -36,7 +36,7 @@ def adapt_to(
         )
     earlier = model.own or tested.tests.take(np.empty(0, int))
     new = tested.tests.take(~model.recognises(tested.tests))
-    own = Measurements(np.vstack([earlier.X, new.X]), np.append(earlier.y, new.y))
+    own = KeptTests(np.vstack([earlier.X, new.X]), np.append(earlier.y, new.y))
     if not len(own.y):
         raise UserError(f"{tested.table.origin}: the model was trained on all of these tests.")
     if len(own.y) > MAX_TESTS:
@@ -52,7 +52,7 @@ def adapt_to(
 
 
 def with_own_tests(
-    model: AnyForecaster, own: Measurements, files: Sequence[str] = ()
+    model: AnyForecaster, own: KeptTests, files: Sequence[str] = ()
 ) -> AnyForecaster:
     inputs = model.card.inputs
     recipe = [j for j, item in enumerate(inputs) if item.role != "age" and not item.measured]
@@ -76,7 +76,7 @@ def with_own_tests(
     )
 
 
-def _errors(model: Forecaster, own: Measurements, mixes: np.ndarray) -> tuple[float, float | None]:
+def _errors(model: Forecaster, own: KeptTests, mixes: np.ndarray) -> tuple[float, float | None]:
     """The RMSE of the model as trained, and once it has the tests of all the other mixes."""
     blend = model.awaiting
     predicted = blend.predict(own.X)
@@ -84,7 +84,9 @@ def _errors(model: Forecaster, own: Measurements, mixes: np.ndarray) -> tuple[fl
         return rmse(own.y, predicted), None
     points, surprises = blend.surprises(own.X, own.y, np.full(len(own.y), model.own_source))
     noise = blend.process.noise or 0
-    inverse = np.linalg.inv(blend.process.jointly(points) + noise**2 * np.eye(len(own.y)))
+    inverse = np.linalg.inv(
+        blend.process.posterior_covariance(points) + noise**2 * np.eye(len(own.y))
+    )
     shifts, pulls = surprises.copy(), inverse @ surprises
     for rows in (mixes == mix for mix in range(mixes.max() + 1)):
         shifts[rows] -= np.linalg.solve(inverse[rows][:, rows], pulls[rows])

@@ -15,9 +15,9 @@ from betonflow.evaluation.held_out import Assessment, assess
 from betonflow.models.blend.fitted import Blend
 from betonflow.models.catalog import model_info
 from betonflow.models.encoding import Encoding
-from betonflow.models.law.formula import USUAL_DAYS
+from betonflow.models.law.formula import REFERENCE_DAYS
 from betonflow.predictor.card import Accuracy, Card
-from betonflow.predictor.measured import Measurements
+from betonflow.predictor.measured import KeptTests
 from betonflow.predictor.model import SavedModel
 from betonflow.predictor.refusals import MixLimits
 from betonflow.training.records import Fit, FittedEstimator
@@ -64,9 +64,9 @@ def saved_model(
         source_names=data.schema.source_names if by_source else (),
         directions=blend.directions if blend else {},
     )
-    age = legend.named_age or USUAL_DAYS / data.schema.age_unit
+    age = legend.named_age or REFERENCE_DAYS / data.schema.age_unit
     background = _typical_first(data.X[sample_rows(len(data), BACKGROUND_ROWS, 0)], data, age)
-    tests = Measurements(data.X, data.y)
+    tests = KeptTests(data.X, data.y)
     kept = sample_groups(len(data), data.groups, KEPT_TESTS, 0)
     return SavedModel(
         card,

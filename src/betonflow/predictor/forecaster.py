@@ -16,7 +16,7 @@ from betonflow.models.blend.laboratory import for_laboratory
 from betonflow.models.portable import Predictor
 from betonflow.predictor.card import Card
 from betonflow.predictor.early import Early, Updated, update
-from betonflow.predictor.measured import Measurements
+from betonflow.predictor.measured import KeptTests
 from betonflow.predictor.refusals import MixLimits
 from betonflow.predictor.selection import selection_adjusted_forecast, without_mix_effects
 from betonflow.reading.text import text_of
@@ -41,8 +41,8 @@ class Forecaster:
     known_calibration: Calibration | None = None
     possible: MixLimits | None = None
     digests: np.ndarray | None = None
-    tests: Measurements | None = None
-    own: Measurements | None = None
+    tests: KeptTests | None = None
+    own: KeptTests | None = None
 
     def __repr__(self) -> str:
         return f"<{self.card.summary} {self.card.error_statement}>"
@@ -85,17 +85,17 @@ class Forecaster:
             return self.predictor
         return self.awaiting.with_tests(own.X, own.y, np.full(len(own.y), self.own_source))
 
-    def recognises(self, tests: Measurements) -> np.ndarray:
+    def recognises(self, tests: KeptTests) -> np.ndarray:
         """Which of these it was trained on or adapted to."""
         held = [self.digests, self.own.digests() if self.own else None]
         found = [tests.among(digests) for digests in held if digests is not None]
         return np.any([np.zeros(len(tests.y), bool), *found], axis=0)
 
     @property
-    def all_tests(self) -> Measurements:
+    def all_tests(self) -> KeptTests:
         """Those that a blend holds, its own first."""
         parts = [part for part in (self.own, self.tests) if part]
-        return Measurements(np.vstack([p.X for p in parts]), np.concatenate([p.y for p in parts]))
+        return KeptTests(np.vstack([p.X for p in parts]), np.concatenate([p.y for p in parts]))
 
     def values(self, X: np.ndarray) -> np.ndarray:
         """The predictions alone, for a matrix of inputs in the card's order."""

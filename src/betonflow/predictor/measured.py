@@ -8,7 +8,7 @@ import pandas as pd
 
 
 @dataclass(frozen=True)
-class Measurements:
+class KeptTests:
     X: np.ndarray
     y: np.ndarray
 
@@ -36,9 +36,7 @@ class Measurements:
         equal = own.groupby(own).cumcount() < own.map(pd.Series(digests).value_counts()).fillna(0)
         if equal.sum() == len(digests):
             return equal.to_numpy()
-        alone = (
-            equal.groupby(Measurements(self.X, 0 * self.y).digests()).transform("all").to_numpy()
-        )
+        alone = equal.groupby(KeptTests(self.X, 0 * self.y).digests()).transform("all").to_numpy()
         starts = np.flatnonzero(np.isin(_triples(own.to_numpy()), _triples(digests)))
         return alone | np.isin(np.arange(len(own)), starts[:, None] + np.arange(3))
 

@@ -22,11 +22,11 @@ LACKS = (
 ODD_VOLUME = "The ingredients make {volume}; the tested mixes make {tested}."
 IMPOSSIBLE_VOLUME = "No prediction: the ingredients make {volume}, and the tested mixes {tested}."
 # A mix is refused if its volume is outside the tested range by more than this fraction.
-MARGIN = 0.25
+VOLUME_REFUSAL_MARGIN = 0.25
 # It gets a warning if its volume is outside that range by more than this much of the unit volume.
-SLACK = 0.01
+VOLUME_WARNING_MARGIN = 0.01
 # The lowest water/binder ratio that is taken as possible.
-DRIEST = 0.1
+MIN_WATER_BINDER = 0.1
 # The volume that a normal mix appears to have if its amounts were entered in another unit.
 _OTHER_UNITS = {
     "kg/m³": {"lb/yd³": 1 / PER_VOLUME["lb/yd³"], "t/m³": 0.001, "per cent": 0.043, "g/m³": 1000},
@@ -69,12 +69,19 @@ class MixLimits:
         if len(self.volumes):
             (low, high), case_volumes = self.volumes, volumes(X, inputs)
             words = volume_words(inputs, self.volumes)
-            for row in np.flatnonzero((case_volumes < low - SLACK) | (case_volumes > high + SLACK)):
+            for row in np.flatnonzero(
+                (case_volumes < low - VOLUME_WARNING_MARGIN)
+                | (case_volumes > high + VOLUME_WARNING_MARGIN)
+            ):
                 phrases = {
                     "volume": f"{case_volumes[row]:.2f} {words.unit}",
                     "tested": words.tested,
                 }
-                if (1 - MARGIN) * low <= case_volumes[row] <= (1 + MARGIN) * high:
+                if (
+                    (1 - VOLUME_REFUSAL_MARGIN) * low
+                    <= case_volumes[row]
+                    <= (1 + VOLUME_REFUSAL_MARGIN) * high
+                ):
                     warnings[row] = ODD_VOLUME.format(**phrases)
                 else:
                     hints = (
@@ -129,4 +136,4 @@ def _lacks(X: np.ndarray, inputs: Sequence[Input]) -> np.ndarray:
         none = (total(np.nan_to_num(X), roles, kind) == 0) & bool(set(roles) & set(kind))
         unknown = np.isnan(total(X, roles, kind))
         columns += [none & ~unknown, none & unknown]
-    return np.column_stack([*columns, water_binder(X, roles) < DRIEST])
+    return np.column_stack([*columns, water_binder(X, roles) < MIN_WATER_BINDER])

@@ -12,7 +12,7 @@ from betonflow.evaluation.metrics import scores
 from betonflow.files import mark_synthetic
 from betonflow.predictor.answers import Questions, answer, sources_of
 from betonflow.predictor.forecaster import Forecaster
-from betonflow.predictor.measured import Measurements
+from betonflow.predictor.measured import KeptTests
 from betonflow.reading.cases import Rows, as_table
 from betonflow.reading.inputs import check_unit
 from betonflow.reading.measurements import find_results, read_measurements
@@ -29,7 +29,7 @@ class Tested:
     """`answers` has each test's `row` in the file, and `measured`, with what `predict` adds."""
 
     table: Table
-    tests: Measurements
+    tests: KeptTests
     answers: pd.DataFrame
     notes: list[str]
 
@@ -64,7 +64,7 @@ def read_tests(model: Forecaster, rows: Rows, layout: Layout | None) -> Tested:
             f"{table.origin}: its results are about {ratio:.3g} times what the model expects. Are "
             f"they in {text_of(card.target.unit) or 'the same unit'}? Nothing is converted."
         )
-    return Tested(table, Measurements(found.X, found.y), answers, [*table.notes, *found.notes])
+    return Tested(table, KeptTests(found.X, found.y), answers, [*table.notes, *found.notes])
 
 
 def score_on(model: Forecaster, rows: Rows, layout: Layout | None = None) -> ScoreReport:

@@ -7,7 +7,7 @@ import numpy as np
 from betonflow.forecast.calibration import Calibration
 from betonflow.forecast.distribution import Forecast
 from betonflow.models.blend.fitted import Blend
-from betonflow.models.blend.posterior import OWN_OFFSET
+from betonflow.models.blend.posterior import MIX_EFFECT_TERM
 
 # A search favours the mixes that the model overrates, by about this many SDs of its doubt.
 SEARCH_BIAS = 0.5
@@ -16,7 +16,10 @@ SEARCH_BIAS = 0.5
 def without_mix_effects(blend: Blend) -> Blend:
     """A tested mix's own offset may have been one batch's luck, so here it is only scatter."""
     process, terms = blend.process, list(blend.process.terms)
-    own, terms[OWN_OFFSET] = terms[OWN_OFFSET], replace(terms[OWN_OFFSET], variance=0)
+    own, terms[MIX_EFFECT_TERM] = (
+        terms[MIX_EFFECT_TERM],
+        replace(terms[MIX_EFFECT_TERM], variance=0),
+    )
     # The forecast's batch already has the other half.
     batch = np.hypot(
         blend.batch, blend.target.scale * (own.variance / 2) ** 0.5 / blend.target.centre

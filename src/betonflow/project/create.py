@@ -142,7 +142,7 @@ def _account(study: Study, draft: Draft, siblings: Mapping[str, Study]) -> str:
 
 def _refuse_garbled(table: Table) -> None:
     """Raise `UserError` if the encoding was guessed and the headers look wrongly decoded."""
-    if table.guessed_letters and any(map(_GARBLED.search, table.headers)):
+    if table.encoding_guessed and any(map(_GARBLED.search, table.headers)):
         raise UserError(
             f"{table.origin} does not say which letters it uses, and its headers read as "
             f"{listed([quoted(header) for header in table.headers], 12)}. Name its encoding with "

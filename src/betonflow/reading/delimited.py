@@ -49,7 +49,7 @@ def text_grid(raw: bytes, name: str, encoding: str | None, limited: bool) -> Gri
             check_size(
                 name, rows=filled_rows - HEADER_SEARCH_ROWS, columns=len(row) - row.count("")
             )
-    return Grid(name, rows, separator=separator, guessed_letters=guessed)
+    return Grid(name, rows, separator=separator, encoding_guessed=guessed)
 
 
 def _decode(raw: bytes, name: str, encoding: str | None) -> tuple[str, bool]:

@@ -16,7 +16,7 @@ class Grid:
     """The cells of one text file or sheet. `rows[i]` is the spreadsheet's row `i + 1`.
 
     `origin` names the file and sheet in messages. Only a text file has a `separator`.
-    `guessed_letters` is true if its encoding had to be guessed.
+    `encoding_guessed` is true if its encoding had to be guessed.
     """
 
     origin: str
@@ -24,7 +24,7 @@ class Grid:
     sheet: str | None = None
     separator: str | None = None
     notes: tuple[str, ...] = ()
-    guessed_letters: bool = False
+    encoding_guessed: bool = False
 
 
 def check_size(origin: str, *, rows: int = 0, columns: int = 0) -> None:

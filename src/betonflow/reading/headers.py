@@ -36,7 +36,7 @@ def matches(variable: Variable, headers: Sequence[str]) -> list[int]:
     return [j for j in found if not unit or split_header(headers[j])[1] in ("", unit)]
 
 
-def told_apart(headers: Sequence[str]) -> list[str]:
+def number_duplicate_headers(headers: Sequence[str]) -> list[str]:
     """Return the headers with duplicates numbered ("FA [1]", "FA [2]"), as `matches` expects."""
     exact = _indexes(tuple(headers))[0]
     names = []

@@ -36,7 +36,7 @@ class Table:
 
     `origin` names the file in messages, and `rows` names each row. `units` come from a row of
     units. `decimal` is the decimal mark that the user stated, and `separator` is that of a text
-    file. `guessed_letters` is true if the encoding was guessed. `in_file` is false for a table that
+    file. `encoding_guessed` says that the bytes left it open. `in_file` is false for a table that
     was made from a DataFrame or a mapping. `memo` caches results computed from the cells.
     """
 
@@ -49,7 +49,7 @@ class Table:
     separator: str | None = None
     sheet: str | None = None
     notes: tuple[str, ...] = ()
-    guessed_letters: bool = False
+    encoding_guessed: bool = False
     in_file: bool = True
     memo: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
@@ -92,7 +92,7 @@ class Table:
                 header = quoted(self.headers[other_unit[0]])
                 hint = f" {header} is in another unit, and nothing is converted."
             encoding_hint = ""
-            if self.guessed_letters:
+            if self.encoding_guessed:
                 encoding_hint = f" If letters look wrong, use {setting('encoding')}."
             available = listed(
                 [quoted(header) for header in self.headers if header] or ["none"], 30
@@ -211,7 +211,7 @@ def _table_from_grid(
         grid.separator,
         grid.sheet,
         tuple(notes),
-        grid.guessed_letters,
+        grid.encoding_guessed,
     )
 
 

@@ -61,7 +61,7 @@ class Contents:
     declared: list[Output] = field(default_factory=list)
     pages: dict[str, ReportPage] = field(default_factory=dict)
 
-    def of(
+    def outputs(
         self, plan: Plan, analyses: Collection[str] | None = None, *, on_request: bool = False
     ) -> dict[str, str]:
         """Return the captions, by path, of the outputs of `analyses`, or of those the study chose.
@@ -95,23 +95,25 @@ class Contents:
 
     def tables(self, plan: Plan) -> dict[str, str]:
         """Return the captions, by path, of the tables that are built by default."""
-        return {path: text for path, text in self.of(plan).items() if paths.kind(path) == "tables"}
+        return {
+            path: text for path, text in self.outputs(plan).items() if paths.kind(path) == "tables"
+        }
 
     def target(self, plan: Plan, name: str) -> list[str]:
         """Return the files of a named target: an analysis, a kind of output, or "all"."""
         if name in ANALYSES:
-            if not (files := list(self.of(plan, [name]))):
+            if not (files := list(self.outputs(plan, [name]))):
                 raise UserError(
                     f"The study {plan.name!r} does not allow `{name}`: see docs/{name}.md."
                 )
             return files
         targets = {
             "tables": [*self.tables(plan), paths.WORKBOOK, *paths.MANUSCRIPT],
-            "figures": [path for path in self.of(plan) if paths.kind(path) == "figures"],
+            "figures": [path for path in self.outputs(plan) if paths.kind(path) == "figures"],
             "reports": list(map(paths.page, self.pages_of(plan))),
             "models": [
                 *map(paths.saved_model, plan.saved),
-                *(path for path in self.of(plan) if paths.kind(path) == "models"),
+                *(path for path in self.outputs(plan) if paths.kind(path) == "models"),
             ],
         }
         return [path for key, files in targets.items() if name in (key, "all") for path in files]
@@ -129,17 +131,19 @@ class Contents:
         }
         return [analysis for analysis in page.analyses if analysis in chosen]
 
-    def shown(self, plan: Plan, name: str) -> dict[str, str]:
+    def page_inputs(self, plan: Plan, name: str) -> dict[str, str]:
         """Return the captions, by path, of the files that a page may read."""
         if name not in self.pages_of(plan):
             known = ", ".join(self.pages_of(plan))
             raise UserError(f"The study {plan.name!r} has no report {name!r}, only {known}.")
         page = self.pages[name]
-        built = self.of(plan)
+        built = self.outputs(plan)
         also = [p.replace("{model}", model) for p in page.also for model in plan.study.explained]
         borrowed = {path: built[path] for path in also if path in built}
         return (
-            {paths.INGEST_RECORD: ""} | borrowed | self.of(plan, self.chosen_analyses(plan, page))
+            {paths.INGEST_RECORD: ""}
+            | borrowed
+            | self.outputs(plan, self.chosen_analyses(plan, page))
         )
 
     def manifest(self, plan: Plan, name: str) -> Manifest:
@@ -148,8 +152,8 @@ class Contents:
         return Manifest(
             name=name,
             pages={key: page.title for key, page in self.pages_of(plan).items()},
-            captions=self.shown(plan, name),
-            absent=sorted(declared - set(self.of(plan))),
+            captions=self.page_inputs(plan, name),
+            absent=sorted(declared - set(self.outputs(plan))),
             study=plan.study,
             preset_name=plan.preset_name,
             preset=plan.preset,
@@ -161,7 +165,7 @@ class Contents:
     def notebooks(self, plan: Plan, name: str) -> list[str]:
         """Return the names of a page's notebooks, starting with the main one."""
         # This raises an error if the study has no such page.
-        self.shown(plan, name)
+        self.page_inputs(plan, name)
         return list(
             dict.fromkeys([self.pages[name].frame, *self.chosen_analyses(plan, self.pages[name])])
         )

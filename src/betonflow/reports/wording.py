@@ -30,6 +30,8 @@ def amount(value: float, unit: str) -> str:
 
 def percent(share: float) -> str:
     """Format a share as a percentage, with one decimal where it is close to 0% or 100%."""
+    if 0 < share < 0.0005 or 0.9995 <= share < 1:
+        return "under 0.1%" if share < 0.5 else "over 99.9%"
     near_an_end = 0 < share < 0.045 or 0.995 <= share < 1
     return f"{fixed(100 * share, int(near_an_end))}%"
 

@@ -44,7 +44,7 @@ def _interpolation_note(curves: pd.DataFrame) -> str:
     return f"{sentence} Seeds whose values are all exact: {exact}." if exact else sentence
 
 
-def evolution(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
+def de_convergence(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
     """Draw the convergence of the differential evolution, with one curve for each seed.
 
     The seeds differ by more than a search improves, so a second panel shows each curve relative to

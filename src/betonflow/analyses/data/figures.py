@@ -136,7 +136,7 @@ def correlation(table: pd.DataFrame, legend: Legend) -> PrintedFigure:
 
     # Long names are written only beside the rows; the columns then refer to them by number.
     numbered = typeset.width(*names) > 85
-    labels = typeset.fit(names, 125 if numbered else 65, 2)
+    labels = typeset.fit_labels(names, 125 if numbered else 65, 2)
     if numbered:
         labels = [f"{label} [{k}]" for k, label in enumerate(labels, 1)]
     margin = typeset.width(*labels) / POINTS_PER_MM + 5
@@ -196,7 +196,7 @@ def _choose_pair_variables(
         crowded = [
             item.column
             for item in legend.inputs
-            if item.levels and frame[item.column].nunique() * typeset.line() > 0.82 * spacing
+            if item.levels and frame[item.column].nunique() * typeset.line_height() > 0.82 * spacing
         ]
         columns = [*_largest(importances.drop(crowded), count), legend.target.column]
         variables: list[Variable] = [legend.variable(column) for column in columns]
@@ -204,7 +204,7 @@ def _choose_pair_variables(
         labels = typeset.fit_side_by_side(names, spacing, 3)
         if labels or count <= 5:
             break
-    return variables, labels or typeset.fit(names, 0.85 * spacing, 5), spacing
+    return variables, labels or typeset.fit_labels(names, 0.85 * spacing, 5), spacing
 
 
 def pair_plot(sample: pd.DataFrame, legend: Legend) -> PrintedFigure:
@@ -215,13 +215,15 @@ def pair_plot(sample: pd.DataFrame, legend: Legend) -> PrintedFigure:
     variables, names, spacing = _choose_pair_variables(frame, legend)
     scales = [UnitScale.of(item, frame[item.column].to_numpy(), 4) for item in variables]
     count = len(scales)
-    labels = [typeset.fit(scale.labels, _MAX_TICK_WIDTH, 1) for scale in scales]
+    labels = [typeset.fit_labels(scale.labels, _MAX_TICK_WIDTH, 1) for scale in scales]
     # The distance from the panels to the variables' names, which must clear the tick labels.
     bottom_offset = typeset.width(*chain(*labels)) + 8
     left_offset = typeset.width(*chain(*labels[1:])) + 8
     side = max(
         COLUMN_WIDTH,
-        min(PAGE_WIDTH, (count * spacing + left_offset + 4 * typeset.line()) / POINTS_PER_MM),
+        min(
+            PAGE_WIDTH, (count * spacing + left_offset + 4 * typeset.line_height()) / POINTS_PER_MM
+        ),
     )
     figure = PrintedFigure(side, side + (bottom_offset - left_offset) / POINTS_PER_MM)
     # As insets of one set of axes, the panels stay evenly spaced whatever their labels.
@@ -285,7 +287,7 @@ def _draw_parallel_panel(
     axes.imshow(shades, cmap=COLOUR_MAP, extent=extent, origin="lower", aspect="auto")
     box = {"facecolor": "white", "alpha": 0.85, "linewidth": 0, "boxstyle": "round,pad=0.12"}
     for k, scale in enumerate(scales):
-        labels = typeset.fit(scale.labels, spacing - 6, 2 if len(scale.labels) <= 8 else 1)
+        labels = typeset.fit_labels(scale.labels, spacing - 6, 2 if len(scale.labels) <= 8 else 1)
         x, side = (k + 8 / spacing, "left") if k == last else (k, "center")
         for height, label in zip(scale.ticks, labels, strict=True):
             axes.text(x, height, label, ha=side, va="center", bbox=box)
@@ -322,11 +324,11 @@ def parallel_coordinates(sample: pd.DataFrame, legend: Legend) -> PrintedFigure:
         for panel_scales in scales
     ]
     labels = [
-        wrapped or typeset.fit(texts, spacing - 6, 5)
+        wrapped or typeset.fit_labels(texts, spacing - 6, 5)
         for wrapped, texts, spacing in zip(unbroken, names, spacings, strict=True)
     ]
     label_height = sum(
-        8 + typeset.depth(*texts) * typeset.line() / POINTS_PER_MM for texts in labels
+        8 + typeset.line_count(*texts) * typeset.line_height() / POINTS_PER_MM for texts in labels
     )
     figure = PrintedFigure(width, sum(heights) + label_height)
     panels = list(figure.subplots(len(groups), squeeze=False, height_ratios=heights)[:, 0])

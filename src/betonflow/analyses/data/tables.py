@@ -71,15 +71,15 @@ def sample(data: Dataset, seed: int) -> pd.DataFrame:
     )
 
 
-def overview(data: Dataset, account: IngestRecord, train_fraction: float) -> pd.DataFrame:
+def overview(data: Dataset, ingest_record: IngestRecord, train_fraction: float) -> pd.DataFrame:
     """Return the counts of rows, mixes, sources and inputs.
 
     `share_seen` is the expected share of a random split's test rows whose mix is also in training.
     """
     other_rows_of_mix = np.bincount(data.groups)[data.groups] - 1
     counts = {
-        "rows_read": account.rows_read,
-        "rows_without_target": account.rows_without_target,
+        "rows_read": ingest_record.rows_read,
+        "rows_without_target": ingest_record.rows_without_target,
         "rows": len(data),
         "repeated_rows": data.frame().duplicated().sum(),
         "mixes": len(np.unique(data.groups)),

@@ -44,7 +44,8 @@ def backtest(results: Results) -> str:
     if not (choices := table["choices"].sum()):
         return "There are too few held-out mixes for a back-test."
     passed = table["passed"].sum()
-    saving = (table["saving"] * table["choices"]).sum() / choices
+    compared = table.dropna(subset="saving")
+    saving = (compared["saving"] * compared["choices"]).sum() / max(compared["choices"].sum(), 1)
     return (
         f"Of {choices} choices among real mixes that the model had not seen, {passed} passed "
         f"({percent(passed / choices)}, where {percent(1 - RISK)} is promised). On average "

@@ -174,7 +174,7 @@ def by_source(table: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     axes.errorbar(
         shown["bias"], rows, xerr=error_sd, fmt="o", color=model_info(model).colour, linewidth=0.8
     )
-    names = typeset.fit(list(shown["source"]), 130, 1)
+    names = typeset.fit_labels(list(shown["source"]), 130, 1)
     label_rows(
         axes, [f"{name} ({count})" for name, count in zip(names, shown["tests"], strict=True)]
     )

@@ -69,7 +69,9 @@ def dependence(
     title_width = min(panel.width for panel in panels) - 16
     used = list(dict.fromkeys(partners.values()))
     labels = [f"Colour: {legend.variable(column).name}" for column in used]
-    titles = dict(zip(used, typeset.fit(labels, title_width, 3 if long_titles else 1), strict=True))
+    titles = dict(
+        zip(used, typeset.fit_labels(labels, title_width, 3 if long_titles else 1), strict=True)
+    )
     for panel in panels:
         x = panel.x + (jitter(len(panel.x)) if panel.is_category else 0)
         y = explained.shap[panel.column].to_numpy()
@@ -168,7 +170,7 @@ def _curves_by_level(
 ) -> PrintedFigure:
     """Draw the mean prediction against a numeric input, with one curve for each level."""
     label = typeset.shorten(x.name_with_unit, 190, 3)
-    figure = PrintedFigure(COLUMN_WIDTH, 56 + 3 * typeset.depth(label), heading)
+    figure = PrintedFigure(COLUMN_WIDTH, 56 + 3 * typeset.line_count(label), heading)
     axes = figure.add_subplot(xlabel=label)
     axes.set_ylabel(typeset.wrap(with_unit("Mean prediction", legend), 130))
     marks = dict(zip(levels(category), LEVEL_MARKS, strict=False))
@@ -200,7 +202,7 @@ def pair(pair: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     )
     means = means.loc[y_codes or means.index, x_codes or means.columns]
 
-    row_labels = typeset.fit(level_names(y, y_codes), 110, 1 if len(y_codes) > 12 else 2)
+    row_labels = typeset.fit_labels(level_names(y, y_codes), 110, 1 if len(y_codes) > 12 else 2)
     if len(x_codes) > 15:
         width = PAGE_WIDTH
     elif len(x_codes) > 6 or typeset.width(*row_labels) > 60:
@@ -208,7 +210,10 @@ def pair(pair: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     else:
         width = COLUMN_WIDTH
     height = max(
-        55, len(row_labels) * (typeset.depth(*row_labels) * typeset.line() + 2) / POINTS_PER_MM
+        55,
+        len(row_labels)
+        * (typeset.line_count(*row_labels) * typeset.line_height() + 2)
+        / POINTS_PER_MM,
     )
     axis_width = width * POINTS_PER_MM - typeset.width(*row_labels) - 85
     figure = PrintedFigure(width, 1, model_heading(model, legend))
@@ -217,13 +222,15 @@ def pair(pair: pd.DataFrame, model: str, legend: Legend) -> PrintedFigure:
     bar.set_label(typeset.wrap(with_unit("Mean prediction", legend), height * POINTS_PER_MM))
     bar.outline.set_visible(False)
     label_height = (
-        label_columns(axes, level_names(x, x_codes), axis_width) if x_codes else typeset.line()
+        label_columns(axes, level_names(x, x_codes), axis_width)
+        if x_codes
+        else typeset.line_height()
     )
     if y_codes:
         label_rows(axes, row_labels)
     axes.set_xlabel(typeset.shorten(x.name_with_unit, axis_width, 4))
     axes.set_ylabel(typeset.shorten(y.name_with_unit, height * POINTS_PER_MM, 3))
-    label_height += typeset.depth(axes.get_xlabel()) * typeset.line()
+    label_height += typeset.line_count(axes.get_xlabel()) * typeset.line_height()
     figure.set_figheight((height + 5 + label_height / POINTS_PER_MM) / 25.4)
     figure.add_note(*omitted)
     return figure

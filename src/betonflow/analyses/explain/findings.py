@@ -4,7 +4,7 @@ import numpy as np
 
 from betonflow.analyses.summary.findings import recommended
 from betonflow.explain.ice import MAX_PAIRED_INPUTS
-from betonflow.explain.shap_values import FEWEST_CASES
+from betonflow.explain.shap_values import MIN_CASES
 from betonflow.reports.results import Results
 from betonflow.reports.wording import join_with_and, model_label, model_labels, number, percent
 
@@ -117,7 +117,7 @@ def methods(results: Results) -> str:
     how = "exact" if settings["method"] == "exact" else f"sampled ({settings['method']})"
     text = (
         f"SHAP values are interventional and {how}, computed with the shap library for the "
-        f"original inputs. Test rows, topped up to {FEWEST_CASES} with training rows where they "
+        f"original inputs. Test rows, topped up to {MIN_CASES} with training rows where they "
         "are fewer, are explained against seeded training rows from across the range of "
         "predictions; the sizes are in the table above. Extra Trees and CatBoost are the fits of "
         "the tuned-ensembles split; other models are those of the residual-fusion split. An ICE "

@@ -79,7 +79,7 @@ class ShapValues:
 
 
 def _input_labels(columns: list[str], legend: Legend) -> list[str]:
-    return typeset.fit([legend.variable(column).name for column in columns], _LABEL_WIDTH, 2)
+    return typeset.fit_labels([legend.variable(column).name for column in columns], _LABEL_WIDTH, 2)
 
 
 def _row_figure(

@@ -75,7 +75,7 @@ _OPENING_EVALUATIONS = 5
 _COUNT_LABELS = {"evaluations": "Evaluations asked for", "fits": "Distinct fits made"}
 
 
-def swarms(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
+def search_convergence(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
     """Draw each search's best RMSE so far, against evaluations and against distinct fits."""
     learners = curves.groupby(curves["model"].map(lambda m: model_info(m).learner), sort=False)
     figure = PrintedFigure(PAGE_WIDTH, 54 * len(learners))

@@ -145,7 +145,7 @@ def intervals(rows: pd.DataFrame, legend: Legend) -> PrintedFigure:
     return figure
 
 
-def chances(rows: pd.DataFrame, legend: Legend) -> PrintedFigure:
+def calibration_plot(rows: pd.DataFrame, legend: Legend) -> PrintedFigure:
     """Draw a calibration plot for each model: observed frequency against stated probability.
 
     The axes are on the logit scale to stretch the tails, on which decisions depend.
@@ -226,7 +226,7 @@ def age_curves(curves: pd.DataFrame, legend: Legend) -> PrintedFigure:
     models = [model for model in curves["model"].unique() if model != "measured"]
     age_label = typeset.wrap(f"{legend.age.name_with_unit}, log scale", 130)
     columns = min(3, len(mixes))
-    height = (47 + 3 * typeset.depth(age_label)) * math.ceil(len(mixes) / columns)
+    height = (47 + 3 * typeset.line_count(age_label)) * math.ceil(len(mixes) / columns)
     figure = PrintedFigure(max(90, PAGE_WIDTH * columns / 3), height, legend.target.name)
     panels = panel_grid(figure, len(mixes), columns)
     point: Style = {"color": INK, "marker": "o", "linestyle": "", "markersize": 3.5}

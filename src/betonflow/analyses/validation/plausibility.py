@@ -8,7 +8,7 @@ import pandas as pd
 from betonflow.data.dataset import Dataset
 from betonflow.evaluation.held_out import inner_calibration, spread_of
 from betonflow.mix.roles import BINDERS
-from betonflow.models.law.formula import USUAL_DAYS
+from betonflow.models.law.formula import REFERENCE_DAYS
 from betonflow.training.records import Fit
 
 SHOWN_MIXES = 6
@@ -53,7 +53,7 @@ def _largest_fall(curve: pd.DataFrame, sign: int) -> pd.Series:
     return (values.groupby(curve["group"]).cummax() - values).groupby(curve["group"]).max()
 
 
-def directions(fits: Sequence[Fit]) -> pd.DataFrame:
+def monotonicity(fits: Sequence[Fit]) -> pd.DataFrame:
     """Return the monotonicity that the blend guarantees. `fits` are of the blend on all rows."""
     words = {1: "never falls", -1: "never rises", 0: "none"}
     records = [(along, words[sign]) for fit in fits for along, sign in fit.settings.items()]
@@ -71,7 +71,7 @@ def efficiency(fits: Sequence[Fit]) -> pd.DataFrame:
             if role in BINDERS:
                 factor = constants[0]
                 exponent = constants[1]
-                by_age = [factor * (days / USUAL_DAYS) ** exponent for days in (7, 28, 90)]
+                by_age = [factor * (days / REFERENCE_DAYS) ** exponent for days in (7, 28, 90)]
                 records.append((role.replace("_", " "), *by_age))
     return pd.DataFrame(records, columns=["binder", "k_7", "k_28", "k_90"])
 

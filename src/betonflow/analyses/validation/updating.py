@@ -12,7 +12,7 @@ from betonflow.evaluation.metrics import scores
 from betonflow.forecast.calibration import Calibration
 from betonflow.models.blend.features import NEW_SOURCE
 from betonflow.models.blend.fitted import Blend
-from betonflow.models.law.formula import USUAL_DAYS
+from betonflow.models.law.formula import REFERENCE_DAYS
 from betonflow.predictor.early import Early, update
 from betonflow.training.records import Fit, FittedEstimator
 
@@ -66,7 +66,7 @@ def paired_ages(data: Dataset) -> tuple[float, float] | None:
         return None
     tests = pd.DataFrame({"group": data.groups, "age": data.X[:, data.schema.age]}).dropna()
     counts = tests["age"].value_counts()
-    standard_age = USUAL_DAYS / data.schema.age_unit
+    standard_age = REFERENCE_DAYS / data.schema.age_unit
     late = standard_age if counts.get(standard_age, 0) >= MIN_PAIRS else counts.idxmax()
     paired = tests[tests["group"].isin(tests["group"][tests["age"] == late])].drop_duplicates()
     counts = paired["age"][paired["age"].between(1e-9, late / 4)].value_counts()

@@ -11,11 +11,11 @@ from betonflow.config.study import Input
 from betonflow.design.ingredients import PROPERTIES, Ingredients
 from betonflow.forecast.distribution import LOG_ODDS
 from betonflow.mix.materials import KILOGRAMS
-from betonflow.mix.proportions import WETTEST, volume
+from betonflow.mix.proportions import MAX_WATER_BINDER, volume
 from betonflow.mix.roles import BINDERS, INGREDIENTS
-from betonflow.models.blend.fitted import LAW_DOUBT, Blend
+from betonflow.models.blend.fitted import EXTRAPOLATION_SD, Blend
 from betonflow.models.blend.posterior import Process
-from betonflow.models.law.formula import USUAL_DAYS, USUAL_RATIO
+from betonflow.models.law.formula import REFERENCE_DAYS, REFERENCE_RATIO
 from betonflow.predictor import cautions, early, refusals
 from betonflow.predictor.answers import Questions, answer
 from betonflow.predictor.card import with_unit
@@ -118,14 +118,18 @@ def _rules(model: SavedModel) -> dict[str, Any]:
     words = refusals.volume_words(card.inputs, np.append(possible.volumes, [0, 0]))
     return {
         "binders": BINDERS,
-        "usual": {"days": USUAL_DAYS, "ratio": USUAL_RATIO},
-        "lawDoubt": LAW_DOUBT,
+        "usual": {"days": REFERENCE_DAYS, "ratio": REFERENCE_RATIO},
+        "lawDoubt": EXTRAPOLATION_SD,
         "logOdds": LOG_ODDS,
         "volume": words._asdict()
         | {"solids": volume(each, roles, unit) if unit else 0 * each[0]}
         | {"water": volume(np.ones((1, 1)), ["water"], unit).item() if unit else 0}
-        | {"margin": refusals.MARGIN, "slack": refusals.SLACK, "near": refusals.HINT_TOLERANCE}
-        | {"driest": refusals.DRIEST, "wettest": WETTEST},
+        | {
+            "margin": refusals.VOLUME_REFUSAL_MARGIN,
+            "slack": refusals.VOLUME_WARNING_MARGIN,
+            "near": refusals.HINT_TOLERANCE,
+        }
+        | {"driest": refusals.MIN_WATER_BINDER, "wettest": MAX_WATER_BINDER},
         "early": {"flagged": early.FLAGGED, "lasting": early.LASTING, "freedom": early.FREEDOM}
         | {"unbelievable": early.UNBELIEVABLE, "strongest": float(model.all_tests.y.max())},
         "words": {"openings": cautions.OPENINGS, "mostNamed": cautions.MOST_NAMED}

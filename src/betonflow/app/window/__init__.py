@@ -35,11 +35,11 @@ def open_window(model: Path | None) -> None:
             f"The window needs a display ({str(error).splitlines()[0]}). Copy the model to your "
             f"own computer, or log in with `ssh -X`. {_INSTEAD}"
         ) from None
-    from betonflow.app.window.shell import Shell
+    from betonflow.app.window.shell import MainWindow
 
     # Numba takes many seconds to compile shap's loops, which does not pay off for a single case.
     os.environ.setdefault("NUMBA_DISABLE_JIT", "1")
-    shell = Shell(root)
+    shell = MainWindow(root)
     try:
         if saved:
             shell.show(saved)

@@ -17,7 +17,7 @@ from betonflow.app.window.look import BLUE, INK, MUTED, ORANGE, RULE
 from betonflow.config.figures import FigureStyle
 from betonflow.config.study import Input, Variable
 from betonflow.plots.style import styled
-from betonflow.plots.typeset import depth, fit, line, shorten
+from betonflow.plots.typeset import fit_labels, line_count, line_height, shorten
 from betonflow.predictor.card import Card, with_unit
 from betonflow.predictor.model import SavedModel
 from betonflow.reading.text import text_of
@@ -77,9 +77,11 @@ def draw_contributions(
 ) -> None:
     """Draw bars for the largest SHAP `values` that fit, and one for the sum of the rest."""
     width, height = _size_in_points(axes)
-    names = fit([text_of(item.name) for item in card.inputs], 0.45 * width, 2)
+    names = fit_labels([text_of(item.name) for item in card.inputs], 0.45 * width, 2)
     # Each bar's label needs the lines of the input's name, plus one for its value.
-    max_bars = max(3, int((height - 4 * line()) / ((depth(*names) + 1.3) * line())))
+    max_bars = max(
+        3, int((height - 4 * line_height()) / ((line_count(*names) + 1.3) * line_height()))
+    )
     order = np.argsort(-np.abs(values), kind="stable")
     shown = order if len(order) <= max_bars else order[: max_bars - 1]
     value_texts = [shorten(_value_label(card.inputs[j], case[j]), 0.45 * width, 1) for j in shown]
@@ -119,8 +121,8 @@ def draw_curve(axes: Axes, model: SavedModel, j: int, case_value: float, curve: 
         here = curve.values == case_value
         if here.any():
             axes.plot(curve.predicted[here], rows[here], "o", label="This case", **mark)
-        names = fit([_value_label(item, code) for code in curve.values], 0.35 * width, 2)
-        step = int(len(rows) * depth(*names) * line() / (0.75 * height)) + 1
+        names = fit_labels([_value_label(item, code) for code in curve.values], 0.35 * width, 2)
+        step = int(len(rows) * line_count(*names) * line_height() / (0.75 * height)) + 1
         axes.set_yticks(rows[::step], names[::step], color=INK)
         axes.set(xlabel=_title(target, 0.55 * width), ylim=(len(rows) - 0.4, -0.6))
         axes.grid(axis="x")

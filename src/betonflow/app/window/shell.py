@@ -12,7 +12,7 @@ from betonflow.predictor.model import SavedModel, load_model
 from betonflow.reading.text import text_of
 
 
-class Shell:
+class MainWindow:
     """The main window. It shows one model at a time, and can open another."""
 
     def __init__(self, root: tk.Tk) -> None:

@@ -10,13 +10,13 @@ from betonflow.models.blend.axes import Axis, interpolate
 from betonflow.models.blend.features import Features, Points, distinct_rows
 from betonflow.models.blend.posterior import Process, ProcessSurfaces
 from betonflow.models.blend.trees import TreeSurfaces
-from betonflow.models.law.formula import USUAL_DAYS, Law
+from betonflow.models.law.formula import REFERENCE_DAYS, Law
 from betonflow.models.oblivious import ObliviousTrees
 
 _ROWS_AT_ONCE, _MIXES_AT_ONCE = 20_000, 256
 # The uncertainty of extrapolating beyond the tested water and ages: its SD, as a share of the
 # change that the law predicts.
-LAW_DOUBT = 0.5
+EXTRAPOLATION_SD = 0.5
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,9 @@ class Extrapolation:
             # A target that falls with age would grow without bound towards age 0. Hold it constant
             # below a quarter of the youngest tested age.
             age = np.maximum(age, edge / 4) if g < 0 else age
-            total = total + s * USUAL_DAYS**0.5 * (edge**-0.5 - age**-0.5) + g * np.log(age / edge)
+            total = (
+                total + s * REFERENCE_DAYS**0.5 * (edge**-0.5 - age**-0.5) + g * np.log(age / edge)
+            )
         return np.minimum(total, 10)
 
 
@@ -156,7 +158,7 @@ class Blend:
             posterior = self.process.covariance_across_ages(self._clip_age(points), tests)
             on_grid = self.target.scale**2 * posterior
             on_grid += self.specimen**2 * np.eye(tests) + _outer(self._batch_sd(roots))
-            law_sd = LAW_DOUBT * roots * np.minimum(factor, 1) * np.abs(1 - factor)
+            law_sd = EXTRAPOLATION_SD * roots * np.minimum(factor, 1) * np.abs(1 - factor)
             means[block] = roots * factor
             covariances[block] = on_grid * _outer(factor) + law_sd[:, None] ** 2 * np.eye(tests)
         return means, covariances

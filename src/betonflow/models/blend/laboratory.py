@@ -32,7 +32,7 @@ def _with_terms(blend: Blend, X: np.ndarray, y: np.ndarray, source: int, unit: f
     terms = [Term(k * ones, water, age, sd**2, True) for k, water, age, sd in _TERMS]
     points, surprises = blend.surprises(X, y, np.full(len(y), source))
     sites = Sites.of(points, process.encoding)
-    usual = process.jointly(points) + (process.noise or 0) ** 2 * np.eye(len(y))
+    usual = process.posterior_covariance(points) + (process.noise or 0) ** 2 * np.eye(len(y))
     other, evidence = process.covariance(sites, sites, terms), np.log(_CHANCES)
     for k, share in enumerate(_SHARES):
         K = unit**2 * (usual + share * other)

@@ -21,7 +21,7 @@ from betonflow.models.blend.likelihood import (
     unpack_noise,
     unpack_terms,
 )
-from betonflow.models.blend.posterior import OWN_OFFSET, Process, Sites
+from betonflow.models.blend.posterior import MIX_EFFECT_TERM, Process, Sites
 from betonflow.models.blend.trend import fit_trend
 from betonflow.models.encoding import Encoding, scale_of
 from betonflow.models.kernel import row_blocks
@@ -113,10 +113,10 @@ class Members:
         blend = self.weighted_blend(weights)
         process = blend.process
         shift = blend.isotonic_shift(self.tests)
-        term = process.terms[OWN_OFFSET]
+        term = process.terms[MIX_EFFECT_TERM]
         K = process.covariance(process.tests, process.tests, [term])
         K[np.diag_indices_from(K)] *= 1 + _SHIFT_RIDGE
-        process.weights[OWN_OFFSET] += cho_solve(cho_factor(K), shift)
+        process.weights[MIX_EFFECT_TERM] += cho_solve(cho_factor(K), shift)
         # The copy drops the process's cached surfaces, which were built from the old weights.
         return blend.changed()
 
@@ -263,7 +263,7 @@ def _batch_and_specimen_sd(
     """
     assert process.noise is not None
     noise_variance = (target.scale * process.noise) ** 2
-    assumed = Scatter(target.scale**2 * process.terms[OWN_OFFSET].variance / 2, noise_variance)
+    assumed = Scatter(target.scale**2 * process.terms[MIX_EFFECT_TERM].variance / 2, noise_variance)
     variances = scatter_of(points, roots, assumed)
     factor = np.clip(sum(variances), noise_variance, noise_variance + variances.batch) / sum(
         variances

@@ -17,7 +17,7 @@ from betonflow.models.encoding import Encoding
 from betonflow.models.kernel import squared_distances
 
 # The index of the term that acts as a random effect of each dry mix.
-OWN_OFFSET = 2
+MIX_EFFECT_TERM = 2
 _BLOCK_ROWS = 256
 
 
@@ -144,7 +144,7 @@ class Process:
         prior = sum(term.age_covariance(log_ages, log_ages) for term in self.terms)
         return prior - V @ V.transpose(0, 2, 1)
 
-    def jointly(self, points: Points) -> np.ndarray:
+    def posterior_covariance(self, points: Points) -> np.ndarray:
         """Return the joint posterior covariance of all these rows, without the noise."""
         sites = Sites.of(points, self.encoding)
         V = self.whitened_cross_covariance(sites)

@@ -11,7 +11,7 @@ from betonflow.mix.roles import BINDERS
 from betonflow.models.encoding import Imputer
 
 # The law's reference age and water/binder ratio. They also stand in if a study has no such input.
-USUAL_DAYS, USUAL_RATIO = 28.0, 0.45
+REFERENCE_DAYS, REFERENCE_RATIO = 28.0, 0.45
 _MIN_DAYS = 1e-6
 # Added to the water and the binder, as a share of their means, to keep log(water/binder) finite.
 _PADDING = 0.01
@@ -69,11 +69,11 @@ class Amounts:
         elif self.has_water:
             ratio = total(X, roles, ["water_binder_ratio"]) + self.water_pad
         else:
-            ratio = np.full(len(X), USUAL_RATIO)
+            ratio = np.full(len(X), REFERENCE_RATIO)
         if "age" in roles:
             days = total(X, roles, ["age"]) * self.age_unit
         else:
-            days = 0 * ratio + USUAL_DAYS
+            days = 0 * ratio + REFERENCE_DAYS
         return binders, np.log(ratio), days
 
 
@@ -103,11 +103,11 @@ class Law:
         self, binders: np.ndarray, log_ratio: np.ndarray, days: np.ndarray
     ) -> np.ndarray:
         """Return log f. The arguments come from `Amounts.read`, and are broadcast together."""
-        age = np.maximum(days, _MIN_DAYS) / USUAL_DAYS
+        age = np.maximum(days, _MIN_DAYS) / REFERENCE_DAYS
         shares = binders / binders.sum(axis=-1, keepdims=True)
         scm_as_cement = (shares[..., 1:] * self.k * age[..., None] ** self.h).sum(axis=-1)
         efficiency = shares[..., 0] + scm_as_cement * (2 * shares[..., 0]) ** self.m
-        relative_log_ratio = log_ratio - np.log(USUAL_RATIO)
+        relative_log_ratio = log_ratio - np.log(REFERENCE_RATIO)
         age_gain = (self.s + self.s_wet * relative_log_ratio) * (1 - age**-0.5) + self.g * np.log(
             age
         )

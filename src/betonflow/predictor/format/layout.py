@@ -22,7 +22,7 @@ from betonflow.models.kernel import KernelMachine
 from betonflow.models.law.formula import Amounts, Law
 from betonflow.models.oblivious import ObliviousTrees
 from betonflow.models.portable import Forest, Fusion, Imputed
-from betonflow.predictor.measured import Measurements
+from betonflow.predictor.measured import KeptTests
 from betonflow.predictor.refusals import MixLimits
 
 MODEL_KEYS = (
@@ -32,7 +32,7 @@ PARTS: dict[str, tuple[type, str]] = {
     "calibration": (Calibration, "level knots half_widths strength by_spread shape"),
     "domain": (ApplicabilityDomain, "low high tested_levels mix encoding mixes reach"),
     "possible": (MixLimits, "lacks volumes"),
-    "tests": (Measurements, "inputs results"),
+    "tests": (KeptTests, "inputs results"),
     "imputer": (Imputer, "fill"),
     "encoding": (Encoding, "imputer origin level centre scale"),
     "kernel_machine": (KernelMachine, "encoding support alpha bias sigma2"),

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from betonflow.forecast.calibration import normal_shape
-from betonflow.models.law.formula import USUAL_DAYS, USUAL_RATIO
+from betonflow.models.law.formula import REFERENCE_DAYS, REFERENCE_RATIO
 from betonflow.models.oblivious import ObliviousTrees
 from betonflow.predictor.format.layout import MODEL_KEYS, describe
 
@@ -51,8 +51,8 @@ def _blend(old: Part) -> Part:
     return {
         "type": "blend",
         "features": features
-        | {"amounts": amounts, "lean": np.array([np.log(USUAL_RATIO), 0])}
-        | {"youngest": age["youngest"] if any(roles) else USUAL_DAYS, "offset": age["offset"]},
+        | {"amounts": amounts, "lean": np.array([np.log(REFERENCE_RATIO), 0])}
+        | {"youngest": age["youngest"] if any(roles) else REFERENCE_DAYS, "offset": age["offset"]},
         "target": old["target"],
         "trend": None,
         "law_share": 0,
