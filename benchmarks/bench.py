@@ -15,7 +15,7 @@ from betonflow.data.splits import Split
 from betonflow.models.catalog import MODELS
 from betonflow.pipeline.plan import Plan
 from betonflow.project.folder import Project
-from betonflow.training.fitting import fit_model, tune_model
+from betonflow.training.fitting import fit_and_predict, run_tuner
 from betonflow.training.records import Fit
 
 T = TypeVar("T")
@@ -32,9 +32,9 @@ def fit(plan: Plan, data: Dataset, model: str, split: Split) -> tuple[Fit, Any]:
     """As the workflow's jobs do it."""
     train, test = split.train_test(data, split.assign_rows(data, plan.folds_in(split)))
     tuner = MODELS[model].tuner
-    run = tune_model(plan.tuner_spec(tuner, split), split, train) if tuner else None
+    run = run_tuner(plan.tuner_spec(tuner, split), split, train) if tuner else None
     recipe = plan.model_spec(model)
-    return fit_model(recipe, split, train, test, run, cross_validate=model == "blend")
+    return fit_and_predict(recipe, split, train, test, run, cross_validate=model == "blend")
 
 
 def study_options(description: str | None, seeds: list[int]) -> argparse.ArgumentParser:

@@ -10,13 +10,13 @@ from betonflow.data.splits import Split
 from betonflow.evaluation.held_out import inner_calibration
 from betonflow.forecast.calibration import Calibration
 from betonflow.pipeline.plan import Plan
-from betonflow.training.fitting import fit_model
+from betonflow.training.fitting import fit_and_predict
 
 
 def known_calibration(plan: Plan, train: Dataset) -> Calibration:
     """For new mixes of a known source, as a saved model has it, from the training rows alone."""
     recipe, split = plan.model_spec("blend"), Split("new_groups", plan.seed)
-    fitted = fit_model(recipe, split, train, train.take(np.arange(1)), cross_validate=True)[0]
+    fitted = fit_and_predict(recipe, split, train, train.take(np.arange(1)), cross_validate=True)[0]
     calibration = inner_calibration(train, fitted, plan.level)
     assert calibration
     return calibration

@@ -15,7 +15,7 @@ from betonflow.evaluation.metrics import scores
 from betonflow.models.catalog import MODELS
 from betonflow.models.spec import ModelSpec, import_path
 from betonflow.predictor.export import saved_model
-from betonflow.training.fitting import fit_model
+from betonflow.training.fitting import fit_and_predict
 
 DENSITIES = {"cement": 3150, "slag": 2900, "fly_ash": 2300, "water": 1000}
 DENSITIES |= {"superplasticizer": 1100, "coarse_aggregate": 2650, "fine_aggregate": 2650}
@@ -91,7 +91,7 @@ def model_of(tests, legend=LEGEND, effort="quick", sources=None):
         data = Dataset(schema, X, y, data.rows, data.rows)
     spec = ModelSpec("blend", import_path(MODELS["blend"].build), {"effort": effort})
     split = Split("new_groups", 0)
-    fit, blend = fit_model(spec, split, data, data.take(np.arange(1)), cross_validate=True)
+    fit, blend = fit_and_predict(spec, split, data, data.take(np.arange(1)), cross_validate=True)
     found = scores(y, blend.oof_prediction_) | {"coverage": np.nan, "width": np.nan}
     found |= {"calibration": inner_calibration(data, fit, 0.9), "interval_protocol": protocol}
     return saved_model("blend", blend, data, legend, Assessment(protocol, **found), "lab")

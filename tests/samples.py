@@ -12,7 +12,7 @@ from betonflow.data.ingest import ingest
 from betonflow.models.catalog import MODELS, TUNERS
 from betonflow.pipeline.plan import Plan
 from betonflow.project.data_summary import DataSummary
-from betonflow.training.fitting import fit_model, tune_model
+from betonflow.training.fitting import fit_and_predict, run_tuner
 
 ROOT = Path(__file__).parents[1]
 
@@ -73,7 +73,7 @@ def fit(model, split, data, folds=3, **options):
 
     def tuned(name):
         matched = TUNERS[name].matches and tuned(TUNERS[name].matches)
-        return tune_model(small.tuner_spec(name, split), split, train, matched)
+        return run_tuner(small.tuner_spec(name, split), split, train, matched)
 
     run = MODELS[model].tuner and tuned(MODELS[model].tuner)
-    return fit_model(small.model_spec(model), split, train, test, run, **options)
+    return fit_and_predict(small.model_spec(model), split, train, test, run, **options)

@@ -26,7 +26,7 @@ def test_the_conda_environment_has_the_same_requirements():
     python = next(name for name in names if name.startswith("python>"))
     assert environment["channels"] == ["conda-forge"]
     assert python.startswith(f"python{PROJECT['requires-python']}")
-    wanted = {line for line in PROJECT["dependencies"] if not line.startswith("snakemake")}
+    wanted = {line for line in PROJECT["dependencies"] if not re.search("^snakemake|;", line)}
     assert names - {python, "pip"} == wanted
 
 
@@ -35,7 +35,8 @@ def test_the_lock_satisfies_the_requirements():
     extras = PROJECT["optional-dependencies"]
     for wanted in map(Requirement, PROJECT["dependencies"] + extras["dev"] + extras["slurm"]):
         versions = [version for name, version in lock if name == wanted.name]
-        assert versions and all(version in wanted.specifier for version in versions), wanted
+        applies = any if wanted.marker else all
+        assert versions and applies(version in wanted.specifier for version in versions), wanted
 
 
 def test_the_citation_has_this_version():

@@ -35,6 +35,10 @@ FUNCTIONS = """
             time.sleep(0.01)
         return here
 
+    def greek():
+        print(chr(0x3B3))
+        return ""
+
     def leave():
         sys.exit("bad licence")
 
@@ -101,6 +105,14 @@ def test_jobs_run_side_by_side(job, tmp_path):
 def test_a_job_runs_in_a_spawned_process_as_on_windows(job, tmp_path):
     assert server.run_in_new_process(multiprocessing.get_context("spawn"), job("state")) is None
     assert (tmp_path / "job.txt").exists()
+
+
+def test_a_job_runs_with_a_long_temporary_folder_and_logs_any_letter(job, tmp_path, monkeypatch):
+    (folder := tmp_path / ("scratch" * 15)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    JobRunner(preload=False).run(job("greek"), Environment())
+    assert (tmp_path / "job.log").read_text("utf-8").startswith("γ")
 
 
 def test_a_missing_conda_environment_is_an_error(job, tmp_path):

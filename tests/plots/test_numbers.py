@@ -110,14 +110,14 @@ def test_coverage_is_counted_from_rows_that_have_an_interval():
 
 
 def test_convergence_is_drawn_in_steps_and_says_which_values_are_exact():
-    found = drawn("plain", "evolution")
+    found = drawn("plain", "de_convergence")
     curves = found.arguments["curves"]
     line = found.figure.axes[0].lines[0]
     assert line.get_drawstyle() == "steps-post"
     assert_allclose(line.get_xydata(), curves.query("seed == 2025")[["evaluations", "best"]])
     assert found.has_text("Values are interpolated")
     assert found.has_text("all exact: 2026.")
-    assert not redraw("evolution", curves=curves.assign(interpolated=False)).has_text(
+    assert not redraw("de_convergence", curves=curves.assign(interpolated=False)).has_text(
         "interpolated"
     )
 

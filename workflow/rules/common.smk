@@ -6,12 +6,16 @@ from snakemake.exceptions import WorkflowError
 from snakemake.settings.types import DeploymentMethod
 
 from betonflow import paths
+from betonflow.bundle import BUNDLE
 from betonflow.jobs.environment import Environment
 from betonflow.jobs.job import Job, JobError
 from betonflow.jobs.runner import JobRunner
 from betonflow.pipeline.plan import Plan
 from betonflow.pipeline.rule_helpers import RuleHelpers
 from betonflow.reports.contents import Contents, Output
+
+# Snakemake would read braces in the installation's path as wildcards.
+CONDA_ENVIRONMENT = str(BUNDLE / "envs" / "environment.yaml").replace("{", "{{").replace("}", "}}")
 
 
 def job_environment():

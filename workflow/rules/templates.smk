@@ -6,7 +6,7 @@ rule job:
     log:
         paths.log("job"),
     conda:
-        "../../envs/environment.yaml"
+        CONDA_ENVIRONMENT
     threads: 1
     resources:
         mem_mb=memory,

@@ -17,6 +17,7 @@ from betonflow.jobs.job import JobError
 _VARIABLES = {
     **{f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")},
     "VECLIB_MAXIMUM_THREADS": "1",
+    "JOBLIB_MULTIPROCESSING": "0",
     "NUMBA_DISABLE_JIT": "1",
 }
 
@@ -35,7 +36,7 @@ class Environment:
             return python
         raise JobError(
             f"The conda environment {self.conda_prefix} is missing or has no Python. Delete that "
-            "folder if it is there, and run again to have it made."
+            "folder if it is there, and run again: it is then made anew, and all results with it."
         )
 
     def variables(self) -> dict[str, str]:

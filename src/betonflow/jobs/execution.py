@@ -1,6 +1,7 @@
 """One job, inside its own process: load the inputs, call the function, write the outputs."""
 
 import faulthandler
+import io
 import os
 import sys
 import time
@@ -66,6 +67,9 @@ def _send_output_to(log: Path) -> None:
     with log.open("wb") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     # A crash inside a compiled library then leaves Python's stack in the log.
     faulthandler.enable(2)
 
@@ -73,7 +77,6 @@ def _send_output_to(log: Path) -> None:
 def _report_usage(job: Job, seconds: float, cpu_seconds: float) -> None:
     megabytes = _peak_megabytes()
     print(f"Took {seconds:.2f} s, with {cpu_seconds:.2f} s of CPU time and {megabytes:.0f} MB.")
-    sys.stdout.flush()
     if job.benchmark:
         line = f"{seconds:.2f}\t{megabytes:.0f}\t{cpu_seconds:.2f}"
         write_text(f"s\tmax_rss\tcpu_time\n{line}\n", job.benchmark)

@@ -74,8 +74,15 @@ def _syntax_trees(name: str) -> list[ast.AST]:
     module, _, function = name.partition(":")
     trees = [_parse(file) for file in _files(module)]
     if function:
-        return [node for node in trees[0].body if getattr(node, "name", None) == function]
+        # The function itself, and all that it may share with the others: imports and constants.
+        return [node for node in trees[0].body if _is_needed_by(function, node)]
     return [*trees]
+
+
+def _is_needed_by(function: str, node: ast.stmt) -> bool:
+    if isinstance(node, ast.FunctionDef):
+        return node.name == function or node.name.startswith("_")
+    return True
 
 
 @cache

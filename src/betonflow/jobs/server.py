@@ -13,6 +13,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import tempfile
 import threading
 from contextlib import suppress
 from multiprocessing.connection import Connection
@@ -20,11 +21,19 @@ from typing import Any
 
 from betonflow.jobs.job import Job
 
+# The fork server listens on a socket in the temporary folder, and such paths must be short.
+_LONGEST_TEMP_PATH = 60
+
 
 def serve(*, preload: bool) -> None:
     # Nothing that a library prints must be taken for an answer.
     answers = os.fdopen(os.dup(1), "w", encoding="utf-8")
     os.dup2(2, 1)
+    # On Windows, a new Python hangs if it inherits an input that another process is reading.
+    requests = os.fdopen(os.dup(0), "rb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    if sys.platform != "win32" and len(os.fsencode(tempfile.gettempdir())) > _LONGEST_TEMP_PATH:
+        tempfile.tempdir = "/tmp"
     answering = threading.Lock()
 
     context: Any = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
@@ -37,7 +46,7 @@ def serve(*, preload: bool) -> None:
             print(json.dumps({"id": request["id"], "error": error}), file=answers, flush=True)
 
     with suppress(KeyboardInterrupt):
-        for line in sys.stdin.buffer:
+        for line in requests:
             threading.Thread(target=handle, args=[json.loads(line)], daemon=True).start()
     for process in multiprocessing.active_children():
         process.terminate()

@@ -46,10 +46,12 @@ class ReproducibleMLP(MLPRegressor):
     """
 
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
-        for _ in range(_ROUNDS):
+        for finished in range(_ROUNDS):
+            self.warm_start = finished > 0
             super().fit(X, y, sample_weight)
             for weights in (*self.coefs_, *self.intercepts_):
                 weights[...] = round_to_step(weights)
+        self.warm_start = False
         return self
 
 
@@ -143,7 +145,6 @@ def _untuned_model(kind: str, rows: int, seed: int) -> Any:
             activation="tanh",
             solver="lbfgs",
             max_iter=_STEPS_PER_ROUND,
-            warm_start=True,
             random_state=seed,
         ),
         "random_forest": random_forest(rows, seed),

@@ -49,7 +49,7 @@ class Model:
     tuner : the name of the search that supplies the remaining keywords.
     savable : whether it can be written to a model file.
     learner, search : for the bond paper's ensembles, keys of `LEARNERS` and `SEARCHES`.
-    makes_folds : whether an ordinary fit already yields out-of-fold predictions.
+    has_oof_predictions : whether an ordinary fit already yields out-of-fold predictions.
     needs_roles : if true, it is validated only for a strength with a water or w/b input.
     shap_key : the preset's key for the size of its SHAP explanation.
     caveat : what the validation report adds about it.

@@ -111,7 +111,7 @@ class Card(Legend):
         )
         if score.named_age is not None:
             named = with_unit(f"{score.named_rmse:.{self.places + 1}f}", unit)
-            text += f" At age {score.named_age:g}, RMSE {named}."
+            text += f" At {score.named_age:g} days, RMSE {named}."
         if adapted := self.adaptation:
             before, after = (
                 with_unit(f"{e or 0:.{self.places + 1}f}", unit)

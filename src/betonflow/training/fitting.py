@@ -19,7 +19,7 @@ from betonflow.training.records import Fit, TuningRun
 from betonflow.training.response_curves import response_curves
 
 
-def tune_model(
+def run_tuner(
     spec: ModelSpec, split: Split, train: Dataset, matched: TuningRun | None = None, **more: Any
 ) -> TuningRun:
     """Run the search that `spec` describes on the training rows, and time it.
@@ -33,7 +33,7 @@ def tune_model(
     return TuningRun(spec.name, split, tuning, tuning.seconds or time.process_time() - start)
 
 
-def fit_model(
+def fit_and_predict(
     spec: ModelSpec,
     split: Split,
     train: Dataset,
@@ -116,7 +116,7 @@ def tune_on_split(
 ) -> TuningRun:
     """Tune on the split's training rows. `grid` holds any scores from `score_grid`."""
     scored = {"grid": pd.concat(grid)} if grid else {}
-    return tune_model(spec, split, split.train_test(data, folds["fold"])[0], matched, **scored)
+    return run_tuner(spec, split, split.train_test(data, folds["fold"])[0], matched, **scored)
 
 
 class FitOutputs(NamedTuple):
@@ -149,7 +149,9 @@ def fit_on_split(
             X=given[["given"]].to_numpy(float),
         )
     train, test = split.train_test(data, folds["fold"])
-    fit, estimator = fit_model(spec, split, train, test, tuning, cross_validate=cross_validate)
+    fit, estimator = fit_and_predict(
+        spec, split, train, test, tuning, cross_validate=cross_validate
+    )
     if split.kind not in PROTOCOLS:
         return FitOutputs(fit, estimator, None)
     curves = response_curves(partial(_predictions, estimator), data, test, split.seed)

@@ -6,7 +6,7 @@ import pandas as pd
 from betonflow.data.dataset import Dataset
 from betonflow.data.splits import Split
 from betonflow.models.spec import ModelSpec
-from betonflow.training.fitting import fit_model
+from betonflow.training.fitting import fit_and_predict
 from betonflow.training.records import TuningRun
 
 SHARES = (1 / 8, 1 / 4, 1 / 2)
@@ -30,6 +30,6 @@ def fit_on_subsets(
     for share in SHARES:
         if (count := round(share * len(mixes))) >= _MIN_MIXES:
             subset = train.take(np.isin(train.groups, mixes[:count]))
-            fit, _ = fit_model(spec, split, subset, test, tuning)
+            fit, _ = fit_and_predict(spec, split, subset, test, tuning)
             parts.append(fit.part("test").assign(share=share, mixes=count)[parts[0].columns])
     return pd.concat(parts)

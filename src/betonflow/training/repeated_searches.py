@@ -11,7 +11,7 @@ from betonflow.data.splits import Split
 from betonflow.models.catalog import MODELS, TUNERS
 from betonflow.models.spec import ModelSpec, import_path
 from betonflow.models.trees.search import StagedObjective
-from betonflow.training.fitting import fit_model
+from betonflow.training.fitting import fit_and_predict
 from betonflow.training.records import Fit, TuningRun
 from betonflow.tuning.record import Tuning
 
@@ -75,7 +75,7 @@ def repeat_searches_with_seeds(
             key = str(tuning.parameters)
             if key not in fit_by_parameters:
                 model = ModelSpec(name, import_path(MODELS[name].build), {})
-                fit_by_parameters[key] = fit_model(
+                fit_by_parameters[key] = fit_and_predict(
                     model, split, train, test, replace(run, tuning=tuning)
                 )[0]
             curve = pd.DataFrame(tuning.curve, columns=["evaluations", "fits", "best"])

@@ -91,7 +91,7 @@ def accuracy(model: str, scores: Mapping[str, Any], unit: str) -> str:
     r2 = "" if pd.isna(scores["r2"]) else f", R² {fixed(scores['r2'], 2)}"
     at_named_age = ""
     if pd.notna(age := scores.get("named_age")):
-        at_named_age = f" At age {age:g} alone, the RMSE is {amount(scores['named_rmse'], unit)}."
+        at_named_age = f" At {age:g} days alone, the RMSE is {amount(scores['named_rmse'], unit)}."
     return (
         f"On {unseen} that it never saw, {model_label(model)} is off by "
         f"{amount(scores['mae'], unit)} on average (RMSE "
