@@ -11,7 +11,7 @@ dependencies:
   - jinja2>=3.1
   - markupsafe>=3.0
   - matplotlib-base>=3.10
-  - nbconvert-core>=7.16
+  - nbconvert-core>=7.17
   - nbformat>=5.10
   - numpy>=2.2
   - openpyxl>=3.1
