@@ -1,5 +1,5 @@
 # The helpers that every rule file uses. templates.smk shows how a rule reaches its function.
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from snakemake.exceptions import WorkflowError
@@ -18,11 +18,13 @@ from betonflow.reports.contents import Contents, Output
 CONDA_ENVIRONMENT = str(BUNDLE / "envs" / "environment.yaml").replace("{", "{{").replace("}", "}}")
 
 
+@cache
 def job_environment():
     """Return the conda environment of the jobs, if conda is in use. All rules share one."""
     if DeploymentMethod.CONDA not in workflow.deployment_settings.deployment_method:
         return Environment()
-    (shared,) = workflow.dag.conda_envs.values()
+    # The DAG collects its environments only after it has computed the parameters that need this.
+    shared = workflow.get_rule("job").expand_conda_env({}).get_conda_env(workflow)
     return Environment(Path(shared.address))
 
 

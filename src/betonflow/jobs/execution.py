@@ -89,8 +89,10 @@ def _cpu_seconds() -> float:
 
 
 def _peak_megabytes() -> float:
+    """Return the peak memory of this process or, if that is more, of a child such as a kernel."""
     if psutil.WINDOWS:
         return psutil.Process().memory_info().peak_wset / 2**20
-    from resource import RUSAGE_SELF, getrusage
+    from resource import RUSAGE_CHILDREN, RUSAGE_SELF, getrusage
 
-    return getrusage(RUSAGE_SELF).ru_maxrss / (2**20 if psutil.MACOS else 2**10)
+    peak = max(getrusage(who).ru_maxrss for who in (RUSAGE_SELF, RUSAGE_CHILDREN))
+    return peak / (2**20 if psutil.MACOS else 2**10)

@@ -2,7 +2,10 @@
 
 import re
 import warnings
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
 from contextlib import redirect_stdout
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -25,13 +28,25 @@ def try_own_models(study: Study, data: Dataset, file: Path) -> None:
     for name in study.own:
         try:
             if name in study.models:
-                _try_model(study.models[name], data.take(sample_rows(len(data), _TRIED_ROWS, 0)))
+                some = data.take(sample_rows(len(data), _TRIED_ROWS, 0))
+                _try_model_apart(study.models[name], some)
             else:
                 _try_formula(study.formulas[name], study, data, file)
         except UserError as error:
             key = f"{'models' if name in study.models else 'formulas'}.{name}"
             sentence = re.sub(r"(?<![.?])$", ".", str(error))
             raise UserError(f"Study key `{key}`: {sentence}") from None
+
+
+def _try_model_apart(own: OwnModel, data: Dataset) -> None:
+    """Try the model in a process of its own, since another library may crash it or make it exit."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        try:
+            pool.submit(_try_model, own, data).result()
+        except BrokenProcessPool:
+            raise UserError("it crashed Python when it was imported or fitted") from None
+        except SystemExit as stop:
+            raise UserError(f"it calls sys.exit({stop.code!r})") from None
 
 
 def _try_model(own: OwnModel, data: Dataset) -> None:

@@ -13,8 +13,10 @@ import pandas as pd
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import INNER_FOLDS, fold_pairs
 from betonflow.data.splits import PROTOCOLS, Split
+from betonflow.errors import UserError
 from betonflow.files import mark_synthetic
 from betonflow.models.spec import ModelSpec
+from betonflow.reading.text import rows_named
 from betonflow.training.records import Fit, TuningRun
 from betonflow.training.response_curves import response_curves
 
@@ -80,6 +82,9 @@ def fit_and_predict(
     settings = getattr(estimator, "best_params_", tuned)
     notes = [*notes, *getattr(estimator, "notes_", [])]
     predictions = mark_synthetic(pd.concat(parts), synthetic=train.schema.synthetic)
+    if (undefined := ~np.isfinite(predictions["predicted"])).any():
+        where = rows_named(np.unique(predictions["row"][undefined]))
+        raise UserError(f"The model {spec.name} predicts no finite number for {where}.")
     return Fit(spec.name, split, predictions, seconds, settings, notes), estimator
 
 
