@@ -23,7 +23,9 @@ dependencies:
   - pylatexenc>=2.10
   - python-docx>=1.1
   - pyyaml>=6.0
+  - rapidfuzz>=3.14
   - rich>=13.9
+  - ruamel.yaml>=0.19
   - scikit-learn>=1.7
   - scipy>=1.15
   - seaborn-base>=0.13.2

@@ -22,7 +22,10 @@ PAGES = [ROOT / "README.md", *ROOT.glob("docs/*.md"), *ROOT.glob("[bcdr]*/**/REA
 def test_the_conda_environment_has_the_same_requirements():
     environment = yaml.safe_load((ROOT / "envs/environment.yaml").read_text())
     *conda, pip = environment["dependencies"]
-    names = {re.sub("-(base|core)>", ">", name) for name in conda + pip["pip"]}
+    names = {
+        re.sub("-(base|core)>", ">", name).replace("ruamel.", "ruamel-")
+        for name in conda + pip["pip"]
+    }
     python = next(name for name in names if name.startswith("python>"))
     assert environment["channels"] == ["conda-forge"]
     assert python.startswith(f"python{PROJECT['requires-python']}")

@@ -18,3 +18,11 @@ class CellError(UserError):
     def __init__(self, message: str, column: int = 0) -> None:
         super().__init__(message)
         self.column = column
+
+
+class ColumnQuestion(UserError):
+    """It is not clear which of a table's columns is `name`. `choices` are the possible headers."""
+
+    def __init__(self, problem: str, name: str, choices: list[str]) -> None:
+        super().__init__(f'{problem} Name the column with --column "{name}=HEADER".')
+        self.problem, self.name, self.choices = problem, name, choices

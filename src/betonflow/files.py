@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 StrPath = str | os.PathLike[str]
 # Marks an output file as betonflow's own, so that it may be overwritten without --force.
-SIGNATURE = b"Written by betonflow"
 
 # These columns hold users' text, which stays text even where it reads "1", "NA" or "None".
 TEXT_COLUMNS = ("variable", "feature", "first", "second", "label", "unit", "source", "note")

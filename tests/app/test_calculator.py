@@ -213,14 +213,12 @@ def test_a_page_that_cannot_reproduce_its_cases_shows_no_numbers(visit):
     assert not page.locator("output[name=prediction]").is_visible()
 
 
-def test_the_command_replaces_only_its_own_page_and_points_other_models_to_the_window(
-    visit, tmp_path
-):
-    plant_model().save(tmp_path / "m.zip")
-    visit(plant_model())
-    calculator_command(tmp_path / "m.zip", tmp_path / "page.html")
-    (tmp_path / "mine.html").write_text("<p>Mine</p>")
+def test_the_command_replaces_only_its_own_page_and_points_other_models_to_the_window(tmp_path):
+    plant_model().save(model := tmp_path / "m.zip")
+    for _ in range(2):
+        calculator_command(model, page := tmp_path / "page.html")
+    page.write_text(page.read_text("utf-8").replace("<title>", "<title>Our "), "utf-8")
     with pytest.raises(UserError, match="--force"):
-        calculator_command(tmp_path / "m.zip", tmp_path / "mine.html")
+        calculator_command(model, page)
     with pytest.raises(UserError, match="betonflow gui"):
         calculator_command(save(tmp_path / "other.zip"), tmp_path / "other.html")

@@ -93,7 +93,7 @@ def test_tests_may_have_a_column_for_each_age():
         (OWN.assign(slag=["some", *OWN["slag"][1:]]).to_csv(), "row 2, column 'slag'"),
         (OWN.drop(columns="water").to_csv(), "no column 'water'"),
         (OWN.assign(strength=145 * OWN["strength"]).to_csv(), "Are they in MPa"),
-        (OWN.rename(columns={"strength": "strength (psi)"}).to_csv(), "unit"),
+        (OWN.rename(columns={"strength": "strength (psi)"}).to_csv(), "is in psi"),
         ("", "is empty"),
     ],
     ids=["text", "column", "psi", "header", "empty"],
@@ -118,7 +118,7 @@ def test_a_file_with_early_results_is_predicted_as_in_python(run):
     np.testing.assert_allclose(
         found[["lower", "chance_below"]], expected[["lower", "chance_below"]], 1e-5
     )
-    assert "Not used by the model: 'strength' and 'truck'." in result.stderr
+    assert "Not used: 'strength' and 'truck'." in result.stderr
 
 
 @pytest.mark.parametrize("factor", [10, 0])
@@ -154,10 +154,8 @@ def test_tests_may_have_several_specimens_at_an_age():
         .drop(columns=["age", "strength"])
         .assign(**{"fc7": 20, "28 d (1)": 30, "28 d (2)": 31})
     )
-    assert plant_model().score(wide).set_index("rows")["tests"][["age 7", "age 28"]].tolist() == [
-        3,
-        6,
-    ]
+    means = wide.drop(columns=["28 d (1)", "28 d (2)"]).assign(fc28=30.5)
+    pd.testing.assert_frame_equal(plant_model().score(wide), plant_model().score(means))
 
 
 def test_more_tests_from_the_first_laboratory_do_not_widen_the_intervals():

@@ -72,9 +72,9 @@ def test_a_role_can_be_settled(init):
         parse_roles(["FA=sand"])
 
 
-def test_a_guess_that_the_amounts_cannot_settle_is_shown_with_its_option(init):
+def test_a_guess_that_the_amounts_cannot_settle_is_a_question(init):
     table = T[["Cement", "Water", "Strength"]].assign(Cement=T.Cement - 100, FA=T.Cement - 80)
-    assert '--role "FA=' in init(table.assign(Cement=table.Cement + I % 7))[2]
+    assert "FA" in init(table.assign(Cement=table.Cement + I % 7))[0].unconfirmed[0].columns
 
 
 def test_columns_with_one_header_are_both_used(init):
@@ -100,9 +100,13 @@ def test_what_is_not_an_age(init, header, values, falls):
     assert dataset.groups.max() + 1 == 40
 
 
-def test_the_targets_header_does_not_change_the_study(init):
-    table = AGED.assign(Strength=1e5 / AGED.Strength)
-    studies = [init(table.rename(columns={"Strength": h}), h)[0] for h in ("RCPT", "Q (C)")]
+def test_the_targets_header_does_not_change_the_study(init, tmp_path):
+    table, studies = AGED.assign(Strength=1e5 / AGED.Strength), []
+    for header in ("RCPT", "Q (C)"):
+        table.rename(columns={"Strength": header}).to_csv(
+            file := tmp_path / f"{header}.csv", index=False
+        )
+        studies.append(init(file, header)[0])
     assert studies[0].inputs == studies[1].inputs and studies[0].age
 
 
@@ -209,9 +213,15 @@ class TestAColumnForEachAge:
 
     def test_a_message_names_the_users_own_cell(self, init):
         table = self.wide("{} d").astype(object)
-        table.loc[5, "90 d"] = "broke"
+        table.loc[5, "90 d"] = "3l.5"
         with pytest.raises(UserError, match="row 7, column '90 d'"):
             init(table, "28 d")
+
+    def test_a_word_in_place_of_a_result_is_no_test(self, init):
+        table = self.wide("{} d").astype(object)
+        table.loc[5, "90 d"] = "pending"
+        _, dataset, account = init(table, "28 d")
+        assert len(dataset) == len(AGED) - 1 and "'pending' in row 7" in account
 
     def test_an_early_result_can_be_kept_as_an_input(self, init):
         study, dataset, _ = init(self.wide("{} d"), "28 d", keep=["7 d"])

@@ -6,7 +6,7 @@ import pytest
 from lab_table import lab_table, noise
 
 from betonflow.config.study import Input
-from betonflow.drafting.check import check_study
+from betonflow.drafting.review import Review
 from betonflow.errors import UserError
 from betonflow.reading.cases import read_cases
 
@@ -25,11 +25,11 @@ def columns(study):
     ("header", "values", "reason"),
     [
         ("x", range(1, N + 1), "row number"),
-        ("S.No", range(N, 2 * N), "identifier"),
+        ("S.No", range(N, 2 * N), "row number"),
         ("Mix ID", [f"M{i}" for i in range(N)], "identifier"),
-        ("Ref.", [f"{i:03}" for i in range(N)], "reference"),
+        ("Ref.", [f"{i:03}" for i in range(N)], "row number"),
         ("Operator", "AN", "constant"),
-        ("Cast", [f"{1 + m % 3}/2/2024" for m in MIX], "date"),
+        ("Cast", [f"{1 + m % 3}/2/2024" for m in MIX], "day or the month first"),
         ("Look", [f"pores, about {i} of them" for i in range(N)], "free text"),
         ("x", (T.Strength * 145).round(), "gives the target away"),
         ("x", np.log(T.Strength), "gives the target away"),
@@ -43,7 +43,7 @@ def columns(study):
         ("Result", np.where(T.Strength > 50, "Pass", "Fail"), "into classes"),
         ("x", pd.qcut(T.Strength, 4, labels=list("ABCD")), "into classes"),
         ("Rf (MPa)", noise(N, 0.3, 5), "another test"),
-        ("P (kN)", (T.Strength * SIDE**2 / 1000).round(), "after the test"),
+        ("P (kN)", (T.Strength * SIDE**2 / 1000).round(), "as a result does"),
         ("Strength gain (%)", 100 * noise(N, 0.3, 5), "after the test"),
         ("SD", noise(N, 0.3, 5), "after the test"),
         ("Failure mode", ["cone", "shear"] * (N // 2), "after the test"),
@@ -56,7 +56,8 @@ def columns(study):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_what_is_left_out_and_why(init, header, values, reason):
-    study, _, account = init(T.assign(**{header: values}))
+    # In front of the target, its place in the table says nothing against it.
+    study, _, account = init(T.assign(**{header: values})[[header, *T]])
     assert columns(study) == list(T)[:-1]
     assert reason in study.left_out[header]
     assert study.left_out[header] in account
@@ -96,9 +97,10 @@ def test_the_age_has_many_names(init, header):
 
 
 def test_a_missed_age_gets_the_cautious_reading(init):
-    _, dataset, account = init(T.assign(Age=T.Age * 24 + 1).rename(columns={"Age": "x"}))
+    study, dataset, _ = init(T.assign(Age=T.Age * 24 + 1).rename(columns={"Age": "x"}))
     np.testing.assert_array_equal(dataset.groups, MIX)
-    assert "--age" in account
+    (question,) = study.unconfirmed
+    assert question.columns == ("x",) and "the age" in question.question
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,6 @@ def test_equal_recipes_join_unless_the_user_names_the_group(init, group, mixes):
     ("changes", "option"),
     [
         ({"Age": None, "x": T.Age * 24}, {"keep": ["x"]}),
-        ({"x": 8 * noise(N, 0.01)}, {"keep": ["x"]}),
         ({"Mix": np.arange(N) // 2}, {"group": "Mix"}),
     ],
 )
@@ -236,9 +237,9 @@ def test_keeping_derived_inputs_drops_a_part_of_each(init):
 def test_check_points_out_what_an_edit_let_in(init, tmp_path):
     study, _, account = init(T.assign(ratio=T.Water / BINDER, psi=T.Strength * 145), unit="MPa")
     path = tmp_path / "Lab tests.csv"
-    assert "Please check" not in account + check_study(study, path)
+    assert "Please check" not in account + Review(study, path).describe()
     inputs = (*study.inputs, Input(column="ratio"), Input(column="psi"))
-    text = " ".join(check_study(study.model_copy(update={"inputs": inputs}), path).split())
+    text = " ".join(Review(study.model_copy(update={"inputs": inputs}), path).describe().split())
     assert "ratio = Water ÷ (Cement + Slag)" in text
     assert "'psi' is an input, but `init` would leave it out" in text
 

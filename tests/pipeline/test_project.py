@@ -32,7 +32,7 @@ def write_study(folder, **changes):
         ({"inputs": [{"column": "a", "role": "glue"}]}, "key `inputs.0.role`"),
         ({"explain": ["catbost"]}, "key `explain`: 'catbost'"),
         ({"save": ["mlp"]}, "key `save`: 'mlp'"),
-        ({"format": 3}, "newer betonflow"),
+        ({"format": 4}, "newer betonflow"),
         ({"group": "Cement"}, "two uses"),
     ],
 )

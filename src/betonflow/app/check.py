@@ -1,18 +1,21 @@
-"""`betonflow check`: read the data of every study in a project, and describe it."""
+"""`betonflow check`: read and describe the data of a project's studies, and ask what is open."""
 
 from collections.abc import Iterator
 from pathlib import Path
 
-from betonflow.drafting.check import check_study
+from betonflow.config.study import Study
+from betonflow.drafting.questions import Ask
+from betonflow.drafting.review import Review
+from betonflow.drafting.study_file import revised_text
+from betonflow.files import write_text
 from betonflow.project.data_summary import summarise_data
 from betonflow.project.folder import Project, require_project
 from betonflow.project.originals import sync_originals
-from betonflow.reading.cases import as_table
-from betonflow.reading.measurements import find_results, read_measurements
+from betonflow.reading.new_tests import read_new_tests
 from betonflow.reading.text import counted, listed
 
 
-def check_project(folder: Path) -> Iterator[str]:
+def check_project(folder: Path, ask: Ask | None = None) -> Iterator[str]:
     """Yield a report on how each study reads its data and any external tests."""
     require_project(folder)
     yield from sync_originals(folder)
@@ -24,11 +27,27 @@ def check_project(folder: Path) -> Iterator[str]:
         elif name in project.skipped_studies():
             yield f"Study {name}: {file} is not there yet. {study.data.if_missing}\n"
         else:
-            yield f"Study {name}\n{check_study(study, file, folder)}\n"
+            review = Review(study, file, folder)
+            if ask:
+                review.ask_again(ask)
+            yield f"Study {name}\n{review.describe()}\n"
+            yield from _save(project.study_file(name), study, review.study)
+            study = review.study
         if study.own and name not in project.skipped_studies():
             summarise_data(study, file)
             yield f"These can be fitted: {listed(study.own, 20)}.\n"
         if external := study.external:
-            table = as_table(folder / external.file, study.variables, external)
-            tests = read_measurements(table, study, find_results(table, study))
-            yield f"The external file {external.file} has {counted(len(tests.y), 'test')}.\n"
+            found = read_new_tests(folder / external.file, study, external)
+            count = counted(len(found.measurements.y), "test")
+            yield (
+                " ".join(
+                    [f"The external file {external.file} has {count}.", *found.finder.remarks()]
+                )
+                + "\n"
+            )
+
+
+def _save(path: Path, before: Study, after: Study) -> Iterator[str]:
+    if after != before:
+        write_text(revised_text(path.read_text("utf-8-sig"), before, after), path)
+        yield f"Your answers are in {path}.\n"

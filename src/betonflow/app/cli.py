@@ -12,11 +12,15 @@ from typer import Argument, Option
 
 from betonflow.app import model_cli
 from betonflow.app.options import (
+    Dates,
     Decimal,
     Encoding,
     Folder,
     HeaderRow,
+    RecipesFile,
     Sheet,
+    Specimen,
+    Yes,
     column,
     layout_from_options,
 )
@@ -56,6 +60,10 @@ def init(
     age: Annotated[str | None, column("The age at testing.")] = None,
     group: Annotated[str | None, column("The name of each row's mix.")] = None,
     source: Annotated[str | None, column("The paper or laboratory of each row.")] = None,
+    batch: Annotated[str | None, column("The batch or ticket of each row.")] = None,
+    date: Annotated[str | None, column("The casting date.")] = None,
+    recipes: RecipesFile = None,
+    specimen: Specimen = None,
     ignore: Annotated[list[str] | None, column("Leave this out. May be repeated.")] = None,
     keep: Annotated[list[str] | None, column("Use this as an input. May be repeated.")] = None,
     role: Annotated[
@@ -66,39 +74,47 @@ def init(
     header_row: HeaderRow = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
+    dates: Dates = None,
+    yes: Yes = False,
 ) -> None:
     """Make a project from a spreadsheet, and say what was decided."""
-    from betonflow.app.working import show_steps
+    from betonflow.app.prompts import ask_about_columns, can_ask
+    from betonflow.app.working import step_printer
     from betonflow.drafting.options import parse_roles
     from betonflow.project.create import init_project
 
-    with show_steps(data) as progress:
-        account = init_project(
-            folder,
-            data,
-            target,
-            name=name,
-            layout=layout_from_options(
-                sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding
-            ),
-            progress=progress,
-            unit=unit,
-            age=age,
-            group=group,
-            source=source,
-            ignore=ignore or (),
-            keep=keep or (),
-            roles=parse_roles(role or ()),
-        )
+    account = init_project(
+        folder,
+        data,
+        target,
+        name=name,
+        layout=layout_from_options(
+            sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding, dates=dates
+        ),
+        recipes=recipes,
+        ask=ask_about_columns if can_ask() and not yes else None,
+        progress=step_printer(data),
+        unit=unit,
+        age=age,
+        group=group,
+        source=source,
+        batch=batch,
+        date=date,
+        specimen=specimen,
+        ignore=ignore or (),
+        keep=keep or (),
+        roles=parse_roles(role or ()),
+    )
     print(account)
 
 
 @app.command()
-def check(folder: Folder = Path()) -> None:
+def check(folder: Folder = Path(), yes: Yes = False) -> None:
     """Read each study's data and say what was understood. Trains nothing."""
     from betonflow.app.check import check_project
+    from betonflow.app.prompts import ask_about_columns, can_ask
 
-    for account in check_project(folder):
+    for account in check_project(folder, ask_about_columns if can_ask() and not yes else None):
         print(account)
 
 

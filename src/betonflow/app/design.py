@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,9 @@ import numpy as np
 
 from betonflow.app.output import check_output, write_or_print
 from betonflow.app.predict import parse_settings
+from betonflow.app.prompts import with_column_questions
 from betonflow.app.spreadsheets import Dialect
-from betonflow.config.study import Layout
+from betonflow.config.study import CaseLayout
 from betonflow.design.ingredients import Ingredients
 from betonflow.design.proposals import design
 from betonflow.errors import UserError
@@ -30,7 +32,7 @@ def design_command(
     values: Sequence[str],
     require: Sequence[str],
     template: bool,
-    layout: Layout,
+    layout: CaseLayout,
     force: bool,
     **options: Any,
 ) -> None:
@@ -43,15 +45,16 @@ def design_command(
             [f"{CREDIT} Replace them with your own."],
         )
     else:
-        table, remarks = design(
+        ask = partial(
+            design,
             saved,
             **_parse_strengths(strengths, ages),
             materials=materials,
-            layout=layout,
             settings=parse_settings(values, saved.card.inputs),
             require=[(load_model(path), low, high) for path, low, high in others],
             **options,
         )
+        table, remarks = with_column_questions(lambda known: ask(layout=known), layout)
     notes = write_or_print(table, output, Dialect.of(None, layout.decimal), saved.card.places)
     print(*remarks, *notes, sep="\n", file=sys.stderr)
 

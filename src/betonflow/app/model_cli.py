@@ -7,6 +7,8 @@ import typer
 from typer import Argument, Option
 
 from betonflow.app.options import (
+    Columns,
+    Dates,
     Decimal,
     Encoding,
     Force,
@@ -15,7 +17,7 @@ from betonflow.app.options import (
     Output,
     Sheet,
     TestsFile,
-    layout_from_options,
+    case_layout,
 )
 
 app = typer.Typer()
@@ -43,10 +45,12 @@ def predict(
         Option(metavar="AGE=COLUMN", help="Each row's result at an age; with --set, AGE=VALUE."),
     ] = None,
     force: Force = False,
+    column: Columns = None,
     sheet: Sheet = None,
     header_row: HeaderRow = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
+    dates: Dates = None,
 ) -> None:
     """Predict cases, each with an interval and any warning."""
     from betonflow.app.predict import parse_early, predict_command
@@ -57,8 +61,13 @@ def predict(
         file,
         values=values or (),
         output=output,
-        layout=layout_from_options(
-            sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding
+        layout=case_layout(
+            column,
+            sheet=sheet,
+            header_row=header_row,
+            decimal=decimal,
+            encoding=encoding,
+            dates=dates,
         ),
         questions=Questions(level, specified, reach, parse_early(early or (), numbers=not file)),
         force=force,
@@ -71,16 +80,18 @@ def score(
     tests: TestsFile,
     output: Output = None,
     force: Force = False,
+    column: Columns = None,
     sheet: Sheet = None,
     header_row: HeaderRow = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
+    dates: Dates = None,
 ) -> None:
     """Say how well a model does on your own tests."""
     from betonflow.app.own_tests import score_command
 
-    layout = layout_from_options(
-        sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding
+    layout = case_layout(
+        column, sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding, dates=dates
     )
     score_command(model, tests, output, layout, force=force)
 
@@ -91,16 +102,18 @@ def adapt(
     tests: TestsFile,
     output: Annotated[Path, Option("--output", "-o", metavar="NEW.zip", help="The new model.")],
     force: Force = False,
+    column: Columns = None,
     sheet: Sheet = None,
     header_row: HeaderRow = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
+    dates: Dates = None,
 ) -> None:
     """Make a model for your laboratory, from as little as one test."""
     from betonflow.app.own_tests import adapt_command
 
-    layout = layout_from_options(
-        sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding
+    layout = case_layout(
+        column, sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding, dates=dates
     )
     adapt_command(model, tests, output, layout, force=force)
 
@@ -135,6 +148,7 @@ def design(
     trials: Annotated[int | None, Option(metavar="N", help="Mixes to cast next.")] = None,
     output: Output = None,
     force: Force = False,
+    column: Columns = None,
     sheet: Sheet = None,
     decimal: Decimal = None,
     encoding: Encoding = None,
@@ -151,7 +165,7 @@ def design(
         values=values or (),
         require=require or (),
         template=template,
-        layout=layout_from_options(sheet=sheet, decimal=decimal, encoding=encoding),
+        layout=case_layout(column, sheet=sheet, decimal=decimal, encoding=encoding),
         force=force,
         risk=risk,
         minimise=minimise.lower(),

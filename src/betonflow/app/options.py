@@ -1,13 +1,14 @@
 """The options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
 from betonflow.config.settings import validate
-from betonflow.config.study import Layout
+from betonflow.config.study import CaseLayout, Layout
+from betonflow.errors import UserError
 
 
 def column(text: str) -> typer.models.OptionInfo:
@@ -19,8 +20,28 @@ Folder = Annotated[Path, Option("--directory", "-d", metavar="DIR", help="The pr
 Sheet = Annotated[str | None, Option(help="The workbook's sheet, if several could be meant.")]
 HeaderRow = Annotated[int | None, Option(help="The row of the headers, if it is not found.")]
 Decimal = Annotated[str | None, Option(help="'.' or ',', if a cell such as 1,234 is ambiguous.")]
-Force = Annotated[bool, Option("--force", help="Let -o replace a file that is not betonflow's.")]
+Force = Annotated[
+    bool, Option("--force", help="Let -o replace a file that you have made or changed.")
+]
 Encoding = Annotated[str | None, Option(help="A text file's encoding, such as cp1252.")]
+Dates = Annotated[
+    Literal["dmy", "mdy"] | None,
+    Option(help="The order in dates such as 03/04/2024, if it is ambiguous."),
+]
+Specimen = Annotated[
+    Literal["cube", "cylinder"] | None,
+    Option(case_sensitive=False, help="The shape of the specimens."),
+]
+RecipesFile = Annotated[
+    Path | None, Option(metavar="FILE", help="A table of the amounts of each mix code.")
+]
+Yes = Annotated[
+    bool, Option("--yes", "-y", help="Ask nothing; leave the questions in the study file.")
+]
+Columns = Annotated[
+    list[str] | None,
+    Option("--column", metavar="NAME=HEADER", help="Say which column is which. May be repeated."),
+]
 ModelFile = Annotated[Path, Argument(help="A saved model, such as models/blend.zip.")]
 TestsFile = Annotated[Path, Argument(help="A table of mixes with their measured results.")]
 Output = Annotated[
@@ -30,3 +51,14 @@ Output = Annotated[
 
 def layout_from_options(**options: str | int | None) -> Layout:
     return validate(Layout, options, "The options")
+
+
+def case_layout(columns: list[str] | None, **options: str | int | None) -> CaseLayout:
+    """Make the layout of a table of cases. Each of `columns` is NAME=HEADER."""
+    chosen: dict[str, list[str]] = {}
+    for text in columns or ():
+        name, sign, header = (part.strip() for part in text.partition("="))
+        if not (name and sign):
+            raise UserError(f"--column {text!r} needs the form NAME=HEADER.")
+        chosen.setdefault(name, []).append(header)
+    return validate(CaseLayout, {**options, "columns": chosen}, "The options")

@@ -1,24 +1,17 @@
-"""Printing or writing a command's table. Replacing a file that is not ours needs --force."""
+"""Printing or writing a command's table. A file that the user has touched needs --force."""
 
-import re
 import sys
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
+from platformdirs import user_cache_path
 
 from betonflow.app.spreadsheets import Dialect, csv_text, write_xlsx
 from betonflow.errors import UserError
-from betonflow.files import SIGNATURE, atomic_write, write_csv
+from betonflow.files import atomic_write, sha256_of, write_csv, write_text
 from betonflow.reading.text import counted
-
-# A CSV file cannot carry a signature, so ours are recognised by the last columns of their header.
-# If a user has appended columns, the header no longer matches and the file is protected.
-_OUR_HEADER = re.compile(
-    rb"(\Wprediction\Wlower\Wupper\W(\w+\W)*warning|^rows\Wtests\W.*\Wcoverage)(\Wdata)?\s*$"
-)
 
 
 def check_output(
@@ -31,7 +24,7 @@ def check_output(
     """Raise `UserError` unless it is safe to write `output`.
 
     It needs one of `suffixes`, and must not be one of the files being `read`. An existing file is
-    replaced only if betonflow wrote it, or with `force`.
+    replaced only if it is exactly as betonflow wrote it, or with `force`.
     """
     if output is None:
         return
@@ -41,24 +34,27 @@ def check_output(
         return
     if any(path and path.exists() and output.samefile(path) for path in read):
         raise UserError(f"{output} is being read, and is never overwritten. Name another output.")
-    if not (force or _is_ours(output)):
+    if not (force or _is_as_written(output)):
         raise UserError(
             f"{output} exists, and may hold work that would be lost. Name another output, or "
             "replace it with --force."
         )
 
 
-def _is_ours(path: Path) -> bool:
-    """Return whether the file is empty, or is output of betonflow that shows no sign of editing."""
-    if not path.is_file():
-        return False
-    if zipfile.is_zipfile(path):
-        # The signature is the zip comment, which a spreadsheet drops when the user saves the file.
-        with zipfile.ZipFile(path) as archive:
-            return archive.comment == SIGNATURE
-    with path.open("rb") as file:
-        header = file.readline(10**6)
-    return not header or SIGNATURE in header or bool(_OUR_HEADER.search(header))
+def _is_as_written(path: Path) -> bool:
+    """Return whether the file is empty, or is exactly as betonflow once wrote it."""
+    return path.is_file() and (path.stat().st_size == 0 or _receipt(path).exists())
+
+
+def remember_output(path: Path) -> None:
+    """Note the file's checksum, so that it may be replaced for as long as nobody changes it."""
+    # Without a cache folder, replacing it needs --force, which is safe.
+    with suppress(OSError):
+        write_text("", _receipt(path))
+
+
+def _receipt(path: Path) -> Path:
+    return user_cache_path("betonflow") / "outputs" / sha256_of(path)
 
 
 def write_or_print(
@@ -85,6 +81,7 @@ def write_or_print(
         else:
             text, notes = csv_text(table, dialect)
             write_csv(text, output)
+    remember_output(output)
     return [*notes, f"Wrote {counted(len(table), 'row')} to {output}."]
 
 

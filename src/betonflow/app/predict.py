@@ -8,8 +8,9 @@ from pathlib import Path
 import pandas as pd
 
 from betonflow.app.output import check_output, write_or_print
+from betonflow.app.prompts import with_column_questions
 from betonflow.app.spreadsheets import Dialect, convert_text_to_numbers
-from betonflow.config.study import Input, Layout, Variable
+from betonflow.config.study import CaseLayout, Input, Variable
 from betonflow.errors import UserError
 from betonflow.predictor.answers import Questions, complete
 from betonflow.predictor.card import Card
@@ -26,7 +27,7 @@ def predict_command(
     *,
     values: Sequence[str],
     output: Path | None,
-    layout: Layout,
+    layout: CaseLayout,
     questions: Questions | None = None,
     force: bool = False,
 ) -> None:
@@ -37,7 +38,8 @@ def predict_command(
     saved = load_model(model)
     card, questions = saved.card, questions or Questions()
     questions.check(saved)
-    cases = read_cases(file or _one_case(values, card.inputs), card.inputs, layout)
+    rows = file or _one_case(values, card.inputs)
+    cases = with_column_questions(partial(read_cases, rows, card.inputs), layout)
     table = complete(saved, cases, questions)
     input_columns = [j for j in cases.positions if j is not None]
     dialect = Dialect.of(cases.table, layout.decimal, input_columns)
@@ -98,10 +100,7 @@ def _notes(card: Card, cases: Cases, table: pd.DataFrame, questions: Questions) 
         notes.append("`age_to_reach` holds only for curing like that of the model's tests.")
     notes += cases.notes
     headers = cases.table.headers
-    named = [name for name in (card.source, *questions.early.values()) if isinstance(name, str)]
-    used = {*cases.positions, *(j for n in named for j in matches(Variable(column=n), headers))}
-    if unused := [quoted(header) for j, header in enumerate(headers) if header and j not in used]:
-        notes.append(f"Not used by the model: {listed(unused, 20)}.")
+    notes += cases.finder.remarks()
     known = {"", *(key_of(name) for names in card.source_names for name in names)}
     source_columns = matches(Variable(column=card.source), headers) if card.source else []
     for j in source_columns:

@@ -19,6 +19,11 @@ from betonflow.errors import UserError
 from betonflow.project.folder import PRESET_VARIABLE, Project, require_project
 from betonflow.project.originals import sync_originals
 
+# Snakemake's options for a dry run, and those that only print or tidy up.
+_BUILDS_NOTHING = re.compile(
+    r"-[pqkrfF]*n[a-zA-Z]*|--(dry-?run|(d3)?dag|(rule|file)graph|(detailed-)?summary|list.*|lint|unlock)"
+)
+
 
 def run_project(folder: Path, preset: str | None, arguments: list[str]) -> int:
     """Run Snakemake and return its exit status.
@@ -29,7 +34,7 @@ def run_project(folder: Path, preset: str | None, arguments: list[str]) -> int:
     if not targets and not any(argument.startswith("studies=") for argument in arguments):
         require_project(folder)
     _require_writable(folder)
-    for remark in sync_originals(folder):
+    for remark in sync_originals(folder, dry_run=any(map(_BUILDS_NOTHING.fullmatch, arguments))):
         print(remark, file=sys.stderr)
     arguments = [*_expand_targets(targets, folder, preset), *arguments[len(targets) :]]
     command = [

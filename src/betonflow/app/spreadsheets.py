@@ -1,8 +1,8 @@
 """Writing result tables as CSV or xlsx, in a form that the user's spreadsheet reads correctly."""
 
+import datetime
 import math
 import re
-import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +13,7 @@ import pandas as pd
 
 from betonflow.config.study import Input
 from betonflow.errors import UserError
-from betonflow.files import SIGNATURE, escape_formula
+from betonflow.files import escape_formula
 from betonflow.reading.cases import Cases
 from betonflow.reading.numbers import decimal_marks
 from betonflow.reading.table import Table
@@ -23,6 +23,7 @@ from betonflow.reading.text import distinct, keys_of, text_of
 RESULT_COLUMNS = dict.fromkeys(("prediction", "lower", "upper", "rmse", "mae", "bias"), True)
 RESULT_COLUMNS |= dict.fromkeys(("chance_below", "r2", "coverage"), False)
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+_MOMENT, _TIME, _DURATION = "yyyy-mm-dd hh:mm:ss", "hh:mm:ss", "[h]:mm:ss"
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
 
 
@@ -110,6 +111,9 @@ def write_xlsx(table: pd.DataFrame, path: Path, places: int) -> None:
     options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
     with path.open("wb") as file, Workbook(file, options) as book:
         sheet, bold = book.add_worksheet("Results"), book.add_format({"bold": True})
+        formats = {
+            code: book.add_format({"num_format": code}) for code in (_MOMENT, _TIME, _DURATION)
+        }
         sheet.freeze_panes(1, 0)
         for j, (name, column) in enumerate(table.head(100).items()):
             width = min(max(len(text_of(cell)) for cell in [name, *column]) + 3, 60)
@@ -125,11 +129,18 @@ def write_xlsx(table: pd.DataFrame, path: Path, places: int) -> None:
                     if math.isfinite(cell):
                         sheet.write_number(i, j, cell)
                 elif not isinstance(cell, str):
-                    sheet.write(i, j, cell)
+                    sheet.write(i, j, cell, formats.get(_time_format(cell)))
                 elif cell:
                     sheet.write_string(i, j, _UNPRINTABLE.sub(" ", cell))
-    with zipfile.ZipFile(path, "a") as archive:
-        archive.comment = SIGNATURE
+
+
+def _time_format(cell: Any) -> str:
+    """Return the number format that shows a time as it was typed; "" for any other cell."""
+    if isinstance(cell, datetime.datetime):
+        return _MOMENT if cell.time() != datetime.time() else ""
+    if isinstance(cell, datetime.timedelta):
+        return _DURATION
+    return _TIME if isinstance(cell, datetime.time) else ""
 
 
 def _as_numbers(cells: np.ndarray, decimal: str) -> np.ndarray:

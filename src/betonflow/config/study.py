@@ -1,6 +1,7 @@
 """The study file. These classes define its keys, their defaults and their documentation."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -10,7 +11,7 @@ from betonflow.config.own_models import Formula, OwnModel, OwnName
 from betonflow.config.settings import Settings, read_yaml, validate
 from betonflow.mix.roles import INGREDIENTS, Role
 
-FORMAT = 2
+FORMAT = 3
 
 Analysis = Literal[
     "split_sweep",
@@ -25,6 +26,9 @@ Analysis = Literal[
 ]
 ANALYSES: tuple[Analysis, ...] = get_args(Analysis)
 
+DateOrder = Literal["dmy", "mdy"]
+Shape = Literal["cube", "cylinder"]
+SHAPES: tuple[Shape, ...] = get_args(Shape)
 Text = Annotated[str, Field(min_length=1)]
 Seed = Annotated[int, Field(ge=0, lt=2**31)]
 TrainFraction = Annotated[float, Field(ge=0.5, le=0.95)]
@@ -68,8 +72,25 @@ class Target(Variable):
     """For a table with a column for each age: `header: age` pairs, including `column`.
     Each cell is one test. The input with `role: age` takes these ages, and is not read from the
     file."""
+    age_columns: dict[Text, Text] = {}
+    """For a table with pairs such as `Age 1` and `Strength 1`: `result header: age header` pairs,
+    including `column`. Results of one row at one age are the specimens of one test."""
+    specimens: dict[Text, tuple[Text, ...]] = {}
+    """`header: [headers]` pairs: the columns of the specimens whose mean is `column`, or a column
+    under `ages`. If the header is itself in its list, there is no column of means."""
     possible: tuple[float, float] | None = None
     """The lowest and highest possible result. Any other result is left out and listed."""
+
+    @property
+    def gives_age(self) -> bool:
+        """Whether the age comes with the result columns, and is no column of its own."""
+        return bool(self.ages or self.age_columns)
+
+    @property
+    def headers(self) -> list[str]:
+        """The headers of all the columns that the results are read from."""
+        specimens = [header for headers in self.specimens.values() for header in headers]
+        return list(dict.fromkeys([self.column, *self.ages, *self.age_columns, *specimens]))
 
 
 class Input(Variable):
@@ -154,6 +175,36 @@ class Layout(Settings):
     """The decimal mark; needed when a cell such as 1,234 can be read both ways."""
     encoding: Text | None = None
     """A text file's encoding, such as cp1252; by default it is detected."""
+    dates: DateOrder | None = None
+    """Whether the day or the month comes first; needed when all dates can be read both ways."""
+
+
+class Recipes(Layout):
+    """`data.recipes`: a table with one row for each mix, joined to the tests by `group`."""
+
+    file: Text | None = None
+    """Its file, in the same folder as `data.file`. By default it is another sheet of that file."""
+
+
+class CaseLayout(Layout):
+    """How to read a table of new cases or tests, whose headers may differ from the study's."""
+
+    columns: dict[Text, tuple[str, ...]] = {}
+    """`name: header` pairs, for the columns that cannot be told by their headers."""
+
+    @classmethod
+    def of(
+        cls, layout: Layout | None, columns: Mapping[str, str | Sequence[str]] | None = None
+    ) -> Self:
+        keys = dict(layout or {}) | ({"columns": dict(columns)} if columns else {})
+        return validate(cls, keys, "The layout")
+
+    @field_validator("columns", mode="before")
+    @classmethod
+    def _accept_one_header(cls, columns: Any) -> Any:
+        if not isinstance(columns, dict):
+            return columns
+        return {name: [h] if isinstance(h, str) else h for name, h in columns.items()}
 
 
 class Data(Layout):
@@ -161,6 +212,8 @@ class Data(Layout):
 
     file: Text | None = None
     """A CSV, TSV, xlsx, xls or ods file, relative to the project folder."""
+    recipes: Recipes | None = None
+    """Where the mixes' amounts are, if the table of tests has only their codes."""
     formula: Generator | None = None
     """Generate the rows instead; needs `synthetic: true`."""
     synthetic: bool = False
@@ -179,7 +232,7 @@ class Data(Layout):
         return self
 
 
-class External(Layout):
+class External(CaseLayout):
     """`external`: tests that no model is trained on."""
 
     file: Text
@@ -208,6 +261,11 @@ class Columns(Settings):
         return self.target.ages.get(self.target.column)
 
     @property
+    def inputs_with_columns(self) -> list[Input]:
+        """The inputs, without an age that comes with the result columns."""
+        return [item for item in self.inputs if not (item.role == "age" and self.target.gives_age)]
+
+    @property
     def variables(self) -> tuple[Input | Target, ...]:
         return (*self.inputs, self.target)
 
@@ -234,20 +292,50 @@ class DataSettings(Columns):
     """Rows with equal inputs are one mix even where `group` gives them different names."""
     source: Text | None = None
     """The column that names the paper or laboratory. Blanks are filled from the row above."""
+    batch: Text | None = None
+    """The column that names each row's batch, such as a ticket number. Results of one batch at one
+    age are the specimens of one test."""
+    date: Text | None = None
+    """The column of casting dates."""
+    strength_class: Text | None = None
+    """The column of specified strengths, or of classes such as C30/37. It is not an input."""
+    specimen: Shape | None = None
+    """The shape of the specimens, which decides the value of a class such as C30/37."""
+
+    def files(self, file: Path) -> list[Path]:
+        """Return the study's `file`, and then its file of recipes if it has one."""
+        recipes = self.data.recipes
+        return [file, file.with_name(recipes.file)] if recipes and recipes.file else [file]
 
     @model_validator(mode="after")
     def _check_columns(self) -> Self:
         headers = [h for item in (self.target, *self.inputs) for h in (item.column, *item.aliases)]
-        headers += [header for header in self.target.ages if header != self.target.column]
-        if twice := _repeated([*headers, *{h for h in (self.group, self.source) if h}]):
+        headers += [*self.target.headers[1:], *dict.fromkeys(self.target.age_columns.values())]
+        # Without amounts, the mix's code is also a category among the inputs.
+        categories = {item.column for item in self.inputs if item.levels}
+        names = {self.group, self.source, self.batch, self.date, self.strength_class} - {None}
+        headers += [
+            name for name in names if name and not (name == self.group and name in categories)
+        ]
+        if twice := _repeated(headers):
+            raise ValueError(f"the column {twice!r} has two uses")
+        if self.data.recipes and not self.group:
+            raise ValueError("`data.recipes` needs `group`, the column of mix codes")
+        if self.target.ages and self.target.age_columns:
+            raise ValueError("give either `target.ages` or `target.age_columns`")
+        if not set(self.target.specimens) <= {self.target.column, *self.target.ages}:
             raise ValueError(
-                f"the column {twice!r} has two uses among `target`, `inputs`, `group` and `source`"
+                "each key of `target.specimens` is `target.column` or in `target.ages`"
             )
         for role in ("age", "water_binder_ratio"):
             if sum(item.role == role for item in self.inputs) > 1:
                 raise ValueError(f"only one of `inputs` can have `role: {role}`")
-        if self.target.ages and not (self.age and self.target.column in self.target.ages):
-            raise ValueError("`target.ages` needs `target.column` in it, and a `role: age` input")
+        for key in ("ages", "age_columns"):
+            given = getattr(self.target, key)
+            if given and not (self.age and self.target.column in given):
+                raise ValueError(
+                    f"`target.{key}` needs `target.column` in it, and a `role: age` input"
+                )
         if (formula := self.data.formula) and sorted(f.column for f in formula.factors) != sorted(
             item.column for item in self.inputs
         ):
@@ -255,15 +343,27 @@ class DataSettings(Columns):
         return self
 
 
+class Unconfirmed(Settings):
+    """Each entry of `unconfirmed`."""
+
+    columns: tuple[str, ...]
+    """The columns that the question is about."""
+    question: Text
+    """What was assumed, and what is asked."""
+
+
 class Study(DataSettings):
     """The top level of a study file."""
 
-    format: Literal[1, 2]
-    """The version of this file format. 2 only adds keys, so 1 is read in the same way."""
+    format: Literal[1, 2, 3]
+    """The version of this file format. Later versions only add keys, so all are read alike."""
     title: Text
     """Heads the reports."""
     left_out: dict[str, str] = {}
     """`column: reason` pairs, for the reader: why other columns are not inputs."""
+    unconfirmed: tuple[Unconfirmed, ...] = ()
+    """The questions of `init` that are still open. Answer them with `betonflow check`, or correct
+    the study and delete them."""
     analyses: tuple[Analysis, ...] = ANALYSES
     """What the default run builds. The others can still be asked for."""
     seed: Seed = 2025

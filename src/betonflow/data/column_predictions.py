@@ -21,7 +21,7 @@ def read_column_predictions(
 
     A blank is an error, because all models must be compared on the same rows.
     """
-    if settings.target.ages:
+    if settings.target.gives_age:
         raise UserError("one column cannot predict a row's several ages; give an `expression`")
     table = open_study_table(settings, file)
     (j,) = table.locate([Variable(column=column)])

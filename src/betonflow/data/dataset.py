@@ -1,6 +1,6 @@
 """The clean table, as every model sees it."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Self
 
@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from betonflow.files import StrPath, read_json, read_table, write_json, write_table
+from betonflow.reading.dates import iso_dates
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,8 @@ class Schema:
 
     `categorical` and `measured` are positions of columns, from 0. `age_unit` is the length of the
     age column's unit in days. `source_names[k]` lists the names of source number k; there are
-    several if sources were merged because they share a mix.
+    several if sources were merged because they share a mix. `mix_names` does the same for the
+    mixes, and `batch_names` has each batch's name, if columns give those.
     """
 
     inputs: tuple[str, ...]
@@ -28,6 +30,8 @@ class Schema:
     synthetic: bool = False
     age_unit: float = 1.0
     source_names: tuple[list[str], ...] = ()
+    mix_names: tuple[list[str], ...] = ()
+    batch_names: tuple[str, ...] = ()
 
     @property
     def age(self) -> int | None:
@@ -49,6 +53,9 @@ class Dataset:
     `groups` numbers the mixes, and `sources` the papers or laboratories. Each mix belongs to one
     source. `rows` is the row number in the user's file, as a spreadsheet shows it. One such row may
     hold tests at several ages, so `rows` can repeat; `ids` is unique for each test.
+
+    Where the table gives them, `batches` numbers the batches, `dates` has the casting dates in days
+    since 1970, and `specimens` has the results whose mean is `y`, padded with NaN.
     """
 
     schema: Schema
@@ -57,6 +64,9 @@ class Dataset:
     rows: np.ndarray
     groups: np.ndarray
     sources: np.ndarray | None = None
+    batches: np.ndarray | None = None
+    dates: np.ndarray | None = None
+    specimens: np.ndarray | None = None
     ids: np.ndarray = field(default_factory=lambda: np.empty(0, int))
 
     def __post_init__(self) -> None:
@@ -68,15 +78,8 @@ class Dataset:
 
     def take(self, which: np.ndarray) -> Self:
         """Return the tests that a boolean mask or an array of positions selects."""
-        return replace(
-            self,
-            X=self.X[which],
-            y=self.y[which],
-            rows=self.rows[which],
-            ids=self.ids[which],
-            groups=self.groups[which],
-            sources=None if self.sources is None else self.sources[which],
-        )
+        arrays = {item.name: getattr(self, item.name) for item in fields(self)[1:]}
+        return replace(self, **{name: a[which] for name, a in arrays.items() if a is not None})
 
     def frame(self) -> pd.DataFrame:
         """Return the inputs and then the target as a DataFrame, under the study's headers."""
@@ -86,11 +89,18 @@ class Dataset:
     def save(self, clean: StrPath) -> None:
         """Write the table to `clean`, and rows.csv and schema.json to the same folder.
 
-        The row, mix and source numbers have a file of their own, so that their column names cannot
-        clash with the user's headers.
+        Each test's row, levels and specimens are in a file of their own, so that their column names
+        cannot clash with the user's headers.
         """
         folder, synthetic = Path(clean).parent, self.schema.synthetic
         rows = pd.DataFrame({"row": self.rows, "group": self.groups, "source_id": self.sources})
+        if self.batches is not None:
+            rows["batch"] = self.batches
+        if self.dates is not None:
+            rows["date"] = iso_dates(self.dates)
+        if self.specimens is not None:
+            for k, values in enumerate(self.specimens.T, 1):
+                rows[f"specimen_{k}"] = values
         write_table(self.frame(), clean, synthetic=synthetic)
         write_table(rows, folder / "rows.csv", synthetic=synthetic)
         write_json(asdict(self.schema), folder / "schema.json")
@@ -105,6 +115,8 @@ class Dataset:
         table = pd.read_csv(clean, usecols=range(width))
         values = table.to_numpy(float)
         rows = read_table(Path(clean).with_name("rows.csv"))
+        specimens = rows.filter(like="specimen_").to_numpy(float)
+        dates = (pd.to_datetime(rows["date"]) - pd.Timestamp(0)).dt.days if "date" in rows else None
         return cls(
             schema,
             np.ascontiguousarray(values[:, :-1]),
@@ -112,4 +124,7 @@ class Dataset:
             rows["row"].to_numpy(),
             rows["group"].to_numpy(),
             None if rows["source_id"].isna().all() else rows["source_id"].to_numpy(),
+            rows["batch"].to_numpy() if "batch" in rows else None,
+            None if dates is None else dates.to_numpy(float),
+            specimens if specimens.size else None,
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from betonflow.config.study import Input, Layout
+from betonflow.config.study import CaseLayout, Input, Layout
 from betonflow.design.ingredients import Ingredients
 from betonflow.design.limits import parse_limit
 from betonflow.design.problem import RISK, Problem, Requirement
@@ -17,6 +17,7 @@ from betonflow.predictor.model import SavedModel
 from betonflow.predictor.refusals import VOLUME_REFUSAL_MARGIN
 from betonflow.reading.cases import Rows, read_cases
 from betonflow.reading.headers import expected_unit, matches
+from betonflow.reading.materials import read_materials
 from betonflow.reading.text import listed, quoted
 from betonflow.reading.units import IN_DAYS
 
@@ -33,6 +34,7 @@ def pose(
     minimise: str = "co2",
     materials: Rows | None = None,
     layout: Layout | None = None,
+    columns: Mapping[str, str] | None = None,
     limits: Sequence[str] = (),
     settings: Mapping[str, Any] | None = None,
     require: Sequence[tuple[SavedModel, float, float]] = (),
@@ -50,7 +52,9 @@ def pose(
             "The tested mixes come nowhere near a unit volume. Is an ingredient missing?"
         )
     if materials is not None:
-        ingredients = ingredients.with_materials(materials, layout)
+        ingredients = ingredients.with_materials(
+            read_materials(materials, CaseLayout.of(layout, columns))
+        )
     texts, settings = [limits] if isinstance(limits, str) else limits, settings or {}
     parsed = [limit for text in texts for limit in parse_limit(text, ingredients)]
     inputs = [

@@ -1,6 +1,5 @@
 """A model's inputs as a list of ingredients, with what each weighs, emits and costs."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,24 +7,17 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from betonflow.config.study import Input, Layout, Variable
+from betonflow.config.study import Input
 from betonflow.errors import UserError
 from betonflow.mix.materials import INDICATIVE, KILOGRAMS, PER_VOLUME
 from betonflow.mix.proportions import total, water_binder
 from betonflow.mix.roles import AGGREGATES, BINDERS, INGREDIENTS, WATERS
 from betonflow.predictor.refusals import amount_unit
-from betonflow.reading.cases import Rows, as_table
 from betonflow.reading.headers import expected_unit, matches
-from betonflow.reading.numbers import read_numbers
+from betonflow.reading.materials import TEMPLATE, MaterialSheet
+from betonflow.reading.quantities import named_ingredients
 from betonflow.reading.text import key_of, listed, quoted, text_of
-
-MATERIAL = Variable(column="material", aliases=("name", "ingredient"))
-# In the order of a `Material`'s fields, each with the least and the most that it can be.
-PROPERTIES = {
-    Variable(column="density (kg/m³)"): (10, 20_000),
-    Variable(column="co2 (kg/kg)", aliases=("co2", "CO2e", "gwp")): (-3, 30),
-    Variable(column="price (per kg)", aliases=("price", "cost")): (-np.inf, np.inf),
-}
+from betonflow.reading.vocabulary import bundled_vocabulary
 
 
 @dataclass(frozen=True)
@@ -33,12 +25,14 @@ class Ingredients:
     """The inputs at `columns`. A w/b ratio stands for the water, in a model that has no other.
 
     `properties` has a row for each, with its density, CO₂ and price, and NaN where one is unknown.
+    `remarks` say how a user's sheet of them was read.
     """
 
     inputs: Sequence[Input]
     columns: list[int]
     unit: str
     properties: np.ndarray
+    remarks: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, inputs: Sequence[Input]) -> Self:
@@ -105,52 +99,35 @@ class Ingredients:
         return amounts @ self.among(["water"]) / (amounts @ self.among(BINDERS))
 
     def template(self) -> pd.DataFrame:
-        table = pd.DataFrame(self.properties, columns=[item.column for item in PROPERTIES])
-        return pd.concat([pd.Series(self.names, name=MATERIAL.column), table], axis=1)
+        return pd.DataFrame(dict(zip(TEMPLATE, [self.names, *self.properties.T], strict=True)))
 
-    def with_materials(self, rows: Rows, layout: Layout | None = None) -> Self:
-        """What the sheet leaves out stays indicative, but for prices: currencies do not mix."""
-        table = as_table(rows, [MATERIAL, *PROPERTIES], layout)
-        given = np.full(self.properties.shape, np.nan)
-        (first,) = table.locate([MATERIAL])
-        owners = [self.named(text_of(name)) for name in table.cells[:, first]]
-        for row, owner in enumerate(owners):
-            if owner is None:
-                known = listed([quoted(name) for name in self.names], 20)
-                raise table.fault(row, first, f"is not among the model's ingredients, {known}")
-            if any(earlier is not None and earlier @ owner for earlier in owners[:row]):
-                raise table.fault(row, first, "is given twice")
-        for k, (item, (low, high)) in enumerate(PROPERTIES.items()):
-            for column in _columns_of(item, table.headers):
-                values = read_numbers(table, column).values
-                if k == 0:
-                    # A relative density, such as 3.15, cannot be mistaken.
-                    values = np.where(values < 10, 1000 * values, values)
-                if (odd := (values < low) | (values > high)).any():
-                    raise table.fault(
-                        int(odd.argmax()),
-                        column,
-                        f"cannot be a {item.column}; is it per tonne"
-                        if k
-                        else "cannot be a density in kg/m³",
-                    )
-                for owner, value in zip(owners, values, strict=True):
-                    given[np.flatnonzero(np.array(owner)), k] = value
-        if np.isnan(given).all():
-            raise UserError(f"{table.origin} has no density, co2 or price. See --template.")
+    def with_materials(self, sheet: MaterialSheet) -> Self:
+        """Take a user's properties. Indicative values fill the gaps, but never beside her prices.
+
+        Her prices may be in another currency.
+        """
+        given, taken = np.full(self.properties.shape, np.nan), np.zeros(len(self.columns), bool)
+        for row, name in enumerate(sheet.names):
+            owners = self._meant_by(name)
+            if not owners.any():
+                known = listed([quoted(own) for own in self.names], 20)
+                problem = f"is not among the model's ingredients, {known}"
+                raise sheet.table.fault(row, sheet.name_column, problem)
+            if (owners & taken).any():
+                raise sheet.table.fault(row, sheet.name_column, "is given twice")
+            given[owners], taken = sheet.properties[row], taken | owners
         kept = np.isnan(given) & [True, True, np.isnan(given[:, 2]).all()]
-        return replace(self, properties=np.where(kept, self.properties, given))
+        properties = np.where(kept, self.properties, given)
+        return replace(self, properties=properties, remarks=tuple(sheet.remarks))
 
-
-def _columns_of(item: Variable, headers: Sequence[str]) -> list[int]:
-    """By the header's first word. One that is per tonne or per pound is refused."""
-    words = {key_of(name).split()[0] for name in (item.column, *item.aliases)}
-    found = [j for j, header in enumerate(headers) if key_of(header).startswith(tuple(words))][:1]
-    if found and re.search(r"(/|per )\s*(t\b|ton|lb|pound|ft|yd)", key_of(headers[found[0]])):
-        raise UserError(
-            f"{quoted(headers[found[0]])} must be a {item.column}. Nothing is converted."
-        )
-    return found
+    def _meant_by(self, name: str) -> np.ndarray:
+        """Mark the ingredients that a material's name stands for, if it can mean only one thing."""
+        if (named := self.named(name)) is not None:
+            return named > 0
+        roles = named_ingredients(bundled_vocabulary().read(name), "")
+        is_specific = len(roles) == 1 and not roles[0].startswith("other")
+        owners = self.among(roles) > 0
+        return owners & (is_specific and owners.sum() == 1)
 
 
 def _lacking(inputs: Sequence[Input]) -> str:

@@ -142,7 +142,7 @@ def _trial_sheet(problem: Problem, mixes: Judged) -> pd.DataFrame:
         )
     sheet = pd.concat(parts).sort_index(kind="stable")
     sheet.insert(0, "trial", sheet.index + 1, allow_duplicates=True)
-    sheet[target.name_with_unit if target.ages else target.column] = np.nan
+    sheet[target.name_with_unit if target.gives_age else target.column] = np.nan
     return sheet.reset_index(drop=True)
 
 
@@ -181,7 +181,7 @@ def _nearest(problem: Problem, amounts: np.ndarray, age: float) -> list[str]:
 def _remarks(problem: Problem, table: pd.DataFrame, trials: int | None) -> list[str]:
     card, ingredients = problem.model.card, problem.ingredients
     per, name = ingredients.unit.partition("/")[2], OBJECTIVES[problem.objective]
-    said = [*card.introduction, card.interval_statement]
+    said = [*card.introduction, card.interval_statement, *ingredients.remarks]
     others = _inputs(problem, problem.others[None]).iloc[0]
     held = [
         f"{text_of(item.name)} {text_of(others[item.column])}"

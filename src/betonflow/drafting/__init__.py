@@ -1,11 +1,12 @@
-"""Drafting a study from a table, for `init`, and reporting how a study reads it, for `check`.
+"""Drafting a study from a table, for `init`, with questions on whatever is not sure.
 
-Start with draft.py, which assembles the study. columns.py profiles each column, vocabulary.py
-interprets its header, and options.py applies the user's options. verdicts.py then decides how each
-column is used, with the help of roles.py (ingredients), times.py (the age), labels.py (sources and
-mix names), derived.py and relations.py (computed columns), and leaks.py (target leakage).
-grouping.py decides which rows are one mix.
+Start with decide.py, which gives each column a reading in a fixed order of steps. A reading
+(readings.py) says what the column is used as, and what its header and its values show. The steps
+are target.py, labels.py, ingredients.py, age.py, derived.py, outcomes.py and inputs.py. They work
+on the profiles of columns.py, after options.py has applied what the user said.
 
-typos.py and doubts.py collect warnings, study_file.py writes the YAML, and check.py writes the
-report.
+opening.py opens the table. draft.py turns the readings into a study, through study_target.py,
+study_inputs.py and mixes.py, and questions.py groups the readings that are not sure. study_file.py
+writes the study, and account.py describes it, with the warnings of typos.py. review.py describes
+an existing study and puts its questions again, for `check`.
 """

@@ -1,42 +1,53 @@
-"""What each column of a table holds, and the verdict on what it is to be used as."""
+"""A profile of each column: what its header means, and what kind of values it holds."""
 
-import datetime
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from betonflow.drafting.vocabulary import Meaning, Vocabulary
 from betonflow.mix.roles import INGREDIENTS, Role
+from betonflow.reading.dates import SERIAL_DAYS, looks_like_date
 from betonflow.reading.headers import number_duplicate_headers
 from betonflow.reading.inputs import level_key
 from betonflow.reading.numbers import Numbers, scan_numbers
+from betonflow.reading.quantities import (
+    named_ingredients,
+    named_test,
+    names_casting_date,
+    names_label,
+    names_testing_date,
+)
 from betonflow.reading.table import Table
 from betonflow.reading.text import BLANK, FORMULA_ERROR, UNSAVED, distinct, text_of
-from betonflow.reading.units import split_header
+from betonflow.reading.units import split_header, unit_of
+from betonflow.reading.vocabulary import Meaning, Vocabulary
 
-Kind = Literal["number", "text", "date", "empty"]
+# A category with no more levels than this is always worth keeping.
+FEW_LEVELS = 12
+_MOST_PAIRS = 2000
+_NAMED = ("source", "mix", "batch", "specimen")
 
-_DATE = re.compile(
-    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[- ][a-z]{3,9}[- ]\d{2,4}"
-    r"|[a-z]{3,9} \d\d?, \d{4})([ t]\d\d?:.*)?",
-    re.I,
-)
+
+class Kind(Enum):
+    NUMBER = auto()
+    TEXT = auto()
+    DATE = auto()
+    EMPTY = auto()
 
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`name` is the header without its unit. `dashed` says that every blank is written as a dash.
+    """One column of a table. `name` is its header without the unit.
 
-    For numbers, `values` holds them; otherwise it holds positions in `levels`. Blanks are NaN.
+    `values` holds its numbers or, for text, each cell's position in `levels`. Blanks are NaN.
+    `dashed` says that every blank is written as a dash.
     """
 
     position: int
-    rows: np.ndarray
     header: str
     name: str
     meaning: Meaning
@@ -47,6 +58,10 @@ class Column:
     dashed: bool = False
 
     @property
+    def is_number(self) -> bool:
+        return self.kind is Kind.NUMBER
+
+    @property
     def filled(self) -> np.ndarray:
         return self.values[~np.isnan(self.values)]
 
@@ -55,55 +70,109 @@ class Column:
         return len(pd.unique(self.filled))
 
     @cached_property
-    def whole(self) -> bool:
-        return self.kind == "number" and bool((self.filled == self.filled.round()).all())
+    def is_whole(self) -> bool:
+        return self.is_number and bool((self.filled == self.filled.round()).all())
 
     @cached_property
     def typical(self) -> float:
-        """The median of the rows that have any."""
-        return float(np.median(used)) if len(used := self.values[self.values > 0]) else 0.0
+        """The median of the positive values, so of the mixes that contain any of an ingredient."""
+        positive = self.values[self.values > 0]
+        return float(np.median(positive)) if len(positive) else 0.0
 
     def says(self, *concepts: str) -> bool:
         return self.meaning.says(*concepts)
 
     @property
-    def of_a_material(self) -> bool:
-        return self.says("material", "binder", *INGREDIENTS)
+    def ingredients(self) -> tuple[Role, ...]:
+        """The ingredients that the header could be the amount of, in whatever unit."""
+        return named_ingredients(self.meaning, self.unit) if self.is_number else ()
+
+    @property
+    def test(self) -> str | None:
+        """The mechanical test that the header names. A sand's modulus, a small number, is none."""
+        kind = named_test(self.meaning, self.unit) if self.is_number else None
+        return None if kind == "modulus" and not self.unit and self.typical < 10 else kind
+
+    @property
+    def is_of_a_material(self) -> bool:
+        """Whether the header is about an ingredient or the reinforcement, and not the concrete."""
+        return self.says("material", "reinforcement", "binder", *INGREDIENTS)
+
+    @property
+    def examples(self) -> str:
+        """A few of its values, for a question."""
+        if self.levels:
+            return ", ".join(level[:20] for level in self.levels[:3]) + ", …" * (
+                len(self.levels) > 3
+            )
+        values = np.unique(self.filled)
+        if len(values) <= 5:
+            return ", ".join(f"{value:.4g}" for value in values)
+        return f"{values[0]:.5g} to {values[-1]:.5g}"
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """`doubt` is for "Please check": a guess that would matter if wrong, and how to reverse it."""
-
-    use: Literal["target", "input", "source", "group", "left out"]
-    why: str = ""
-    role: Role | None = None
-    unit: str = ""
-    measured: bool = False
-    blank: Literal["zero", "impute"] | None = None
-    doubt: str = ""
+def paired(first: Column, second: Column) -> tuple[np.ndarray, np.ndarray]:
+    """Return the values in the rows that have both, thinned evenly if there are many."""
+    both = np.flatnonzero(~np.isnan(first.values + second.values))
+    both = both[np.linspace(0, len(both) - 1, min(len(both), _MOST_PAIRS)).astype(int)]
+    return first.values[both], second.values[both]
 
 
-def left_out(why: str, doubt: str = "") -> Verdict:
-    return Verdict("left out", why, doubt=doubt)
+def rank_correlation(first: Column, second: Column) -> float:
+    """Return Spearman's correlation, or 0 if there are too few values to tell."""
+    x, y = paired(first, second)
+    if len(x) < 8 or not (np.ptp(x) and np.ptp(y)):
+        return 0.0
+    return float(np.corrcoef(pd.Series(x).rank(), pd.Series(y).rank())[0, 1])
 
 
 def profile(table: Table, vocabulary: Vocabulary) -> list[Column]:
     return [
-        _profile(table, position, header, vocabulary)
+        profile_column(table, position, vocabulary, header)
         for position, header in enumerate(number_duplicate_headers(table.headers))
     ]
 
 
+def profile_column(table: Table, position: int, vocabulary: Vocabulary, header: str) -> Column:
+    numbers, name = scan_numbers(table, position), split_header(header)[0]
+    unit = table.unit(position) or numbers.unit
+    meaning = vocabulary.read(split_header(table.headers[position])[0])
+    column = Column(
+        position, header, name, meaning, "" if unit == "-" else unit, Kind.EMPTY, numbers.values
+    )
+    # Formulas without a value count as numbers, so that reading refuses them by name.
+    readable = numbers.are("number", "ambiguous", "other unit", "unsaved").sum()
+    is_text = numbers.are("text")
+    if not readable and not is_text.any():
+        return column
+    # A few words among numbers are typing errors, which reading refuses. They make no category.
+    is_mostly_numbers = is_text.sum() <= 0.2 * readable or (
+        readable > is_text.sum() and _many(numbers.values)
+    )
+    is_names = meaning.only("tag", *_NAMED) or any(names_label(meaning, own) for own in _NAMED)
+    stated = unit_of(table.unit(position))
+    if is_mostly_numbers and not (is_names and is_text.any() and not stated):
+        dashed = "dash" in numbers.kinds and "blank" not in numbers.kinds
+        column = replace(
+            column, kind=Kind.NUMBER, values=_finite(table, position, numbers), dashed=dashed
+        )
+        return replace(column, kind=Kind.DATE) if _holds_day_numbers(column) else column
+    values, levels = _levels(table.cells[:, position])
+    some = table.cells[np.flatnonzero(is_text)[:20], position]
+    is_date = np.mean([looks_like_date(cell) for cell in some]) > 0.5
+    kind = Kind.DATE if is_date else Kind.TEXT
+    return replace(column, kind=kind, values=values, levels=levels, unit=stated)
+
+
 def only_rows(columns: Sequence[Column], which: np.ndarray) -> list[Column]:
-    """Without the levels that only other rows have."""
+    """Restrict the columns to some rows, and drop the levels that only other rows have."""
     return list(columns) if which.all() else [_only_rows(column, which) for column in columns]
 
 
 def _only_rows(column: Column, which: np.ndarray) -> Column:
-    values, column = column.values[which], replace(column, rows=column.rows[which])
+    values = column.values[which]
     if np.isnan(values).all():
-        return replace(column, kind="empty", values=values, levels=())
+        return replace(column, kind=Kind.EMPTY, values=values, levels=())
     if not column.levels:
         return replace(column, values=values)
     codes, kept = pd.factorize(values, sort=True)
@@ -111,27 +180,13 @@ def _only_rows(column: Column, which: np.ndarray) -> Column:
     return replace(column, values=np.where(codes < 0, np.nan, codes), levels=levels)
 
 
-def _profile(table: Table, position: int, header: str, vocabulary: Vocabulary) -> Column:
-    numbers = scan_numbers(table, position)
-    unit = table.unit(position) or numbers.unit
-    name = split_header(header)[0]
-    facts = (position, table.rows, header, name, vocabulary.read(name), "" if unit == "-" else unit)
-    # Formulas without a value count as numbers, so that their column is queried and not dropped.
-    readable = numbers.are("number", "ambiguous", "other unit", "unsaved").sum()
-    wordy = numbers.are("text")
-    if not readable and not wordy.any():
-        return Column(*facts, "empty", numbers.values)
-    # A few words among numbers are typing errors, which reading refuses; they make no category.
-    if wordy.sum() <= 0.2 * readable or (readable > wordy.sum() and _many(numbers.values)):
-        dashed = "dash" in numbers.kinds and "blank" not in numbers.kinds
-        return Column(*facts, "number", _finite(table, position, numbers), dashed=dashed)
-    values, levels = _levels(table.cells[:, position])
-    dated = is_date(table.cells[wordy.argmax(), position])
-    return Column(*facts, "date" if dated else "text", values, levels)
-
-
-def is_date(cell: object) -> bool:
-    return isinstance(cell, datetime.date | datetime.time) or bool(_DATE.fullmatch(text_of(cell)))
+def _holds_day_numbers(column: Column) -> bool:
+    """Return whether dates were saved as a spreadsheet's day numbers, or written as 20240131."""
+    meaning = column.meaning
+    if not (column.says("date") or names_casting_date(meaning) or names_testing_date(meaning)):
+        return False
+    low, high = (column.filled.min(), column.filled.max()) if len(column.filled) else (0, 0)
+    return SERIAL_DAYS[0] < low <= high < SERIAL_DAYS[1] or 1.9e7 < low <= high < 2.1e7
 
 
 def _many(values: np.ndarray) -> bool:
@@ -139,7 +194,7 @@ def _many(values: np.ndarray) -> bool:
 
 
 def _finite(table: Table, position: int, numbers: Numbers) -> np.ndarray:
-    """Unreadable cells must not pass for blanks, or their column would be left out, not queried."""
+    """Put stand-ins in unreadable cells. As blanks they could get their column left out unasked."""
     values = np.where(np.isinf(numbers.values), np.nan, numbers.values)
     unclear = numbers.are("ambiguous", "other unit")
     cells = table.cells[unclear, position]
@@ -150,7 +205,7 @@ def _finite(table: Table, position: int, numbers: Numbers) -> np.ndarray:
 
 
 def _levels(cells: np.ndarray) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Levels in alphabetical order, each under its commonest spelling."""
+    """Return each cell's level, and the levels in alphabetical order as most often spelled."""
     which, spellings = distinct(cells)
     keys = [level_key(cell) for cell in spellings]
     names = {keys[i]: text_of(spellings[i]) for i in np.argsort(np.bincount(which), kind="stable")}

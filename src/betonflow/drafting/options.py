@@ -1,36 +1,74 @@
-"""What the options of `init` say, as columns of the table."""
+"""What the user has said about a table, through options or answers."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
-from betonflow.config.study import Variable
+from betonflow.config.study import Shape, Variable
 from betonflow.drafting.columns import Column
-from betonflow.drafting.verdicts import Told
+from betonflow.drafting.readings import Reading, Use, user_says
 from betonflow.errors import UserError
 from betonflow.mix.roles import ROLES, Role
-from betonflow.reading.ages import same_at_other_ages
 from betonflow.reading.headers import matches
 from betonflow.reading.table import Table
 from betonflow.reading.text import key_of, quoted
 
-# What --keep accepts of a column that would otherwise be left out for its many categories.
+# The most levels of a category that the user asks to keep.
 _MOST_KEPT_LEVELS = 200
 _COMPATIBLE = [{"--age", "--keep"}, {"--role", "--keep"}, {"--group", "--source"}]
 
 
 @dataclass(frozen=True)
-class Wishes:
-    """What the user said, by header. `others` are the targets of the project's other studies."""
+class Answer:
+    """What the user says that a column is."""
+
+    use: Use
+    role: Role | None = None
+    is_category: bool = False
+
+
+@dataclass(frozen=True)
+class InitOptions:
+    """The options of `init`, by header.
+
+    `other_targets` are those of the project's other studies. `answers` are to the questions, and
+    `confirmed` are the columns whose reading the user has accepted as it is.
+    """
 
     target: str
     unit: str | None = None
     age: str | None = None
     group: str | None = None
     source: str | None = None
+    batch: str | None = None
+    date: str | None = None
+    specimen: Shape | None = None
     ignore: Sequence[str] = ()
     keep: Sequence[str] = ()
     roles: Mapping[str, Role | None] = field(default_factory=dict)
-    others: Sequence[str] = ()
+    other_targets: Sequence[str] = ()
+    answers: Mapping[str, Answer] = field(default_factory=dict)
+    confirmed: frozenset[str] = frozenset()
+
+    def with_answers(self, answers: Mapping[str, Answer | None]) -> Self:
+        """Add answers by header. None confirms the column's present reading."""
+        changed = {header: answer for header, answer in answers.items() if answer}
+        return replace(
+            self, answers={**self.answers, **changed}, confirmed=self.confirmed | set(answers)
+        )
+
+
+@dataclass(frozen=True)
+class Settled:
+    """The options as readings of columns. `kept` are the columns given to --keep."""
+
+    target: Column
+    readings: dict[Column, Reading]
+    kept: list[Column]
+    source_is_mix: bool
+
+    def used_as(self, use: Use) -> Column | None:
+        return next((column for column, own in self.readings.items() if own.use is use), None)
 
 
 def parse_roles(texts: Iterable[str]) -> dict[str, Role | None]:
@@ -47,63 +85,69 @@ def parse_roles(texts: Iterable[str]) -> dict[str, Role | None]:
     return roles
 
 
-def resolve(table: Table, columns: Sequence[Column], wishes: Wishes) -> Told:
-    first: dict[Column, str] = {}
+def settle(table: Table, columns: Sequence[Column], options: InitOptions) -> Settled:
+    """Find the columns that the options name, and refuse options that contradict each other."""
+    first_option: dict[Column, str] = {}
 
-    def named(option: str, *names: str | None) -> list[Column]:
-        found = [columns[table.locate([Variable(column=name)])[0]] for name in names if name]
-        for column in found:
-            earlier = first.setdefault(column, option)
-            if earlier != option and {earlier, option} not in _COMPATIBLE:
-                raise UserError(f"{quoted(column.header)} is given to both {earlier} and {option}.")
-        return found
+    def find(header: str, option: str | None = None) -> Column:
+        column = columns[table.locate([Variable(column=header)])[0]]
+        earlier = first_option.setdefault(column, option) if option else None
+        if earlier != option and {earlier, option} not in _COMPATIBLE:
+            raise UserError(f"{quoted(column.header)} is given to both {earlier} and {option}.")
+        return column
 
-    (target,) = named("--target", wishes.target)
-    roles = dict(zip(named("--role", *wishes.roles), wishes.roles.values(), strict=True))
-    roles |= dict.fromkeys(named("--age", wishes.age), "age")
-    group, source = named("--group", wishes.group), named("--source", wishes.source)
-    left_out = dict.fromkeys(named("--ignore", *wishes.ignore), "as asked with --ignore")
-    # With several targets, --keep makes one an input of the others.
-    keep = named(
-        "--keep", *(name for name in wishes.keep if not _names_it(table, name, target, wishes))
-    )
-    _check_inputs(keep, roles)
-    others = [
-        columns[j] for name in wishes.others for j in matches(Variable(column=name), table.headers)
+    target = find(options.target, "--target")
+    # With several targets, --keep makes one of them an input of the others.
+    kept = [
+        find(header, "--keep")
+        for header in options.keep
+        if not (options.other_targets and find(header) is target)
     ]
-    family = {
-        columns[j]: days for j, days in same_at_other_ages(table.headers, target.position).items()
+    answers = dict.fromkeys(kept, Answer(Use.INPUT))
+    for header, role in options.roles.items():
+        answers[find(header, "--role")] = Answer(Use.INPUT, role)
+    for option, given, answer in (
+        ("--age", options.age, Answer(Use.INPUT, "age")),
+        ("--group", options.group, Answer(Use.MIX)),
+        ("--source", options.source, Answer(Use.SOURCE)),
+        ("--batch", options.batch, Answer(Use.BATCH)),
+        ("--date", options.date, Answer(Use.DATE)),
+    ):
+        if given:
+            answers[find(given, option)] = answer
+    answers |= {find(header, "--ignore"): Answer(Use.LEFT_OUT) for header in options.ignore}
+    answers |= {find(header): answer for header, answer in options.answers.items()}
+    _check_answers(answers)
+
+    # A column that is only kept may still turn out to be an ingredient or the age.
+    with_role = {find(header) for header in (*options.roles, *filter(None, [options.age]))}
+    readings = {
+        column: Reading(answer.use, user_says(), role=answer.role, is_category=answer.is_category)
+        for column, answer in answers.items()
+        if column not in kept or column in with_role
     }
-    ages = {c: days for c, days in family.items() if c not in left_out and c.kind != "empty"}
-    has_age = "age" in roles.values() or any(
-        c.meaning.only("age") and c.distinct > 1 for c in columns
-    )
-    if has_age or len(set(ages.values())) < 2 or ages.keys() & {*keep, *others} - {target}:
-        ages = {}
-    for other in others:
-        for j in (other.position, *same_at_other_ages(table.headers, other.position)):
-            if columns[j] not in (*keep, *roles, *ages, target):
-                left_out.setdefault(columns[j], "the target of another study")
-    return Told(
-        target, ages, next(iter(group), None), next(iter(source), None), keep, roles, left_out
-    )
+    for header in options.other_targets:
+        for j in matches(Variable(column=header), table.headers):
+            if columns[j] not in (*answers, target):
+                readings[columns[j]] = Reading(
+                    Use.LEFT_OUT, user_says("the target of another study")
+                )
+    both = bool(options.group and options.source and find(options.group) is find(options.source))
+    return Settled(target, readings, kept, both)
 
 
-def _names_it(table: Table, name: str, target: Column, wishes: Wishes) -> bool:
-    return bool(wishes.others) and matches(Variable(column=name), table.headers) == [
-        target.position
-    ]
-
-
-def _check_inputs(keep: Sequence[Column], roles: Mapping[Column, Role | None]) -> None:
-    for column in (*keep, *roles):
-        if len(column.levels) > _MOST_KEPT_LEVELS:
+def _check_answers(answers: Mapping[Column, Answer]) -> None:
+    for column, answer in answers.items():
+        if answer.use is Use.INPUT and len(column.levels) > _MOST_KEPT_LEVELS:
             raise UserError(
                 f"{quoted(column.header)} has {len(column.levels):,} different texts; a category "
                 f"can have at most {_MOST_KEPT_LEVELS}."
             )
-        if column.levels and roles.get(column) not in (None, "age"):
+        if column.levels and answer.role not in (None, "age"):
             raise UserError(f"{quoted(column.header)} holds text, and a role needs numbers.")
     for role in ("age", "water_binder_ratio"):
-        if list(roles.values()).count(role) > 1:
+        if sum(answer.role == role for answer in answers.values()) > 1:
             raise UserError(f"Only one column can have the role {role}.")
+    for use in (Use.SOURCE, Use.MIX, Use.BATCH, Use.DATE):
+        if sum(answer.use is use for answer in answers.values()) > 1:
+            raise UserError(f"Only one column can be the {use}.")

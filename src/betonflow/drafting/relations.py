@@ -35,7 +35,7 @@ class Relation:
 
     @property
     def units_agree(self) -> bool:
-        """Only like things are added, and a ratio of like things is no mass or length."""
+        """Whether only like things are added, and a ratio of like things has no unit."""
         sides = [(self.result, *self.above)] if self.is_sum else [self.above, self.below]
         units = [{c.unit.replace("L", "kg") for c in side} - {""} for side in sides]
         alike = bool(self.below) and units[0] == units[1] != set()
@@ -72,7 +72,7 @@ class Relations:
     def explain(
         self, result: Column, others: Sequence[Column], top: Column | None = None
     ) -> Relation | None:
-        """The relation that best gives `result` from some of `others`, if one does.
+        """Return the relation that best gives `result` from some of `others`, or None.
 
         With `top`, the only ratios that are tried have it above the line.
         """
@@ -80,12 +80,14 @@ class Relations:
             return None
         others = [column for column in others if column is not result and column in self._values]
         fitting = [
-            fit for draft in self._drafts(result, others, top) if (fit := self._verify(*draft))
+            fit
+            for candidate in self._candidates(result, others, top)
+            if (fit := self._verify(*candidate))
         ]
         fitting = [fit for fit in fitting if fit[1].units_agree]
         return min(fitting, key=lambda fit: fit[0])[1] if fitting else None
 
-    def _drafts(
+    def _candidates(
         self, result: Column, others: list[Column], top: Column | None
     ) -> Iterator[tuple[Column, tuple[Column, ...], tuple[Column, ...]]]:
         z = self._values[result]
@@ -108,7 +110,7 @@ class Relations:
         return [c for c in columns if c not in self._blanks or self._blanks[c][rows].mean() <= 0.5]
 
     def _addends(self, total: np.ndarray, columns: list[Column]) -> tuple[Column, ...]:
-        """The columns that a non-negative fit of `total` gives about equal weights."""
+        """Return the columns that a non-negative fit of `total` gives about equal weights."""
         rows = np.isfinite(total) & (total > 0)
         if rows.sum() < 8 or not (columns := self._mostly_filled(columns, rows)):
             return ()
@@ -160,6 +162,10 @@ class Relations:
         misfit = np.abs(z - expected)
         if (misfit <= slack).mean() < _SHARE_THAT_FITS:
             return None
+        # A column that is nearly constant fits any formula that is, so its other rows must fit too.
+        unusual = z != np.median(z)
+        if not unusual.any() or (misfit <= slack)[unusual].mean() < 0.5:
+            return None
         relation = Relation(result, above, below, factor)
         return (round(float(np.median(misfit) / z.std()), 6), len(relation.members)), relation
 
@@ -168,7 +174,7 @@ class Relations:
 
 
 def power_law(result: Column, columns: Sequence[Column]) -> list[Column]:
-    """The fewest columns whose powers multiply to `result` more exactly than any test repeats.
+    """Return the fewest columns whose powers multiply to `result` almost exactly, or none.
 
     A load gives a strength in this way, with the specimen's dimensions.
     """
@@ -193,7 +199,7 @@ def power_law(result: Column, columns: Sequence[Column]) -> list[Column]:
 
 
 def _rounding(values: np.ndarray) -> float:
-    """Half a unit in the last place that most cells show."""
+    """Return half a unit in the last place that most cells show."""
     values = values[~np.isnan(values) & (values != 0)]
     for places in range(7):
         if (np.abs(values - values.round(places)) < 1e-9).sum() >= 0.5 * len(values):

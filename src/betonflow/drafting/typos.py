@@ -1,49 +1,44 @@
 """Cells that look like typing errors. None is changed, but an impossible result is left out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from difflib import SequenceMatcher
 
 import numpy as np
 
 from betonflow.config.study import Columns, Input
 from betonflow.data.dataset import Dataset
-from betonflow.drafting.columns import Column, Verdict
-from betonflow.drafting.leaks import strength_kind
-from betonflow.drafting.verdicts import Told
-from betonflow.drafting.vocabulary import words_of
 from betonflow.mix.roles import AGGREGATES
 from betonflow.reading.text import key_of, listed, quoted, rows_named, text_of
+from betonflow.reading.vocabulary import words_of
 
-_NARROW = ("cement", "water", "water_binder_ratio", *AGGREGATES)
+_ROLES_OF_NARROW_RANGE = ("cement", "water", "water_binder_ratio", *AGGREGATES)
 _PLACEHOLDERS = (-9999, -999, -99, 999, 9999, 99999)
 
 
-def possible_range(told: Told, verdicts: Mapping[Column, Verdict]) -> tuple[float, float] | None:
-    """Bounds for a strength with a slipped decimal mark, or with zeros for "not tested"."""
-    if not strength_kind(told.target):
-        return None
-    y = np.concatenate([column.values for column in told.ages or [told.target]])
-    ages = np.repeat(list(told.ages.values()) or [28], len(told.target.values))
-    ages = next(
-        (c.values for c, v in verdicts.items() if v.role == "age" and v.unit == "days"), ages
-    )
-    ordered = np.sort(y[y > 0])
+def possible_range(
+    results: np.ndarray, days: np.ndarray, *, may_be_destroyed: bool
+) -> tuple[float, float] | None:
+    """Return bounds that exclude a slipped decimal mark, and zeros that mean "not tested".
+
+    `days` has each strength's age. Very young concrete may really have no strength, and so may
+    concrete that `may_be_destroyed` by fire or frost. Return None if no result is impossible.
+    """
+    ordered = np.sort(results[results > 0])
     if len(ordered) < 15:
         return None
-    # Young or damaged concrete may really have no strength.
-    damaged = told.target.says("after") or any(
-        column.says("exposure", "temperature") for column in verdicts
-    )
-    untested = (zero := y == 0).any() and (ages[zero] >= 7).mean() > 0.5 and not damaged
-    few = ordered[-1 - max(1, len(ordered) // 200) :]
-    slipped = few[:-1][few[1:] >= 3 * few[:-1]]
-    if not (untested or len(slipped)):
+    zero = results == 0
+    untested = zero.any() and (days[zero] >= 7).mean() > 0.5 and not may_be_destroyed
+    highest = ordered[-1 - max(1, len(ordered) // 200) :]
+    before_gap = highest[:-1][highest[1:] >= 3 * highest[:-1]]
+    if not (untested or len(before_gap)):
         return None
-    highest = 2 * slipped[0] if len(slipped) else 10 * ordered[-1]
-    return float(f"{untested * ordered[0] / 10:.1g}"), float(f"{highest:.2g}")
+    low = ordered[0] / 10 if untested else 0
+    high = 2 * before_gap[0] if len(before_gap) else 10 * ordered[-1]
+    return float(f"{low:.1g}"), float(f"{high:.2g}")
 
 
 def suspect_cells(study: Columns, dataset: Dataset) -> Iterator[str]:
+    """Yield a warning for each column that has values which look like typing errors."""
     if bounds := study.target.possible:
         yield (
             f"Results outside {bounds[0]:g} to {bounds[1]:g} are left out as typing errors or as "
@@ -58,8 +53,8 @@ def suspect_cells(study: Columns, dataset: Dataset) -> Iterator[str]:
             yield from _misspelt(name, variable.levels, values, dataset.rows)
             continue
         # Ages, additions and admixtures are spread over decades on purpose.
-        essential = role in _NARROW or not (role or getattr(variable, "blank", None))
-        if essential and (odd := _stragglers(values)).any():
+        essential = role in _ROLES_OF_NARROW_RANGE or not (role or getattr(variable, "blank", None))
+        if essential and (odd := _outliers(values)).any():
             rest = values[~odd & (values > 0)]
             cells = list(
                 dict.fromkeys(
@@ -75,8 +70,8 @@ def suspect_cells(study: Columns, dataset: Dataset) -> Iterator[str]:
             yield f"{name} is zero in {rows_named(dataset.rows[zero])}. Is that a real value?"
 
 
-def _stragglers(values: np.ndarray) -> np.ndarray:
-    """A few values beyond a wide gap, as a slipped decimal mark leaves, and lone 999s."""
+def _outliers(values: np.ndarray) -> np.ndarray:
+    """Flag the few values beyond a wide gap, as a slipped decimal mark leaves, and lone 999s."""
     odd = np.zeros(len(values), bool)
     ordered = np.sort(values[values > 0])
     if len(ordered) >= 15:

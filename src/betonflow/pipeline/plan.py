@@ -9,7 +9,6 @@ from betonflow.config.presets import Preset, ShapSize
 from betonflow.config.published import Published
 from betonflow.config.study import Generator, Legend, Study
 from betonflow.data.splits import PROTOCOLS, Split
-from betonflow.drafting.vocabulary import names_strength
 from betonflow.errors import UserError
 from betonflow.forecast.calibration import check_level
 from betonflow.mix.materials import INDICATIVE
@@ -30,6 +29,7 @@ from betonflow.project.data_summary import DataSummary, cached_data_summary
 from betonflow.project.folder import Project
 from betonflow.reading.headers import expected_unit
 from betonflow.reading.units import STRESSES
+from betonflow.reading.vocabulary import names_strength
 
 # With fewer rows, mixes or sources than this, cross-validation is repeated more often.
 FEW_UNITS = 30

@@ -20,6 +20,7 @@ from betonflow.jobs.fingerprint import fingerprint
 from betonflow.models.spec import ModelSpec, import_path
 from betonflow.pipeline.plan import Plan
 from betonflow.project.folder import Project
+from betonflow.reading.text import text_of
 
 Wildcards = Any
 
@@ -56,6 +57,11 @@ class RuleHelpers:
         if (study, preset) not in self._plans:
             with _exit_on_user_error():
                 self._plans[study, preset] = Plan.make(self.project, study, preset)
+            for entry in self._plans[study, preset].study.unconfirmed:
+                self._logger.warning(
+                    f"Not confirmed in {study}: {text_of(entry.question)} "
+                    "Answer with `betonflow check`."
+                )
             self._warn_of_missing_glyphs(self._plans[study, preset])
         return self._plans[study, preset]
 

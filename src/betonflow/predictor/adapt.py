@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from betonflow.config.study import Layout
+from betonflow.config.study import CaseLayout
 from betonflow.errors import UserError
 from betonflow.evaluation.metrics import rmse
 from betonflow.predictor.card import Adaptation
@@ -21,7 +21,7 @@ MAX_TESTS, FEWEST_MIXES = 2000, 3
 
 
 def adapt_to(
-    model: AnyForecaster, rows: Rows, layout: Layout | None = None
+    model: AnyForecaster, rows: Rows, layout: CaseLayout | None = None
 ) -> tuple[AnyForecaster, list[str]]:
     """The new model, and remarks."""
     model.require_posterior("Adapting")

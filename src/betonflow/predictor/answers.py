@@ -16,11 +16,10 @@ from betonflow.predictor.cautions import cautions
 from betonflow.predictor.early import FLAGGED, SURPRISE, TOO_STRONG, UNBELIEVABLE, Early
 from betonflow.predictor.forecaster import Forecaster
 from betonflow.reading.cases import Cases
-from betonflow.reading.headers import matches
 from betonflow.reading.inputs import check_unit
+from betonflow.reading.matching import ColumnFinder
 from betonflow.reading.measurements import read_targets
-from betonflow.reading.table import Table
-from betonflow.reading.text import key_of, keys_of, rows_named
+from betonflow.reading.text import key_of, keys_of, quoted, rows_named
 
 _REACH_AGES, _REACH_STEPS = 8, 12
 
@@ -53,8 +52,11 @@ class Questions:
 def complete(model: Forecaster, cases: Cases, questions: Questions) -> pd.DataFrame:
     """The cases as they were given, with the answers."""
     questions.check(model)
-    early = _read_early(model, cases.table, questions.early)
-    added = answer(model, cases.X, questions, sources_of(model, cases.table), early)
+    early = _read_early(model, cases.finder, questions.early)
+    added = answer(model, cases.X, questions, sources_of(model, cases.finder), early)
+    for header, contains in cases.finder.unknown_ingredients().items():
+        caution = f" The model cannot know the effect of {quoted(header)}."
+        added.loc[contains, "warning"] = (added["warning"][contains] + caution).str.lstrip()
     if (lost := np.isinf(added["upper"].to_numpy())).any():
         where = rows_named(cases.columns.index[lost])
         raise UserError(f"An input in {where} is too large to compute with. Check its value.")
@@ -103,12 +105,12 @@ def answer(
     return pd.DataFrame(numbers, columns=names).assign(warning=np.array(warning, object))
 
 
-def sources_of(model: Forecaster, table: Table) -> np.ndarray:
+def sources_of(model: Forecaster, finder: ColumnFinder) -> np.ndarray:
     """A blank is a new source: cases, unlike a compiled table, are not filled from above."""
-    card, default = model.card, model.own_source
-    if card.source and (found := matches(Variable(column=card.source), table.headers)):
+    card, default, table = model.card, model.own_source, finder.table
+    if card.source and (found := finder.label("source", card.source, lambda _: False)) is not None:
         known = {key_of(name): k for k, names in enumerate(card.source_names) for name in names}
-        return np.array([known.get(key, default) for key in keys_of(table.cells[:, found[0]])])
+        return np.array([known.get(key, default) for key in keys_of(table.cells[:, found])])
     return np.full(len(table.rows), default)
 
 
@@ -138,14 +140,15 @@ def _unbelievable(model: Forecaster, X: np.ndarray, early: Early) -> np.ndarray:
 
 
 def _read_early(
-    model: Forecaster, table: Table, asked: Mapping[float, str | float]
+    model: Forecaster, finder: ColumnFinder, asked: Mapping[float, str | float]
 ) -> Early | None:
     target, columns = model.card.target.model_copy(update={"possible": None}), []
-    for given in asked.values():
+    table = finder.table
+    for age, given in asked.items():
         if isinstance(given, str):
             (j,) = table.locate([Variable(column=given)])
-            check_unit(table, j, target)
-            columns.append(read_targets(table, {j: None}, target)[0][:, 0])
+            check_unit(table, finder.use(j, f"the result at age {age:g}"), target)
+            columns.append(read_targets(table, [j], target)[0][:, 0])
         elif np.isinf(given) or (given < 0 and target.strength):
             raise UserError(f"An early result cannot be {given:g}.")
         else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from betonflow.config.study import Layout
+from betonflow.config.study import CaseLayout
 from betonflow.errors import UserError
 from betonflow.evaluation.held_out import covered
 from betonflow.evaluation.metrics import scores
@@ -13,11 +13,10 @@ from betonflow.files import mark_synthetic
 from betonflow.predictor.answers import Questions, answer, sources_of
 from betonflow.predictor.forecaster import Forecaster
 from betonflow.predictor.measured import KeptTests
-from betonflow.reading.cases import Rows, as_table
-from betonflow.reading.inputs import check_unit
-from betonflow.reading.measurements import find_results, read_measurements
+from betonflow.reading.cases import Rows
+from betonflow.reading.new_tests import read_new_tests
 from betonflow.reading.table import Table
-from betonflow.reading.text import counted, listed, quoted, rows_named, text_of
+from betonflow.reading.text import counted, listed, rows_named, text_of
 
 _WORST, _MOST_AGES = 5, 10
 # No laboratory is this many times stronger or weaker than another; psi are 145 times MPa.
@@ -41,19 +40,11 @@ class ScoreReport:
     remarks: list[str]
 
 
-def read_tests(model: Forecaster, rows: Rows, layout: Layout | None) -> Tested:
+def read_tests(model: Forecaster, rows: Rows, layout: CaseLayout | None) -> Tested:
     """As training data is read. Results that cannot be in the model's unit are refused."""
-    card = model.card.model_copy(
-        update={"target": model.card.target.model_copy(update={"possible": None})}
-    )
-    table = as_table(rows, card.variables, layout)
-    columns = find_results(table, card)
-    for column in columns:
-        check_unit(table, column, card.target)
-    found = read_measurements(table, card, columns)
-    if not len(found.y):
-        raise UserError(f"{table.origin} has no value of {quoted(card.target.column)}.")
-    answers = answer(model, found.X, Questions(), sources_of(model, table)[found.at])
+    card, read = model.card, read_new_tests(rows, model.card, layout)
+    table, found = read.finder.table, read.measurements
+    answers = answer(model, found.X, Questions(), sources_of(model, read.finder)[found.at])
     answers = answers.assign(row=table.rows[found.at], measured=found.y)
     answers["age"] = found.X[:, card.roles.index("age")] if card.age else np.nan
     if answers["prediction"].isna().all():
@@ -64,10 +55,15 @@ def read_tests(model: Forecaster, rows: Rows, layout: Layout | None) -> Tested:
             f"{table.origin}: its results are about {ratio:.3g} times what the model expects. Are "
             f"they in {text_of(card.target.unit) or 'the same unit'}? Nothing is converted."
         )
-    return Tested(table, KeptTests(found.X, found.y), answers, [*table.notes, *found.notes])
+    return Tested(
+        table,
+        KeptTests(found.X, found.y),
+        answers,
+        [*table.notes, *found.notes, *read.finder.remarks()],
+    )
 
 
-def score_on(model: Forecaster, rows: Rows, layout: Layout | None = None) -> ScoreReport:
+def score_on(model: Forecaster, rows: Rows, layout: CaseLayout | None = None) -> ScoreReport:
     tested = read_tests(model, rows, layout)
     answers = tested.answers.assign(seen=model.recognises(tested.tests))
     refused, answers = answers[answers["prediction"].isna()], answers.dropna(subset="prediction")

@@ -12,24 +12,22 @@ from pathlib import Path
 from typing import Any
 
 from betonflow.config.presets import NAME
-from betonflow.config.study import FORMAT, Data, Layout, Study, Variable
-from betonflow.data.ingest import clean_table
-from betonflow.drafting.check import account_for
-from betonflow.drafting.draft import Draft, draft_study
-from betonflow.drafting.options import Wishes
+from betonflow.config.study import Data, Layout, Study
+from betonflow.drafting.account import describe_study
+from betonflow.drafting.draft import Drafter
+from betonflow.drafting.opening import open_for_drafting
+from betonflow.drafting.options import Answer, InitOptions
+from betonflow.drafting.questions import Ask
+from betonflow.drafting.readings import Use
 from betonflow.drafting.study_file import config_text, study_text
-from betonflow.drafting.vocabulary import Vocabulary
-from betonflow.errors import CellError, UserError
+from betonflow.errors import UserError
 from betonflow.files import atomic_write, sha256_of
 from betonflow.project.folder import CONFIG, Project
-from betonflow.project.originals import record_with_copy, sync_originals
-from betonflow.reading.table import Table, open_table
-from betonflow.reading.text import counted, listed, quoted, text_of
+from betonflow.project.originals import record_with_copies, sync_originals
+from betonflow.reading.text import counted, quoted, text_of
 from betonflow.reading.units import split_header
+from betonflow.reading.vocabulary import Vocabulary
 
-# Three non-ASCII characters in a row suggest that text was decoded as Windows-1252 by mistake:
-# Western languages do not put three accented letters together.
-_GARBLED = re.compile(r"[^\x00-\x7f]{3}")
 # Snakemake names a file after the base64 of each output's path, and Windows allows 260 characters
 # in a path. A study name of this length leaves about 90 of them for the project's folder.
 LONGEST_NAME = 30
@@ -41,113 +39,95 @@ def init_project(
     target: str | Sequence[str],
     *,
     name: str | None = None,
-    layout: Layout = Layout(),  # noqa: B008 (it is frozen)
+    layout: Layout | None = None,
+    recipes: Path | None = None,
+    ask: Ask | None = None,
     progress: Callable[[str], None] = lambda step: None,
     **options: Any,
 ) -> str:
-    """Write a study for each target, and return a report of what was decided.
+    """Write a study for each target, and return an account of them. Write all, or else nothing.
 
-    Either every file is written or none is. `options` are the options of `init` that concern
-    columns; drafting/options.py defines them.
+    `options` are the fields of `InitOptions`. `ask` puts the questions to the user; without it
+    they are written to the study.
     """
     targets = [target] if isinstance(target, str) else list(dict.fromkeys(target))
+    _check_arguments(targets, name, options.get("unit"))
+    layout, vocabulary = layout or Layout(), Vocabulary(folder)
+    progress(f"Reading {text_of(data.name)}")
+    opened = open_for_drafting(
+        data, targets, layout, vocabulary, recipes=recipes, group=options.get("group")
+    )
+    table = opened.table
+    if opened.codes:
+        options["answers"] = {} if options.get("group") else {opened.codes: Answer(Use.MIX)}
+
+    project = Project.open(folder) if (folder / CONFIG).exists() else None
+    accounts = list(sync_originals(folder))
+    copies = {file: _copy_of(file, folder) for file in filter(None, [data, recipes])}
+    source = Data(**layout.model_dump() | {"sheet": table.sheet}, file=f"data/{copies[data].name}")
+    if opened.recipes:
+        own = opened.recipes.model_copy(update={"file": copies[recipes].name if recipes else None})
+        source = source.model_copy(update={"recipes": own})
+    names = list(project.config.studies) if project else []
+    siblings = {
+        each: study
+        for each in names
+        if project and (study := project.study(each)).data.file == source.file
+        if study.data.sheet == source.sheet
+    }
+    earlier = [study.target.column for study in siblings.values()]
+    taken = {*names, *(path.stem for path in folder.glob("config/studies/*.yaml"))}
+
+    progress(f"Judging {counted(len(table.headers), 'column')}")
+    drafter, contents = Drafter(table, source, text_of(data.stem), vocabulary), {}
+    for each in targets:
+        others = [other for other in (*targets, *earlier) if other != each]
+        draft = drafter.draft_with_answers(InitOptions(each, other_targets=others, **options), ask)
+        if draft.study.target.column in earlier and name is None:
+            raise UserError(
+                f"{folder} already has a study of {quoted(each)}, and `init` never overwrites. "
+                "To add a second one, give it a --name."
+            )
+        progress(f"Checking {counted(len(table.rows), 'row')}")
+        account = describe_study(
+            draft.study,
+            draft.table,
+            draft.clean(),
+            draft.readings,
+            [*draft.remarks, *_used_by(draft.study, siblings)],
+        )
+        needs_target = len(targets) > 1 or (earlier and not name)
+        names.append(_study_name(name, data, each if needs_target else "", taken))
+        taken.add(names[-1])
+        contents[path := folder / f"config/studies/{names[-1]}.yaml"] = study_text(draft.study)
+        accounts.append(f"{account}\n\nThese decisions are in {path}, which you can edit.")
+
+    new = {copy: original for original, copy in copies.items() if not copy.exists()}
+    before = (folder / CONFIG).read_text("utf-8-sig") if project else ""
+    record = record_with_copies(folder, new) if new else {}
+    _write({**new, **contents, **record, folder / CONFIG: config_text(before, names)})
+    return "\n\n".join(accounts)
+
+
+def _check_arguments(targets: Sequence[str], name: str | None, unit: str | None) -> None:
     if not all(map(str.strip, targets)):
         raise UserError("--target needs the header of the column to predict.")
     if name is not None and not re.fullmatch(NAME, name):
         raise UserError(
             f"--name {quoted(name)}: use letters, digits, _ and -, starting with a letter or digit."
         )
-    if options.get("unit") and len(targets) > 1:
+    if unit and len(targets) > 1:
         raise UserError("--unit is for one target. Add the others with a further `init` each.")
-    vocabulary = Vocabulary(folder)
-    progress(f"Reading {text_of(data.name)}")
-    table = open_table(data, layout, [Variable(column=each) for each in targets], name=str(data))
-    _refuse_garbled(table)
-    project = Project.open(folder) if (folder / CONFIG).exists() else None
-    accounts = list(sync_originals(folder))
-    copy = _copy_of(data, folder)
-    source = Data(**layout.model_dump() | {"sheet": table.sheet}, file=f"data/{copy.name}")
-    listed_names = list(project.config.studies) if project else []
-    studies = {each: project.study(each) for each in listed_names} if project else {}
-    # Existing studies of the same table. Their targets must not become inputs of the new study.
-    siblings = {
-        each: study
-        for each, study in studies.items()
-        if (study.data.file, study.data.sheet) == (source.file, source.sheet)
-    }
-    existing_targets = [study.target.column for study in siblings.values()]
-    contents: dict[Path, str | Path] = {} if copy.exists() else {copy: data}
-    taken = {*listed_names, *(path.stem for path in folder.glob("config/studies/*.yaml"))}
-    for each in targets:
-        progress(f"Judging {counted(len(table.headers), 'column')} for {quoted(each)}")
-        others = [other for other in (*targets, *existing_targets) if other != each]
-        draft = draft_study(table, Wishes(each, others=others, **options), vocabulary)
-        if draft.target.column in existing_targets and name is None:
-            raise UserError(
-                f"{folder} already has a study of {quoted(each)}, and `init` never overwrites. "
-                "To add a second one, give it a --name."
-            )
-        study = _study(draft, source, data, named_group=bool(options.get("group")))
-        progress(f"Checking {counted(len(table.rows), 'row')}")
-        account = _account(study, draft, siblings)
-        name_needs_target = len(targets) > 1 or (existing_targets and not name)
-        study_name = _study_name(name, data, each if name_needs_target else "", taken)
-        taken.add(study_name)
-        listed_names.append(study_name)
-        path = folder / f"config/studies/{study_name}.yaml"
-        contents[path] = study_text(study, draft.doubts)
-        accounts.append(f"{account}\n\nThese decisions are in {path}, which you can edit.")
-    if not copy.exists():
-        contents |= record_with_copy(folder, copy, data)
-    before = (folder / CONFIG).read_text("utf-8-sig") if project else ""
-    _write(contents | {folder / CONFIG: config_text(before, listed_names)})
-    return "\n\n".join(accounts)
 
 
-def _study(draft: Draft, source: Data, data: Path, *, named_group: bool) -> Study:
-    return Study(
-        format=FORMAT,
-        title=f"{draft.target.name} from {text_of(data.stem)}",
-        data=source,
-        target=draft.target,
-        inputs=draft.inputs,
-        group=draft.group,
-        join_equal=bool(draft.group and not named_group),
-        source=draft.source,
-        left_out=draft.left_out,
-    )
-
-
-def _account(study: Study, draft: Draft, siblings: Mapping[str, Study]) -> str:
-    """Clean the table as a run would, and return the report on how the study reads it."""
-    try:
-        dataset, notes = clean_table(study, draft.table)
-    except CellError as error:
-        # There is no study to edit yet, so the message names the options.
-        message = str(error)
-        verdict = list(draft.verdicts.values())[error.column]
-        if verdict.use == "input" and not verdict.role:
-            message += " To leave the column out, use --ignore."
-            if "`signed: true`" in str(error):
-                message += " To allow negative values, use --keep."
-        raise UserError(message) from None
-    uses = [
+def _used_by(study: Study, siblings: Mapping[str, Study]) -> list[str]:
+    """Warn if the new target is an input of an earlier study of the same table."""
+    return [
         f"{quoted(study.target.column)} is an input of the study {name}. Unless that is meant, "
         "remove it from that study's `inputs`."
         for name, other in siblings.items()
         if study.target.column in (item.column for item in other.inputs)
     ]
-    return account_for(study, draft.table, dataset, notes, draft.verdicts, [*draft.doubts, *uses])
-
-
-def _refuse_garbled(table: Table) -> None:
-    """Raise `UserError` if the encoding was guessed and the headers look wrongly decoded."""
-    if table.encoding_guessed and any(map(_GARBLED.search, table.headers)):
-        raise UserError(
-            f"{table.origin} does not say which letters it uses, and its headers read as "
-            f"{listed([quoted(header) for header in table.headers], 12)}. Name its encoding with "
-            "--encoding, such as cp1251 for Cyrillic or gb18030 for Chinese, or save it as UTF-8."
-        )
 
 
 def _copy_of(data: Path, folder: Path) -> Path:

@@ -34,10 +34,10 @@ def cached_data_summary(study: Study, file: Path | None) -> DataSummary:
 
     Bad data raises the same `UserError` as ingestion. `file` is None for generated data.
     """
-    status = file.stat() if file and file.exists() else None
+    files = [path.stat() for path in study.files(file) if path.exists()] if file else []
     libraries = [model.estimator.partition(".")[0] for model in study.models.values()]
     code = fingerprint(__name__, *libraries, environment=Environment())
-    key = [study.reading(), status and (status.st_size, status.st_mtime_ns), code]
+    key = [study.reading(), [(own.st_size, own.st_mtime_ns) for own in files], code]
     key.append(study.model_dump(mode="json", include={"models", "formulas"}))
     stored = _CACHE / f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()[:16]}.json"
     if not stored.exists():
@@ -58,7 +58,16 @@ def summarise_data(study: Study, file: Path | None) -> DataSummary:
             write_table(generate(study.data.formula, study.target.column), file)
         data, record = ingest(study, file)
         try_own_models(study, data, file)
-    arrays = (data.X, data.y, data.rows, data.groups, data.sources)
+    arrays = (
+        data.X,
+        data.y,
+        data.rows,
+        data.groups,
+        data.sources,
+        data.batches,
+        data.dates,
+        data.specimens,
+    )
     digest = hashlib.sha256(repr((data.schema, record)).encode())
     for array in arrays:
         digest.update(b"" if array is None else array.tobytes())

@@ -2,7 +2,8 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from pydantic import RootModel, ValidationError
 from betonflow.config.settings import Settings
 from betonflow.errors import UserError
 from betonflow.files import atomic_write, sha256_of, write_text
+from betonflow.project.folder import Project
+from betonflow.reading.text import listed
 
 RECORD = Path("data", "originals.json")
 
@@ -22,41 +25,80 @@ class Original(Settings):
     sha256: str
 
 
-def record_with_copy(folder: Path, copy: Path, original: Path) -> dict[Path, str]:
-    """Return {path: new content} for the record of originals, with this copy added or updated."""
-    entry = Original(path=str(original.resolve()), sha256=sha256_of(original))
-    entries = {name: e.model_dump() for name, e in (_read(folder) | {copy.name: entry}).items()}
-    return {folder / RECORD: json.dumps(entries, indent=1) + "\n"}
+def record_with_copies(folder: Path, originals: Mapping[Path, Path]) -> dict[Path, str]:
+    """Return {path: new content} for the record, with these copies and their originals in it."""
+    entries = _read(folder) | {
+        copy.name: Original(path=str(original.resolve()), sha256=sha256_of(original))
+        for copy, original in originals.items()
+    }
+    content = {name: entry.model_dump() for name, entry in entries.items()}
+    return {folder / RECORD: json.dumps(content, indent=1) + "\n"}
 
 
-def sync_originals(folder: Path) -> Iterator[str]:
-    """Copy in each original that has changed, and yield messages on what was done.
+def sync_originals(folder: Path, *, dry_run: bool = False) -> Iterator[str]:
+    """Copy in the originals that have changed, and yield messages on what was done.
 
-    The previous copy is kept in data/earlier/. It is an error if the original and the copy have
-    both been changed.
+    Nothing is replaced unless every study can read the new files, and nothing in a `dry_run`. The
+    previous copy is kept in data/earlier/.
     """
+    changed = {}
     for name, entry in _read(folder).items():
         copy, original = folder / "data" / Path(name).name, Path(entry.path)
         if not original.is_file():
             yield f"{original} is not there, so the project's copy of it is used."
-            continue
-        original_hash, copy_hash = sha256_of(original), sha256_of(copy) if copy.exists() else None
-        if copy_hash and original_hash == entry.sha256:
-            continue
-        if copy_hash not in (None, entry.sha256, original_hash):
-            raise UserError(
-                f"Both {original} and the project's copy of it, {copy}, have been changed. Put "
-                "all changes into the first and delete the second, then try again."
+        elif not copy.exists() or sha256_of(original) != entry.sha256:
+            if copy.exists() and sha256_of(copy) not in (entry.sha256, sha256_of(original)):
+                raise UserError(
+                    f"Both {original} and the project's copy of it, {copy}, have been changed. Put "
+                    "all changes into the first and delete the second, then try again."
+                )
+            changed[copy] = original
+    if dry_run:
+        for original in changed.values():
+            yield f"{original} has changed. A dry run uses the earlier copy; a real run will not."
+        return
+    if not changed:
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        # Work on a snapshot, so that what is copied in is exactly what was read.
+        snapshots = {
+            copy: Path(shutil.copyfile(changed[copy], Path(scratch, copy.name))) for copy in changed
+        }
+        _require_readable(folder, changed, Path(scratch))
+        for copy, snapshot in snapshots.items():
+            if copy.exists() and sha256_of(copy) == sha256_of(snapshot):
+                continue
+            kept = (
+                f" It has changed; the earlier copy is kept as {_back_up(copy)}."
+                if copy.exists()
+                else ""
             )
-        if copy_hash != original_hash:
-            kept = _back_up(copy) if copy_hash else None
-            with atomic_write(copy) as scratch:
-                shutil.copyfile(original, scratch)
-            message = f"{original} was read again."
-            if kept:
-                message += f" It has changed; the earlier copy is kept as {kept}."
-            yield message
-        write_text(record_with_copy(folder, copy, original)[folder / RECORD], folder / RECORD)
+            with atomic_write(copy) as part:
+                shutil.copyfile(snapshot, part)
+            yield f"{changed[copy]} was read again.{kept}"
+    write_text(record_with_copies(folder, changed)[folder / RECORD], folder / RECORD)
+
+
+def _require_readable(folder: Path, changed: Mapping[Path, Path], snapshots: Path) -> None:
+    """Read each study that uses a changed file, from the folder of `snapshots`."""
+    from betonflow.data.ingest import ingest
+
+    project = Project.open(folder)
+    for name in project.config.studies:
+        study, file = project.study(name), project.data_file(name)
+        if file is None or not (affected := set(files := study.files(file)) & set(changed)):
+            continue
+        for other in set(files) - affected:
+            shutil.copyfile(other, snapshots / other.name)
+        try:
+            ingest(study, snapshots / file.name)
+        except UserError as error:
+            originals = listed([changed[copy] for copy in sorted(affected)])
+            raise UserError(
+                f"{originals} has changed, but the study {name} cannot read it, so the project's "
+                f"copy was left as it is. Correct the file, or move it away to go on with the "
+                f"copy. {error}"
+            ) from None
 
 
 def _back_up(copy: Path) -> Path:

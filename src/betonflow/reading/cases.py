@@ -9,11 +9,12 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from betonflow.config.study import Input, Layout, Variable
+from betonflow.config.study import CaseLayout, Input, Layout, Variable
 from betonflow.errors import UserError
 from betonflow.files import StrPath
 from betonflow.reading.dates import add_day_counts
-from betonflow.reading.inputs import locate_inputs, read_inputs
+from betonflow.reading.inputs import read_inputs
+from betonflow.reading.matching import ColumnFinder
 from betonflow.reading.table import Table, open_table
 from betonflow.reading.text import keys_of, quoted, rows_named, text_of
 
@@ -27,14 +28,19 @@ class Cases:
     `X` has the inputs in the model's order. `columns` has every column as it was given; the cells
     of a text file stay text. Its index names the rows in errors: it is a DataFrame's own index, or
     a file's row numbers as a spreadsheet shows them. `positions` has each input's position in
-    `columns`, or None if the input was absent and took its default.
+    `columns`, or None if the input was absent and took its default. `finder` knows which columns
+    were used.
     """
 
     X: np.ndarray
     columns: pd.DataFrame
     notes: tuple[str, ...]
     positions: list[int | None]
-    table: Table
+    finder: ColumnFinder
+
+    @property
+    def table(self) -> Table:
+        return self.finder.table
 
 
 def read_cases(
@@ -42,8 +48,11 @@ def read_cases(
     inputs: Sequence[Input],
     layout: Layout | None = None,
 ) -> Cases:
-    """Read a file, a frame or one case. Inputs are matched by header, alias or label."""
-    table = as_table(cases, inputs, layout)
+    """Read a file, a frame or one case. Inputs are found as `ColumnFinder` describes."""
+    finder = column_finder(cases, inputs, layout)
+    finder.check_names(inputs)
+    columns = finder.inputs(inputs)
+    table = finder.table
     frame = (
         pd.DataFrame(table.cells, table.rows, list(table.headers), dtype=object)
         if table.in_file
@@ -52,7 +61,6 @@ def read_cases(
     # Append the columns that were computed while reading, such as an age from two dates.
     for j in range(frame.shape[1], len(table.headers)):
         frame = frame.assign(**{table.headers[j]: table.cells[:, j]})
-    columns = locate_inputs(table, inputs)
     X, notes = read_inputs(table, inputs, columns, are_tests=False)
     for item, column in zip(inputs, columns, strict=True):
         if column is None:
@@ -64,7 +72,12 @@ def read_cases(
             empty = empty[keys_of(table.cells[empty, column]) == ""]
     if len(empty):
         raise UserError(f"{table.origin}, {rows_named(table.rows[empty])}: every input is blank.")
-    return Cases(np.ascontiguousarray(X), frame, (*table.notes, *notes), columns, table)
+    return Cases(np.ascontiguousarray(X), frame, (*table.notes, *notes), columns, finder)
+
+
+def column_finder(rows: Rows, wanted: Sequence[Variable], layout: Layout | None) -> ColumnFinder:
+    """Open a table that should have the `wanted` columns, under whatever headers."""
+    return ColumnFinder(as_table(rows, wanted, layout), CaseLayout.of(layout).columns)
 
 
 def as_table(rows: Rows, wanted: Sequence[Variable], layout: Layout | None = None) -> Table:
@@ -74,7 +87,9 @@ def as_table(rows: Rows, wanted: Sequence[Variable], layout: Layout | None = Non
         table = open_table(Path(rows), layout, wanted, name=str(rows), limited=False)
     else:
         origin = "The table" if isinstance(rows, pd.DataFrame) else "The case"
-        table = replace(_frame_table(_as_frame(rows), origin, layout), in_file=False)
+        table = replace(
+            _frame_table(_as_frame(rows), origin, layout), in_file=False, date_order=layout.dates
+        )
     if not len(table.rows):
         raise UserError(f"{table.origin} has no rows.")
     return add_day_counts(table, wanted)

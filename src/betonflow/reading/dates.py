@@ -1,20 +1,104 @@
-"""Computing an age from two columns of dates, such as the casting date and the testing date."""
+"""Reading dates, and computing an age from two columns of them."""
 
+import datetime
 import re
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from betonflow.config.study import Variable
+from betonflow.config.study import DateOrder, Variable
 from betonflow.errors import UserError
 from betonflow.reading.headers import matches
 from betonflow.reading.table import Table
-from betonflow.reading.text import BLANK_NUMBER, distinct, key_of, quoted
+from betonflow.reading.text import BLANK_NUMBER, distinct, key_of, quoted, setting, text_of
+
+# Spreadsheets store a date as the days since the end of 1899. These are the years 1982 to 2064.
+SERIAL_DAYS = (30_000, 60_000)
+_SERIAL_OF_1970 = 25_569
 
 _BETWEEN = re.compile(r"days from (.+) to (.+)", re.I)
-_YEAR_LAST = re.compile(r"^(\d\d?)[-/.](\d\d?)[-/.](?:20)?(\d\d)\b")
-_DAY_FIRST, _MONTH_FIRST = r"20\3-\2-\1", r"20\3-\1-\2"
+_YEAR_LAST = re.compile(r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b")
+_DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.] ?\d\d?[-/.] ?(\d{4}|\d\d)"
+    r"|(\w{3,9},? )?\d\d?(st|nd|rd|th)?\.?[- /][a-z]{3,9}\.?,?[- /]\d{2,4}"
+    r"|(\w{3,9},? )?[a-z]{3,9}\.? \d\d?(st|nd|rd|th)?,? \d{4})([ t]\d\d?:.*)?",
+    re.I,
+)
+
+
+class AmbiguousDatesError(UserError):
+    """Dates such as 03/04/2024 could have the day or the month first."""
+
+
+class Dates(NamedTuple):
+    """`days` counts from 1 January 1970, with a column for each column read and NaN for a blank.
+
+    `order` is the order of day and month that the cells show, if it matters to any of them.
+    """
+
+    days: np.ndarray
+    order: DateOrder | None
+
+
+def looks_like_date(cell: object) -> bool:
+    return isinstance(cell, datetime.date) or bool(_DATE.fullmatch(text_of(cell)))
+
+
+def iso_dates(days: np.ndarray) -> np.ndarray:
+    """Format days since 1970 as 2024-01-31, and NaN as an empty text."""
+    return pd.to_datetime(days, unit="D").strftime("%Y-%m-%d").fillna("").to_numpy(object)
+
+
+def read_dates(table: Table, columns: Sequence[int]) -> Dates:
+    """Read one column of dates, or two of which the second is never earlier.
+
+    Unless the user has stated the order of day and month, both are tried. The one with fewer
+    invalid dates wins, and then the one with fewer negative ages. A tie is an error.
+    """
+    which, cells = distinct(table.cells[:, columns].ravel())
+    blank = np.array([key_of(cell) in BLANK_NUMBER for cell in cells])
+    readings = {}
+    for order in [table.date_order] if table.date_order else ("dmy", "mdy"):
+        days = _parse(cells, order)
+        invalid = (np.isnan(days) & ~blank)[which]
+        days = days[which].reshape(-1, len(columns))
+        readings[order] = (invalid.sum(), (np.diff(days) < 0).sum()), invalid, days
+    best, *others = sorted(readings, key=lambda order: readings[order][0])
+    faults, invalid, days = readings[best]
+    if invalid.any():
+        row, side = divmod(int(invalid.argmax()), len(columns))
+        raise table.fault(row, columns[side], "is not a date")
+    rivals = [o for o in others if not np.array_equal(readings[o][2], days, equal_nan=True)]
+    if any(readings[order][0] == faults for order in rivals):
+        raise AmbiguousDatesError(
+            f"{table.origin}: the dates in {quoted(table.headers[columns[0]])} could have the day "
+            f"or the month first. Say dmy or mdy with {setting('dates')}."
+        )
+    return Dates(days, best if rivals else table.date_order)
+
+
+def _parse(cells: np.ndarray, order: DateOrder) -> np.ndarray:
+    texts = pd.Series([_as_text(cell, order) for cell in cells], dtype=object)
+    dates = pd.to_datetime(texts, format="mixed", errors="coerce").dt.normalize()
+    return (dates - pd.Timestamp(0)).dt.days.to_numpy(float)
+
+
+def _as_text(cell: Any, order: DateOrder) -> str:
+    """Rewrite a cell so that pandas can read it in one way only; "" if it is no date."""
+    text = key_of(cell)
+    if re.fullmatch(r"\d{5}([.,]\d+)?", text) and SERIAL_DAYS[0] < int(text[:5]) < SERIAL_DAYS[1]:
+        return str(np.datetime64(int(text[:5]) - _SERIAL_OF_1970, "D"))
+    if found := _YEAR_LAST.match(text):
+        first, second, year = found.groups()
+        # Nobody writes the month first with full stops.
+        day, month = (first, second) if order == "dmy" or "." in found[0] else (second, first)
+        return f"{'20' * (len(year) == 2)}{year}-{month}-{day}" if int(month) <= 12 else ""
+    if looks_like_date(cell) or re.fullmatch(r"(19|20)\d{6}", text):
+        return re.sub(r"[ t]\d\d?:.*", "", text)
+    return ""
 
 
 def days_between(start: str, end: str) -> Variable:
@@ -30,34 +114,15 @@ def add_day_counts(table: Table, wanted: Sequence[Variable]) -> Table:
             continue
         ends = [Variable(column=name) for name in named.groups()]
         if all(matches(end, table.headers) for end in ends):
-            # As text, like the other cells of a text file.
-            days = ["" if np.isnan(d) else f"{d:.0f}" for d in _days(table, table.locate(ends))]
-            table = table.with_column(variable.column, "days", days)
+            table = with_day_count(table, variable.column, table.locate(ends))
     return table
 
 
-def _days(table: Table, columns: list[int]) -> np.ndarray:
-    """Return the number of days between the dates in two columns.
-
-    Dates such as 03/04/24 are parsed both day-first and month-first. The order with fewer invalid
-    dates wins, and then the one with fewer negative ages. A tie is an error if the ages differ.
-    """
-    which, cells = distinct(table.cells[:, columns].ravel())
-    keys = pd.Series([key_of(cell) for cell in cells], dtype=object)
-    readings = []
-    for order in (_DAY_FIRST, _MONTH_FIRST):
-        texts = keys.str.replace(_YEAR_LAST, order, regex=True)
-        dates = pd.to_datetime(texts, format="mixed", errors="coerce", utc=True).dt.normalize()
-        faulty = (dates.isna() & ~keys.isin(BLANK_NUMBER)).to_numpy()[which]
-        start, end = (dates - dates.min()).dt.days.to_numpy(float)[which].reshape(-1, 2).T
-        readings.append(((faulty.sum(), (end < start).sum()), faulty, end - start))
-    (problems, faulty, days), (other_problems, _, other_days) = sorted(readings, key=lambda r: r[0])
-    if faulty.any():
-        row, side = divmod(int(faulty.argmax()), 2)
-        raise table.fault(row, columns[side], "is not a date")
-    if problems == other_problems and not np.array_equal(days, other_days, equal_nan=True):
-        raise UserError(
-            f"{table.origin}: the dates in {quoted(table.headers[columns[0]])} could have the day "
-            "or the month first. Write them as 2024-01-31, or add a column 'Age'."
-        )
-    return days
+def with_day_count(table: Table, header: str, columns: Sequence[int]) -> Table:
+    """Append a column with the days from the first of two columns of dates to the second."""
+    dates = read_dates(table, columns)
+    # As text, like the other cells of a text file.
+    days = ["" if np.isnan(count) else f"{count:.0f}" for count in np.diff(dates.days)[:, 0]]
+    return replace(table, date_order=dates.order).with_column(
+        header, "days", days, made_from=columns
+    )

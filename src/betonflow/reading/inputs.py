@@ -9,7 +9,7 @@ from betonflow.config.study import Input, Variable
 from betonflow.errors import UserError
 from betonflow.mix.proportions import impossible_zeros, total
 from betonflow.mix.roles import INGREDIENTS
-from betonflow.reading.headers import expected_unit, matches
+from betonflow.reading.headers import expected_unit
 from betonflow.reading.numbers import UNSAVED_PROBLEM, read_numbers
 from betonflow.reading.table import Table
 from betonflow.reading.text import (
@@ -78,13 +78,6 @@ def read_inputs(
         if item.default is not None:
             values[unknown] = item.default
     return X, notes
-
-
-def locate_inputs(table: Table, inputs: Sequence[Input]) -> list[int | None]:
-    """Return each input's column position, or None for an absent input that has a default."""
-    given = [item for item in inputs if item.default is None or matches(item, table.headers)]
-    at = dict(zip((item.column for item in given), table.locate(given), strict=True))
-    return [at.get(item.column) for item in inputs]
 
 
 def level_key(cell: object) -> str:

@@ -1,81 +1,138 @@
-"""Reading a table's tests: each measured value of the target, with the inputs of its row."""
+"""Reading a table's tests: each result, with its specimens and the inputs of its row."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from betonflow.config.study import Columns, Target, Variable
-from betonflow.reading.ages import age_in
-from betonflow.reading.headers import expected_unit, matches
-from betonflow.reading.inputs import locate_inputs, read_inputs
+from betonflow.config.study import Columns, Input, Target, Variable
+from betonflow.errors import UserError
+from betonflow.reading.headers import expected_unit
+from betonflow.reading.inputs import check_unit, read_inputs
 from betonflow.reading.numbers import read_numbers
+from betonflow.reading.results import Result
 from betonflow.reading.table import Table
 from betonflow.reading.text import counted, listed, quoted, rows_named, text_of
 from betonflow.reading.units import IN_DAYS
 
-# Maps the position of each target column to its age, or to None if there is only one such column.
-TargetColumns = Mapping[int, float | None]
-# Headers that mean the target once their age is removed, such as "fc" of "fc7" or "" of "28 d".
-_USUAL_STEMS = ("", "f", "fc", "fcu", "fcm", "cs", "r", "strength", "compressivestrength")
+MOST_SPECIMENS = 24
+# A recorded mean may differ from that of its specimens by this share, through rounding.
+_ROUNDING = 0.02
 
 
 @dataclass(frozen=True)
 class Measurements:
-    """The tests in a table.
+    """The tests in a table. A test is the specimens of one batch at one age, and `y` their mean.
 
-    `at` is each test's position among the table's rows. A position repeats if the table has a
-    column for each age.
+    `specimens` has a row for each test, padded with NaN. `at` is each test's position among the
+    table's rows, and repeats if a row holds tests at several ages.
     """
 
     X: np.ndarray
     y: np.ndarray
+    specimens: np.ndarray
     at: np.ndarray
     notes: list[str]
 
-
-def target_columns(table: Table, target: Target) -> TargetColumns:
-    """Locate the target's columns by the headers that the study gives."""
-    if not target.ages:
-        return {table.locate([target])[0]: None}
-    columns = table.locate([Variable(column=header) for header in target.ages])
-    return dict(zip(columns, target.ages.values(), strict=True))
+    def take(self, which: np.ndarray) -> "Measurements":
+        return Measurements(
+            self.X[which], self.y[which], self.specimens[which], self.at[which], self.notes
+        )
 
 
-def read_measurements(table: Table, study: Columns, columns: TargetColumns) -> Measurements:
-    """Read one test for each filled target cell. Rows without any result are left out."""
-    Y, notes = read_targets(table, columns, study.target)
-    kept = ~np.isnan(Y).all(axis=1)
-    if not kept.all():
+def study_results(table: Table, study: Columns) -> list[Result]:
+    """Locate the result columns by the headers that the study gives."""
+    target = study.target
+
+    def position(header: str) -> int:
+        is_target = header == target.column and not target.gives_age
+        return table.locate([target if is_target else Variable(column=header)])[0]
+
+    return [
+        Result(
+            position(header),
+            tuple(map(position, target.specimens.get(header, ()))),
+            target.ages[header] * days_per_unit(study.age) if target.ages else None,
+            position(target.age_columns[header]) if target.age_columns else None,
+        )
+        for header in target.ages or target.age_columns or [target.column]
+    ]
+
+
+def days_per_unit(age: Input | None) -> float:
+    return IN_DAYS.get(expected_unit(age), 1) if age else 1
+
+
+def read_measurements(
+    table: Table, study: Columns, results: Sequence[Result], columns: Sequence[int | None]
+) -> Measurements:
+    """Read one test for each filled result. Rows without any result are left out.
+
+    `columns` has the column of each input, except for an age that comes with the `results`.
+    """
+    Y, specimens, notes = read_results(table, results, study.target)
+    tested = ~np.isnan(Y).all(axis=1)
+    if not tested.all():
         notes.append(
             f"Left out for having no {quoted(study.target.column)}: "
-            f"{counted((~kept).sum(), 'row')} ({rows_named(table.rows[~kept])})."
+            f"{counted((~tested).sum(), 'row')} ({rows_named(table.rows[~tested])})."
         )
-    ages = np.array(list(columns.values()), float)
-    column_per_age = not np.isnan(ages).any()
-    inputs = [item for item in study.inputs if not (column_per_age and item.role == "age")]
-    used = table.take(kept)
-    X, input_notes = read_inputs(used, inputs, locate_inputs(used, inputs))
-    row, column = np.nonzero(~np.isnan(Y[kept]))
-    if column_per_age and study.age:
-        X = np.insert(X[row], study.inputs.index(study.age), ages[column], axis=1)
-    return Measurements(X, Y[kept][row, column], np.flatnonzero(kept)[row], notes + input_notes)
+    table, Y, specimens = table.take(tested), Y[tested], specimens[tested]
+    age = study.age if results[0].has_age else None
+    X, input_notes = read_inputs(table, [i for i in study.inputs if i is not age], columns)
+    row, result = np.nonzero(~np.isnan(Y))
+    if age:
+        ages = np.column_stack(
+            [_read_ages(table, own, age, Y[:, k]) for k, own in enumerate(results)]
+        )
+        X = np.insert(X[row], study.inputs.index(age), ages[row, result], axis=1)
+    elif len(results) > 1:
+        X = X[row]
+    at = np.flatnonzero(tested)[row]
+    return Measurements(X, Y[row, result], specimens[row, result], at, notes + input_notes)
+
+
+def read_results(
+    table: Table, results: Sequence[Result], target: Target
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Return the results (rows × results), their specimens (a third dimension), and notes."""
+    width = max(1, *(len(result.specimens) for result in results))
+    Y = np.empty((len(table.rows), len(results)))
+    specimens, notes = np.full((*Y.shape, width), np.nan), []
+    for k, result in enumerate(results):
+        values, found = read_targets(table, result.columns, target)
+        notes += found
+        own = values[:, [result.columns.index(j) for j in result.specimens or result.columns]]
+        mean = _row_means(own)
+        recorded = mean if result.position in result.specimens else values[:, 0]
+        Y[:, k] = np.where(np.isnan(recorded), mean, recorded)
+        specimens[:, k, : own.shape[1]] = own
+        # Where the specimens are missing or do not give the recorded mean, that stands alone.
+        alone = ~np.isclose(mean, Y[:, k], rtol=_ROUNDING, equal_nan=True)
+        specimens[alone, k] = np.nan
+        specimens[alone, k, 0] = Y[alone, k]
+        if (differs := alone & ~np.isnan(mean)).any():
+            notes.append(
+                f"{quoted(table.headers[result.position])} is not the mean of its specimens in "
+                f"{rows_named(table.rows[differs])}. It is used as it was recorded."
+            )
+    return Y, specimens, notes
 
 
 def read_targets(
-    table: Table, columns: TargetColumns, target: Target
+    table: Table, columns: Iterable[int], target: Target
 ) -> tuple[np.ndarray, list[str]]:
     """Return a matrix of the target's columns, with NaN where there is no test, and notes.
 
     A formula error counts as no test, because the mean of untested specimens is often #DIV/0!. So
-    does a result outside the target's `possible` range.
+    does a word such as 'pending' or 'damaged', and a result outside the target's `possible` range.
     """
     Y = []
     notes: list[str] = []
     low, high = target.possible or (-np.inf, np.inf)
     for column in columns:
-        numbers = read_numbers(table, column, errors_are_blank=True)
+        numbers = read_numbers(table, column, is_result=True)
         y, header = numbers.values, quoted(table.headers[column])
         if target.strength and (negative := y < 0).any():
             problem = "is negative, which only a target with `strength: false` can be"
@@ -83,6 +140,12 @@ def read_targets(
         notes += numbers.notes
         if (failed := numbers.are("error")).any():
             notes.append(f"{header} has a formula's error in {rows_named(table.rows[failed])}.")
+        if (words := numbers.are("text")).any():
+            cells = [
+                f"{quoted(table.cells[i, column])} in row {table.rows[i]}"
+                for i in np.flatnonzero(words)
+            ]
+            notes.append(f"Taken as no result in {header}: {listed(cells)}.")
         if (impossible := (y < low) | (y > high)).any():
             cells = [f"{text_of(y[i])} in row {table.rows[i]}" for i in np.flatnonzero(impossible)]
             notes.append(f"Left out of {header} as not `possible`: {listed(cells)}.")
@@ -90,28 +153,45 @@ def read_targets(
     return np.column_stack(Y), notes
 
 
-def find_results(table: Table, study: Columns) -> TargetColumns:
-    """Locate the target's columns in a new table, whose layout may differ from the study's.
+def merge_specimens(
+    tests: Measurements, batches: np.ndarray, origin: str
+) -> tuple[Measurements, np.ndarray]:
+    """Join the results that have the same batch and inputs, the age included, into one test.
 
-    The table may have one target column, or a column for each age ('fc7', 'fc28').
+    Also returns the position, among `tests`, of each merged test's first result.
     """
-    target, age, headers = study.target, study.age, table.headers
-    plain = Variable(column=target.name, unit=target.unit) if target.ages else target
-    if not age or (matches(age, headers) and (matches(plain, headers) or not target.ages)):
-        return {table.locate([plain])[0]: None}
-    inputs = {j for item in study.inputs for j in matches(item, headers)}
-    families: dict[str, dict[int, float | None]] = {}
-    for j, aged in enumerate(map(age_in, headers)):
-        if aged and j not in inputs:
-            # Drop a specimen number, as in '28 d (1)' and '28 d (2)'.
-            stem = re.sub(r"(?<!\d)\d$", "", aged.stem)
-            families.setdefault(stem, {})[j] = aged.days / IN_DAYS.get(expected_unit(age), 1)
-    names = [re.sub(r"\W|_", "", name.casefold()) for name in (target.column, target.name)]
-    named = [found for stem, found in families.items() if stem and any(stem in n for n in names)]
-    chosen = named or [found for stem, found in families.items() if stem in _USUAL_STEMS]
-    ages = [age for found in chosen for age in set(found.values())]
-    if chosen and len(ages) == len(set(ages)):
-        return {j: age for found in chosen for j, age in found.items()}
-    # Fall back on a single target column. `locate` raises an error that names what is missing.
-    required = [plain, age] if age.default is None else [plain]
-    return {table.locate(required)[0]: None}
+    keys = pd.DataFrame(tests.X).assign(batch=batches)
+    merged = keys.groupby(list(keys), dropna=False, sort=False).ngroup().to_numpy()
+    first = np.unique(merged, return_index=True)[1]
+    if len(first) == len(merged):
+        return tests, first
+    test, column = np.nonzero(~np.isnan(tests.specimens))
+    values, owner = tests.specimens[test, column], merged[test]
+    turn = pd.Series(owner).groupby(owner).cumcount().to_numpy()
+    if turn.max() >= MOST_SPECIMENS:
+        raise UserError(
+            f"{origin} has over {MOST_SPECIMENS} results of one batch at one age. Check that the "
+            "column of batches really names batches, and not mixes."
+        )
+    specimens = np.full((len(first), turn.max() + 1), np.nan)
+    specimens[owner, turn] = values
+    y = np.where(np.bincount(merged) == 1, tests.y[first], _row_means(specimens))
+    return replace(tests.take(first), y=y, specimens=specimens), first
+
+
+def _read_ages(table: Table, result: Result, age: Input, y: np.ndarray) -> np.ndarray:
+    """Return the age of a result in each row, in the unit of the input `age`."""
+    if result.age_column is None:
+        return np.full(len(y), round((result.days or 0) / days_per_unit(age), 9))
+    check_unit(table, result.age_column, age)
+    ages = read_numbers(table, result.age_column, expected_unit(age)).values
+    if (missing := ~(ages >= 0) & ~np.isnan(y)).any():
+        problem = f"is no age, but {quoted(table.headers[result.position])} has a result"
+        raise table.fault(int(missing.argmax()), result.age_column, problem)
+    return ages
+
+
+def _row_means(values: np.ndarray) -> np.ndarray:
+    """Average each row's filled cells; NaN for a row that has none."""
+    counts = (~np.isnan(values)).sum(axis=1)
+    return np.where(counts > 0, np.nansum(values, axis=1) / np.maximum(counts, 1), np.nan)

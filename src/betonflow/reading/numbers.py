@@ -131,10 +131,11 @@ def scan_numbers(table: Table, column: int, unit: str = "") -> Numbers:
     )
 
 
-def read_numbers(
-    table: Table, column: int, unit: str = "", *, errors_are_blank: bool = False
-) -> Numbers:
-    """Parse a column like `scan_numbers`, but raise an error at the first invalid cell."""
+def read_numbers(table: Table, column: int, unit: str = "", *, is_result: bool = False) -> Numbers:
+    """Parse a column like `scan_numbers`, but raise an error at the first invalid cell.
+
+    In a column of results, a formula's error and a text without any digit are blanks instead.
+    """
     numbers = scan_numbers(table, column, unit)
     mark = f" with the decimal mark '{table.decimal}'" if table.decimal else ""
     problems = {
@@ -143,8 +144,12 @@ def read_numbers(
         "ambiguous": "can be read in two ways. Say whether the decimal mark is '.' or ',' with "
         + setting("decimal"),
         "unsaved": UNSAVED_PROBLEM,
-    } | ({} if errors_are_blank else {"error": "is a formula's error, not a number"})
-    if (faulty := numbers.are(*problems)).any():
+    } | ({} if is_result else {"error": "is a formula's error, not a number"})
+    faulty = numbers.are(*problems)
+    if is_result and numbers.are("number").any():
+        texts = np.flatnonzero(numbers.are("text"))
+        faulty[texts] = [bool(re.search(r"\d", text_of(c))) for c in table.cells[texts, column]]
+    if faulty.any():
         row = int(faulty.argmax())
         raise table.fault(row, column, problems[numbers.kinds[numbers.which[row]]])
     if (infinite := np.isinf(numbers.values)).any():

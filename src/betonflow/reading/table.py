@@ -1,7 +1,7 @@
 """Finding the table within a file: its sheet, its headers and units, and its rows of data."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from betonflow.config.study import Layout, Variable
+from betonflow.config.study import DateOrder, Layout, Variable
 from betonflow.errors import CellError, UserError
 from betonflow.reading.appearance import cell_name
 from betonflow.reading.delimited import text_grid
@@ -37,7 +37,8 @@ class Table:
     `origin` names the file in messages, and `rows` names each row. `units` come from a row of
     units. `decimal` is the decimal mark that the user stated, and `separator` is that of a text
     file. `encoding_guessed` says that the bytes left it open. `in_file` is false for a table that
-    was made from a DataFrame or a mapping. `memo` caches results computed from the cells.
+    was made from a DataFrame or a mapping. `made_from` gives the columns behind each column that
+    was computed while reading. `memo` caches results computed from the cells.
     """
 
     origin: str
@@ -50,7 +51,9 @@ class Table:
     sheet: str | None = None
     notes: tuple[str, ...] = ()
     encoding_guessed: bool = False
+    date_order: DateOrder | None = None
     in_file: bool = True
+    made_from: Mapping[int, Sequence[int]] = field(default_factory=dict)
     memo: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)
 
     def take(self, which: np.ndarray) -> Self:
@@ -59,11 +62,23 @@ class Table:
             self if which.all() else replace(self, rows=self.rows[which], cells=self.cells[which])
         )
 
-    def with_column(self, header: str, unit: str, cells: Sequence[Any]) -> Self:
-        added = np.column_stack([self.cells, np.array(cells, object)])
+    def with_column(
+        self,
+        header: str,
+        unit: str,
+        cells: Sequence[Any] | np.ndarray,
+        made_from: Sequence[int] = (),
+    ) -> Self:
         return replace(
-            self, headers=(*self.headers, header), units=(*self.units, unit), cells=added
+            self,
+            headers=(*self.headers, header),
+            units=(*self.units, unit),
+            cells=np.column_stack([self.cells, np.array(cells, object)]),
+            made_from={**self.made_from, len(self.headers): made_from},
         )
+
+    def with_note(self, note: str) -> Self:
+        return replace(self, notes=(*self.notes, note))
 
     def unit(self, column: int) -> str:
         """Return a column's unit, from its header or else from the row of units."""
@@ -79,28 +94,8 @@ class Table:
     def locate(self, variables: Sequence[Variable]) -> list[int]:
         """Return each variable's column position. Raise `UserError` unless it has exactly one."""
         found = [matches(variable, self.headers) for variable in variables]
-        if missing := [v.column for v, at in zip(variables, found, strict=True) if not at]:
-            taken = {j for columns in found for j in columns}
-            others = {key_of(h): h for j, h in enumerate(self.headers) if h and j not in taken}
-            close = get_close_matches(key_of(missing[0]), others, n=1)
-            hint = f" Is {quoted(others[close[0]])} meant?" if close else ""
-            if all(getattr(v, "blank_is_zero", False) for v in variables if v.column in missing):
-                hint += " If a mix has none of it, add the column with zeros."
-            bare = Variable(column=split_header(missing[0])[0])
-            other_unit = [j for j in matches(bare, self.headers) if j not in taken and self.unit(j)]
-            if other_unit:
-                header = quoted(self.headers[other_unit[0]])
-                hint = f" {header} is in another unit, and nothing is converted."
-            encoding_hint = ""
-            if self.encoding_guessed:
-                encoding_hint = f" If letters look wrong, use {setting('encoding')}."
-            available = listed(
-                [quoted(header) for header in self.headers if header] or ["none"], 30
-            )
-            raise UserError(
-                f"{self.origin} has no column {listed([quoted(name) for name in missing], 10)}."
-                f"{hint} Its columns are {available}.{encoding_hint}"
-            )
+        if missing := [v for v, at in zip(variables, found, strict=True) if not at]:
+            raise UserError(self.missing_columns(missing, {j for at in found for j in at}))
         uses = Counter(j for columns in found for j in columns)
         for variable, columns in zip(variables, found, strict=True):
             if len(columns) > 1:
@@ -111,6 +106,27 @@ class Table:
                 name = quoted(self.headers[columns[0]])
                 raise UserError(f"{self.origin}: the column {name} is asked for in two ways.")
         return [columns[0] for columns in found]
+
+    def missing_columns(self, missing: Sequence[Variable], taken: Collection[int]) -> str:
+        """Say that the table lacks these variables, with a hint at the likely cause."""
+        first = missing[0].column
+        others = {key_of(h): h for j, h in enumerate(self.headers) if h and j not in taken}
+        close = get_close_matches(key_of(first), others, n=1)
+        hint = f" Is {quoted(others[close[0]])} meant?" if close else ""
+        if all(getattr(variable, "blank_is_zero", False) for variable in missing):
+            hint += " If a mix has none of it, add the column with zeros."
+        bare = Variable(column=split_header(first)[0])
+        if other_unit := [
+            j for j in matches(bare, self.headers) if j not in taken and self.unit(j)
+        ]:
+            header = quoted(self.headers[other_unit[0]])
+            hint = f" {header} is in another unit, and nothing is converted."
+        available = listed([quoted(header) for header in self.headers if header] or ["none"], 30)
+        names = listed([quoted(variable.column) for variable in missing], 10)
+        text = f"{self.origin} has no column {names}.{hint} Its columns are {available}."
+        if self.encoding_guessed:
+            text += f" If letters look wrong, use {setting('encoding')}."
+        return text
 
 
 def read_grids(path: Path, name: str, layout: Layout, *, limited: bool) -> Iterator[Grid]:
@@ -212,6 +228,7 @@ def _table_from_grid(
         grid.sheet,
         tuple(notes),
         grid.encoding_guessed,
+        layout.dates,
     )
 
 

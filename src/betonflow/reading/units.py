@@ -7,8 +7,8 @@ from functools import lru_cache
 from betonflow.reading.text import text_of
 
 _USUAL = (
-    "kg g mg lb oz cwt L mL gal m cm mm µm km in ft yd MPa GPa kPa Pa psi ksi N kN kgf s µs min h "
-    "days weeks months years °C °F % Hz kHz MHz J kJ Ω kΩ mol"
+    "kg g mg lb oz cwt L mL gal m cm mm µm km in ft yd MPa GPa kPa Pa psi ksi N kN MN kip kNm kgf "
+    "s µs min h days weeks months years °C °F % Hz kHz MHz J kJ Ω kΩ mol"
 )
 _OTHER_SPELLINGS = {
     "days": "d day tage tag jours días dias giorni gün dni сут сутки 天 日",
@@ -18,8 +18,10 @@ _OTHER_SPELLINGS = {
     "years": "year yr yrs 年",
     "min": "minutes",
     "s": "sec",
-    "in": "inch inches",
+    "in": "inch inches in.",
     "lb": "lbs",
+    "kip": "kips",
+    "kNm": "kn.m kn·m kn-m",
     "kg": "кг",
     "m": "м",
     "mm": "мм",
@@ -40,6 +42,8 @@ _SYMBOL_HEADERS = re.compile(r"diam|depth|height|length|spac|sand|slag|gravel", 
 
 IN_DAYS = {"days": 1, "h": 1 / 24, "weeks": 7, "months": 30, "years": 365, "min": 1 / 1440}
 TIMES = (*IN_DAYS, "s")
+FORCES = ("N", "kN", "MN", "kip", "kgf", "kNm")
+LENGTHS = ("µm", "mm", "cm", "m", "in", "ft", "mm²", "cm²", "m²", "in²")
 STRESSES = ("MPa", "kPa", "psi", "ksi", "kgf/cm²", "kg/cm²")
 
 
@@ -73,6 +77,7 @@ def split_header(header: str) -> tuple[str, str]:
         unit = unit_of(tail.replace("_per_", "/").replace("_", "/"))
         # A single last letter is more often a subscript (l_d, f_m) than a unit.
         doubtful = len(tail) == 1 and tail != "%" and not re.search("age|time|龄", name, re.I)
+        doubtful |= tail in ("HR", "HRS") and not re.search("age|time|durat", name, re.I)
         doubtful |= header.casefold() == "w/cm"
         if name and unit not in ("", "min", "in") and not doubtful:
             # In 'Gravel 20 mm' or 'fc 28 days' the unit belongs to the number, not to the column.

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile
@@ -78,3 +79,13 @@ def _sheet_grid(book: CalamineWorkbook, title: str, origin: str, workbook: bytes
     if hidden := [i + 1 for i in formatting.hidden_rows if i < len(rows) and any(rows[i])]:
         notes.append(f"Hidden or filtered out in the sheet, but read: {rows_named(hidden)}.")
     return Grid(origin, [*rows], sheet=sheet.name, notes=tuple(notes))
+
+
+def sheet_names(path: Path) -> list[str]:
+    """Return the names of the visible sheets of a workbook that has been read before."""
+    sheets = CalamineWorkbook.from_filelike(io.BytesIO(path.read_bytes())).sheets_metadata
+    return [
+        sheet.name
+        for sheet in sheets
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from betonflow.config.study import Input
-from betonflow.design.ingredients import PROPERTIES, Ingredients
+from betonflow.design.ingredients import Ingredients
 from betonflow.forecast.distribution import LOG_ODDS
 from betonflow.mix.materials import KILOGRAMS
 from betonflow.mix.proportions import MAX_WATER_BINDER, volume
@@ -22,6 +22,7 @@ from betonflow.predictor.card import with_unit
 from betonflow.predictor.format.layout import describe
 from betonflow.predictor.model import SavedModel
 from betonflow.reading.headers import expected_unit
+from betonflow.reading.materials import BOUNDS
 from betonflow.reading.text import BLANK_LEVEL, BLANK_NUMBER, UNKNOWN_NUMBER, text_of
 
 _CHECKED, _RESULTS_SHOWN = 3, 6
@@ -154,7 +155,7 @@ def _materials(model: SavedModel) -> dict[str, Any]:
     return {
         "materials": materials,
         "kilograms": KILOGRAMS[found.unit],
-        "factors": list(PROPERTIES.values())[1],
+        "factors": BOUNDS["co2"],
     }
 
 

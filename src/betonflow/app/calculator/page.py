@@ -7,7 +7,6 @@ from pathlib import Path
 from jinja2 import Environment
 
 from betonflow.app.calculator.data import page_data
-from betonflow.files import SIGNATURE
 from betonflow.mix.materials import CREDIT
 from betonflow.mix.roles import WATERS
 from betonflow.predictor.card import SYNTHETIC
@@ -35,7 +34,6 @@ def calculator_page(model: SavedModel) -> str:
             policy=f"{policy}base-uri 'none'; form-action 'none'",
             has_ratio=bool(set(roles) & set(WATERS)),
             varied=next((j for j, role in enumerate(roles) if role in WATERS), 0),
-            signature=SIGNATURE.decode(),
             synthetic=SYNTHETIC,
             credit=CREDIT,
             holds=HOLDS,

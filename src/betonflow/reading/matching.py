@@ -1,0 +1,232 @@
+"""Finding a model's columns in a table that somebody else has laid out.
+
+A column is taken if the user names it, if it has the study's header, or if its header can mean
+nothing else. In any other case the user is asked, through `ColumnQuestion`. The best of several
+poor matches is never taken.
+"""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from betonflow.config.study import Input, Variable
+from betonflow.errors import ColumnQuestion, UserError
+from betonflow.mix.materials import PER_VOLUME
+from betonflow.mix.roles import INGREDIENTS
+from betonflow.reading.dates import days_between, with_day_count
+from betonflow.reading.headers import expected_unit, matches, number_duplicate_headers
+from betonflow.reading.numbers import read_numbers, scan_numbers
+from betonflow.reading.quantities import (
+    named_ingredients,
+    names_casting_date,
+    names_testing_date,
+)
+from betonflow.reading.table import Table
+from betonflow.reading.text import key_of, listed, quoted, text_of
+from betonflow.reading.units import split_header
+from betonflow.reading.vocabulary import Meaning, bundled_vocabulary
+
+# The labels that `--column` can name, beside a model's inputs and target.
+LABELS = ("source", "mix", "batch", "date", "class")
+
+
+class ColumnFinder:
+    """Finds columns in one table, and remembers what each is used for.
+
+    `chosen` maps a name to the headers that the user gave for it; an empty header means that the
+    table has no such column. `table` gains a column when one is computed from others.
+    """
+
+    def __init__(self, table: Table, chosen: Mapping[str, Sequence[str]] | None = None) -> None:
+        self.table, self._chosen = table, dict(chosen or {})
+        self.uses: dict[int, str] = {}
+        self._reserved = {
+            self._position(header)
+            for headers in self._chosen.values()
+            for header in headers
+            if header
+        }
+
+    def check_names(self, variables: Sequence[Variable], labels: Sequence[str] = LABELS) -> None:
+        """Refuse a choice of the user's that is for none of these variables and labels."""
+        for name in self._chosen:
+            if key_of(name) not in labels and not any(_is_called(v, name) for v in variables):
+                known = listed([*(quoted(v.column) for v in variables), *labels], 40)
+                raise UserError(f"--column: {quoted(name)} is not one of {known}.")
+
+    def chosen(self, variable: Variable) -> list[int] | None:
+        """Return the columns that the user gave for a variable, or None if she did not say."""
+        given = [headers for name, headers in self._chosen.items() if _is_called(variable, name)]
+        if not given:
+            return None
+        return [self._position(header) for headers in given for header in headers if header]
+
+    def named(self, variable: Variable) -> list[int]:
+        """Return the columns that the user gave for a variable, or else those with its header."""
+        chosen = self.chosen(variable)
+        if chosen is not None:
+            return chosen
+        return [j for j in matches(variable, self.table.headers) if j not in self._reserved]
+
+    def use(self, position: int, purpose: str) -> int:
+        self.uses.setdefault(position, purpose)
+        for part in self.table.made_from.get(position, ()):
+            self.uses.setdefault(part, purpose)
+        return position
+
+    def free(self) -> list[int]:
+        """Return the columns that have a header and no use yet."""
+        taken = {*self.uses, *self._reserved}
+        return [j for j, header in enumerate(self.table.headers) if header and j not in taken]
+
+    def meaning(self, position: int) -> Meaning:
+        return bundled_vocabulary().read(split_header(self.table.headers[position])[0])
+
+    def inputs(self, inputs: Sequence[Input]) -> list[int | None]:
+        """Return each input's column; None for one that is absent and has a default."""
+        found = {item.column: self.named(item) for item in inputs}
+        for item in inputs:
+            for position in found[item.column]:
+                if position in self.uses:
+                    header = quoted(self.table.headers[position])
+                    raise UserError(
+                        f"{self.table.origin}: the column {header} is asked for in two ways."
+                    )
+                self.use(position, item.name)
+        unmatched = [
+            item for item in inputs if not found[item.column] and self.chosen(item) is None
+        ]
+        for item in unmatched:
+            alone = sum(other.role == item.role for other in inputs) == 1
+            found[item.column] = self._by_meaning(item, is_only_one=alone)
+        if missing := [item for item in inputs if not found[item.column] and item.default is None]:
+            raise self.missing(missing)
+        return [self._one_column(item, found[item.column]) for item in inputs]
+
+    def label(self, name: str, header: str | None, fits: Callable[[Meaning], bool]) -> int | None:
+        """Return the column of one of `LABELS`, or None. `header` is the study's name for it."""
+        found = self.chosen(Variable(column=name))
+        if found is None:
+            found = matches(Variable(column=header), self.table.headers) if header else []
+            found = found or [j for j in self.free() if fits(self.meaning(j))]
+        if len(found) > 1:
+            raise self.ambiguous(name, found)
+        return self.use(found[0], name) if found else None
+
+    def missing(self, variables: Sequence[Variable]) -> ColumnQuestion:
+        problem = self.table.missing_columns(variables, taken=set(self.uses))
+        return ColumnQuestion(problem, variables[0].column, self._headers(self.free()))
+
+    def ambiguous(self, name: str, positions: Sequence[int]) -> ColumnQuestion:
+        headers = self._headers(positions)
+        subject = listed([quoted(header) for header in headers], 10)
+        verb = "could each be" if len(headers) > 1 else "may or may not be"
+        return ColumnQuestion(
+            f"{self.table.origin}: {subject} {verb} {quoted(name)}.", name, headers
+        )
+
+    def unknown_ingredients(self) -> dict[str, np.ndarray]:
+        """Return the unused columns that are amounts of something, and the rows that have any."""
+        found = {}
+        for j in self.free():
+            meaning, unit = self.meaning(j), self.table.unit(j)
+            roles = named_ingredients(meaning, unit)
+            if roles and not meaning.says("total", "share") and "%" not in unit:
+                present = scan_numbers(self.table, j).values > 0
+                if present.any():
+                    found[self.table.headers[j]] = present
+        return found
+
+    def remarks(self) -> list[str]:
+        """Say which columns were used, as what, and which were not."""
+        headers, used = self.table.headers, []
+        for j, purpose in sorted(self.uses.items()):
+            if j not in self.table.made_from:
+                is_plain = bool(matches(Variable(column=purpose), [headers[j]]))
+                used.append(quoted(headers[j]) + ("" if is_plain else f" as {text_of(purpose)}"))
+        remarks = [f"Used: {listed(used, 40)}."]
+        if unused := [quoted(h) for j, h in enumerate(headers) if h and j not in self.uses]:
+            remarks.append(f"Not used: {listed(unused, 40)}.")
+        if unknown := [quoted(header) for header in self.unknown_ingredients()]:
+            remarks.append(
+                f"The model cannot know the effect of {listed(unknown)}, which it was not trained "
+                "with. Mixes that contain it may be far from their predictions."
+            )
+        return remarks
+
+    def _by_meaning(self, item: Input, *, is_only_one: bool) -> list[int]:
+        """Find an input by its role. `is_only_one` says that no other input has that role."""
+        if item.role is None:
+            return []
+        sure, possible = self._candidates(item)
+        if item.role == "age" and not possible:
+            return self._age_from_dates(item)
+        if possible and not (is_only_one and sure == possible and len(sure) == 1):
+            raise self.ambiguous(item.column, possible)
+        return [self.use(j, item.name) for j in sure]
+
+    def _candidates(self, item: Input) -> tuple[list[int], list[int]]:
+        """Return the free columns that can only be this input, and all that could be it."""
+        sure, possible = [], []
+        for j in self.free():
+            meaning, unit = self.meaning(j), self.table.unit(j)
+            same_unit = unit.replace("L/", "kg/") in ("", expected_unit(item).replace("L/", "kg/"))
+            same_unit |= not expected_unit(item) and unit in (*PER_VOLUME, "days")
+            if item.role == "age":
+                certain = meaning.only("age", "testing", "measured", "specimen", "curing", "time")
+                certain |= meaning.only("curing_time")
+                could_be = certain or (meaning.only("time") and len(meaning.words) == 1)
+            elif item.role == "water_binder_ratio":
+                could_be = certain = meaning.says("water_binder_ratio")
+            else:
+                roles = named_ingredients(meaning, unit)
+                could_be = item.role in roles and same_unit and not meaning.says("share")
+                is_specific = item.role not in ("other_ingredient", "other_binder")
+                certain = len(roles) == 1 and is_specific and meaning.spells_out(str(item.role))
+                certain &= not meaning.says("recycled", "extra")
+            if could_be:
+                possible.append(j)
+                if certain and same_unit:
+                    sure.append(j)
+        return sure, possible
+
+    def _age_from_dates(self, item: Input) -> list[int]:
+        ends = [
+            [j for j in range(len(self.table.headers)) if names(self.meaning(j))]
+            for names in (names_casting_date, names_testing_date)
+        ]
+        if list(map(len, ends)) != [1, 1] or expected_unit(item) not in ("", "days"):
+            return []
+        columns = [ends[0][0], ends[1][0]]
+        header = days_between(*(self.table.headers[j] for j in columns)).column
+        self.table = with_day_count(self.table, header, columns)
+        return [self.use(len(self.table.headers) - 1, item.name)]
+
+    def _one_column(self, item: Input, positions: list[int]) -> int | None:
+        """Return the input's column. Amounts that the user gave several columns for are added."""
+        if len(positions) < 2:
+            return next(iter(positions), None)
+        if self.chosen(item) is None or item.role not in INGREDIENTS:
+            raise self.ambiguous(item.column, positions)
+        amounts = [read_numbers(self.table, j, expected_unit(item)).values for j in positions]
+        header = " + ".join(split_header(self.table.headers[j])[0] for j in positions)
+        total = np.nansum(amounts, axis=0).round(9)
+        self.table = self.table.with_column(header, "", total, made_from=positions)
+        return self.use(len(self.table.headers) - 1, item.name)
+
+    @cached_property
+    def _distinct_headers(self) -> list[str]:
+        return number_duplicate_headers(self.table.headers)
+
+    def _headers(self, positions: Collection[int]) -> list[str]:
+        return [self._distinct_headers[j] for j in positions]
+
+    def _position(self, header: str) -> int:
+        return self.table.locate([Variable(column=header)])[0]
+
+
+def _is_called(variable: Variable, name: str) -> bool:
+    """Return whether `name` is the variable's header, its label or its role."""
+    role = variable.role if isinstance(variable, Input) else None
+    return bool(matches(variable, [name])) or key_of(name).replace(" ", "_") == role
