@@ -54,9 +54,7 @@ def complete(model: Forecaster, cases: Cases, questions: Questions) -> pd.DataFr
     questions.check(model)
     early = _read_early(model, cases.finder, questions.early)
     added = answer(model, cases.X, questions, sources_of(model, cases.finder), early)
-    for header, contains in cases.finder.unknown_ingredients().items():
-        caution = f" The model cannot know the effect of {quoted(header)}."
-        added.loc[contains, "warning"] = (added["warning"][contains] + caution).str.lstrip()
+    added["warning"] = (added["warning"] + unknown_ingredients(cases.finder)).str.lstrip()
     if (lost := np.isinf(added["upper"].to_numpy())).any():
         where = rows_named(cases.columns.index[lost])
         raise UserError(f"An input in {where} is too large to compute with. Check its value.")
@@ -103,6 +101,14 @@ def answer(
     parts = zip(refusals, texts, remarks, strict=True)
     warning = [refusal or f"{text} {remark.lstrip()}".strip() for refusal, text, remark in parts]
     return pd.DataFrame(numbers, columns=names).assign(warning=np.array(warning, object))
+
+
+def unknown_ingredients(finder: ColumnFinder) -> np.ndarray:
+    """Return each row's warning on the ingredients that it has, and the model has not."""
+    warnings = np.full(len(finder.table.rows), "", object)
+    for header, contains in finder.unknown_ingredients().items():
+        warnings[contains] += f" The model cannot know the effect of {quoted(header)}."
+    return warnings
 
 
 def sources_of(model: Forecaster, finder: ColumnFinder) -> np.ndarray:

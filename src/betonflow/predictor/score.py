@@ -10,7 +10,7 @@ from betonflow.errors import UserError
 from betonflow.evaluation.held_out import covered
 from betonflow.evaluation.metrics import scores
 from betonflow.files import mark_synthetic
-from betonflow.predictor.answers import Questions, answer, sources_of
+from betonflow.predictor.answers import Questions, answer, sources_of, unknown_ingredients
 from betonflow.predictor.forecaster import Forecaster
 from betonflow.predictor.measured import KeptTests
 from betonflow.reading.cases import Rows
@@ -45,6 +45,7 @@ def read_tests(model: Forecaster, rows: Rows, layout: CaseLayout | None) -> Test
     card, read = model.card, read_new_tests(rows, model.card, layout)
     table, found = read.finder.table, read.measurements
     answers = answer(model, found.X, Questions(), sources_of(model, read.finder)[found.at])
+    answers["warning"] += unknown_ingredients(read.finder)[found.at]
     answers = answers.assign(row=table.rows[found.at], measured=found.y)
     answers["age"] = found.X[:, card.roles.index("age")] if card.age else np.nan
     if answers["prediction"].isna().all():

@@ -29,6 +29,7 @@ from betonflow.reading.vocabulary import Meaning, bundled_vocabulary
 
 # The labels that `--column` can name, beside a model's inputs and target.
 LABELS = ("source", "mix", "batch", "date", "class")
+_MOST_NAMED = 60
 
 
 class ColumnFinder:
@@ -140,14 +141,19 @@ class ColumnFinder:
 
     def remarks(self) -> list[str]:
         """Say which columns were used, as what, and which were not."""
-        headers, used = self.table.headers, []
+        headers = self.table.headers
+        by_purpose: dict[str, list[str]] = {}
         for j, purpose in sorted(self.uses.items()):
             if j not in self.table.made_from:
-                is_plain = bool(matches(Variable(column=purpose), [headers[j]]))
-                used.append(quoted(headers[j]) + ("" if is_plain else f" as {text_of(purpose)}"))
-        remarks = [f"Used: {listed(used, 40)}."]
+                by_purpose.setdefault(purpose, []).append(headers[j])
+        used = []
+        for purpose, own in by_purpose.items():
+            is_plain = len(matches(Variable(column=purpose), own)) == len(own)
+            names = listed([quoted(header) for header in own], 12)
+            used.append(names if is_plain else f"{names} as {text_of(purpose)}")
+        remarks = [f"Used: {'; '.join(used[:_MOST_NAMED])}{'; …' * (len(used) > _MOST_NAMED)}."]
         if unused := [quoted(h) for j, h in enumerate(headers) if h and j not in self.uses]:
-            remarks.append(f"Not used: {listed(unused, 40)}.")
+            remarks.append(f"Not used: {listed(unused, _MOST_NAMED)}.")
         if unknown := [quoted(header) for header in self.unknown_ingredients()]:
             remarks.append(
                 f"The model cannot know the effect of {listed(unknown)}, which it was not trained "

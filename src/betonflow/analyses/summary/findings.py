@@ -14,6 +14,13 @@ from betonflow.reports.wording import amount, fixed, model_label, model_labels, 
 _USELESS_WIDTH_RATIO = 0.9
 
 
+def open_questions(results: Results) -> list[str]:
+    """Repeat the questions about the table's columns that the user has not answered."""
+    questions = [entry.question for entry in results.study.unconfirmed]
+    advice = "Every result here rests on these assumptions. Settle them with “betonflow check”."
+    return [*questions, advice] if questions else []
+
+
 def recommended(results: Results) -> str:
     """Return the first saved model, unless another saved one is significantly more accurate."""
     first, *others = results.study.save

@@ -1,0 +1,153 @@
+"""What is not sure becomes a question, in a terminal or in the study file."""
+
+import os
+import sys
+
+import numpy as np
+import pytest
+from lab_table import lab_table, noise
+from projects import Project
+
+from betonflow.app.check import check_project
+from betonflow.config.study import load_study
+from betonflow.drafting.options import Answer
+from betonflow.drafting.readings import Use
+
+T = lab_table().drop(columns="Curing")
+N, MIX = len(T), np.arange(len(T)) // 3
+UNCLEAR = T.rename(columns={"Slag": "Ecobind"}).assign(Xr=T.Strength * noise(N, 0.15, 5))
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs a pseudo-terminal")
+
+
+def asked(study):
+    return {column for entry in study.unconfirmed for column in entry.columns}
+
+
+def roles(study):
+    return {item.column: item.role for item in study.inputs}
+
+
+def test_a_plain_table_raises_no_question(init, tmp_path):
+    assert not init(T)[0].unconfirmed
+    assert "unconfirmed: []" in next(tmp_path.glob("*/config/studies/*")).read_text()
+
+
+def test_a_large_unknown_amount_and_a_likely_result_are_asked_about(init):
+    study, _, account = init(UNCLEAR)
+    assert asked(study) == {"Ecobind", "Xr"} and "Not confirmed" in account
+    assert roles(study)["Ecobind"] is None and "Xr" not in roles(study)
+
+
+@pytest.mark.parametrize(
+    ("header", "role"),
+    [("Cemnet", "cement"), ("cementcontent", "cement"), ("TotalCementkg", "cement")],
+)
+def test_words_are_found_in_misspelt_and_run_together_headers(init, header, role):
+    assert roles(init(T.rename(columns={"Cement": header}))[0])[header] == role
+
+
+@pytest.mark.parametrize(
+    ("header", "values", "expected"),
+    [
+        ("Calcium chloride (%)", MIX % 4 / 2, None),
+        ("Shrinkage reducing admixture (%)", MIX % 4 / 2, None),
+        ("Class F fly ash (kg)", 20 * (MIX % 5), "fly_ash"),
+        ("Load at break (t)", T.Strength * noise(N, 0.1, 5), "out"),
+        ("RA%", 25 * (MIX % 5), None),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_headers_that_hold_a_misleading_word(init, header, values, expected):
+    study, _, _ = init(T.assign(**{header: values})[[header, *T]])
+    assert roles(study).get(header, "out") == expected
+    assert not any(item.measured for item in study.inputs)
+
+
+def test_a_members_symbols_are_no_ingredients_and_its_geometry_stays(init):
+    rng = np.random.default_rng(0)
+    side, depth = rng.integers(150, 400, N), rng.integers(80, 300, N)
+    slabs = T[[]].assign(c1=side, c2=side * (1 + MIX % 2), d=depth, h=depth + 30, s=50 + 5 * MIX)
+    slabs["fc (MPa)"], slabs["fy (MPa)"] = T.Strength, 400 + 50 * (MIX % 4)
+    load = side * depth * T.Strength**0.5 / 400 * noise(N, 0.1)
+    study, _, _ = init(slabs.assign(**{"V (kN)": load}), "V (kN)")
+    assert roles(study) == dict.fromkeys(slabs)
+
+
+def test_names_are_never_parsed_as_numbers(init):
+    names = [f"{25 + m}.{k}" for k, m in enumerate(MIX)]
+    assert "Name" in init(T.assign(Name=["25.626.3", *names[1:]]))[0].left_out
+
+
+def test_check_asks_again_and_keeps_the_users_edits(init, tmp_path):
+    init(UNCLEAR)
+    path = next(tmp_path.glob("*/config/studies/*"))
+    path.write_text(path.read_text() + "seed: 7  # Mine\n")
+
+    def answer_only_the_ingredient(question):
+        columns = {column.header: column for column in question.defaults}
+        return {columns["Ecobind"]: Answer(Use.INPUT, "slag")} if "Ecobind" in columns else None
+
+    said = "".join(check_project(path.parents[2], answer_only_the_ingredient))
+    study = load_study(path)
+    assert roles(study)["Ecobind"] == "slag" and asked(study) == {"Xr"}
+    assert "seed: 7  # Mine" in path.read_text() and "Assumed: 'Xr': left out" in " ".join(
+        said.split()
+    )
+
+
+@posix_only
+class TestInATerminal:
+    @pytest.fixture
+    def start(self, tmp_path):
+        import pexpect
+
+        UNCLEAR.to_csv(tmp_path / "tests.csv", index=False)
+
+        def start(*options):
+            command = [
+                "-m",
+                "betonflow",
+                "init",
+                "p",
+                "--data",
+                "tests.csv",
+                "--target",
+                "Strength",
+            ]
+            return pexpect.spawn(
+                sys.executable, [*command, *options], cwd=tmp_path, encoding="utf-8", timeout=120
+            )
+
+        return start
+
+    def finish(self, terminal, folder):
+        said = terminal.read()
+        terminal.close()
+        assert terminal.exitstatus == 0, said
+        return load_study(folder / "p/config/studies/tests.yaml")
+
+    def test_answers_change_the_study_and_enter_accepts_the_default(self, start, tmp_path):
+        terminal = start()
+        for expected, reply in [
+            (r"'Ecobind' \(0, 50, 90, 140\): an ordinary input.*Is that right", "n"),
+            (r" 2  slag.*Number \[\d+\]", "99"),
+            ("Number", "2"),
+            ("before the test.*'Xr' .*: left out.*Is that right", ""),
+        ]:
+            terminal.expect(expected)
+            terminal.sendline(reply)
+        study = self.finish(terminal, tmp_path)
+        assert roles(study)["Ecobind"] == "slag" and "Xr" in study.left_out
+        assert not study.unconfirmed
+
+    def test_yes_never_waits_and_a_run_repeats_what_is_open(self, start, tmp_path):
+        assert asked(self.finish(start("--yes"), tmp_path)) == {"Ecobind", "Xr"}
+        assert "Assumed: 'Xr': left out" in " ".join(
+            Project(tmp_path / "p").run("--", "-n").split()
+        )
+
+    def test_nothing_is_written_if_the_user_breaks_off(self, start, tmp_path):
+        terminal = start()
+        terminal.expect("Is that right")
+        terminal.sendintr()
+        assert "Traceback" not in terminal.read() and not (tmp_path / "p").exists()
