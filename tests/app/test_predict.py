@@ -99,12 +99,14 @@ def test_in_xlsx_text_stays_text_and_numbers_are_numbers(run, tmp_path, expected
 
 def test_a_workbook_keeps_its_types(run, tmp_path, expected):
     book, day = openpyxl.Workbook(), datetime.datetime(2024, 2, 1)
-    book.active.append([*CASE, "cast", "id"])
-    book.active.append([*CASE.values(), day, "12"])
+    clock, haul = datetime.time(7, 45), datetime.timedelta(hours=26, minutes=5)
+    book.active.append([*CASE, "cast", "id", "left at", "haul"])
+    book.active.append([*CASE.values(), day, "12", clock, haul])
     book.save(tmp_path / "in.xlsx")
     run(file=tmp_path / "in.xlsx", output="o.xlsx")
     (row,) = cells(tmp_path / "o.xlsx")
     assert [row[name].value for name in ("cast", "id", "prediction")] == [day, "12", expected]
+    assert (row["left at"].value, row["haul"].value) == (clock, haul)
     (row,) = rows(run(file=tmp_path / "in.xlsx", decimal=",").out, ";")
     assert (row["cement"], row["water"]) == ("350", "180,5")
 
@@ -138,7 +140,7 @@ def test_neither_the_cases_nor_the_model_is_overwritten(run, model, tmp_path):
         ({}, "--set input=value for each of 'cement'"),
         ({"text": f"{HEAD}\n{ROW}\n", "values": SET}, "not both"),
         ({"values": ["cement"]}, "form input=value"),
-        ({"values": [*SET, "Age=7"]}, "twice"),
+        ({"values": [*SET, "Age=7"]}, "could each be"),
         ({"values": [*SET[:-1], "agee=7"]}, "no column 'age'. Is 'agee' meant"),
         ({"values": SET, "output": "out.txt"}, ".csv or .xlsx"),
         ({"text": f"{HEAD}\n{ROW}\n", "output": "cases.csv/out.xlsx"}, "cannot be written"),
@@ -158,7 +160,7 @@ def test_only_our_own_output_is_replaced_unasked(run, model, tmp_path, name):
         run(values=SET, output=name)
     path = tmp_path / name
     if name.endswith("csv"):
-        path.write_text(path.read_text().replace("\n", ",measured\n"))
+        path.write_text(path.read_text().replace("350", "351"))
     else:
         openpyxl.load_workbook(path).save(path)
     edited = path.read_bytes()

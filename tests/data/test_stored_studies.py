@@ -23,3 +23,13 @@ def test_a_stored_study(version, tests, third_mix):
     data, _ = ingest(study, STORED / study.data.file)
     assert (len(data), data.groups.max() + 1) == (tests, 24)
     np.testing.assert_array_equal(data.frame()[data.rows == 4], third_mix)
+
+
+def test_a_stored_register():
+    study = load_study(STORED / "format_3.yaml")
+    data, _ = ingest(study, STORED / study.data.file)
+    assert (len(data), data.groups.max() + 1, data.batches.max() + 1) == (44, 2, 22)
+    third = data.take(np.flatnonzero(data.rows == 4))
+    np.testing.assert_array_equal(third.frame(), [[300, 180, 7, 22], [300, 180, 28, 32.5]])
+    np.testing.assert_array_equal(third.specimens, [[22, np.nan], [32, 33]])
+    assert set(third.dates.astype(int).astype("datetime64[D]").astype(str)) == {"2025-03-02"}

@@ -1,6 +1,7 @@
 import shutil
 
 import numpy as np
+import projects
 import pytest
 import yaml
 from lab_table import lab_table, noise
@@ -100,6 +101,17 @@ class TestOriginals:
         self.copy.unlink()
         assert "66 used of 66" in "".join(check_project(self.folder))
 
+    def test_a_file_that_cannot_be_read_never_replaces_the_copy(self):
+        self.original.write_text("Invoice,Amount\n1,20\n")
+        with pytest.raises(UserError, match="cannot read it"):
+            list(check_project(self.folder))
+        assert self.copy.read_bytes() == self.first
+
+    def test_a_dry_run_changes_nothing(self):
+        T.head(60).to_csv(self.original, index=False)
+        assert "has changed" in projects.Project(self.folder).run("--", "-n")
+        assert self.copy.read_bytes() == self.first
+
     def test_without_the_original_the_copy_serves(self):
         self.original.unlink()
         assert "72 used of 72" in "".join(check_project(self.folder))
@@ -107,8 +119,8 @@ class TestOriginals:
 
 def test_a_project_can_add_words(init, tmp_path):
     (config := tmp_path / "my project/config").mkdir(parents=True)
-    (config / "vocabulary.yaml").write_text("cement: [sement]\nwater: [vann]\n")
-    _, dataset, _ = init(T.rename(columns={"Cement": "Sement", "Water": "Vann"}))
+    (config / "vocabulary.yaml").write_text("cement: [sementi]\nwater: [vesi]\n")
+    _, dataset, _ = init(T.rename(columns={"Cement": "Sementi", "Water": "Vesi"}))
     assert dataset.schema.roles[:3] == ("cement", "slag", "water")
     (config / "vocabulary.yaml").write_text("sement: [cement]\n")
     with pytest.raises(UserError, match="The meanings are: cement"):

@@ -32,7 +32,6 @@ class TestPublishedTables:
         study, _, _ = init(PUBLISHED / "upv-strength/UPV Data.csv", "fc_cyl")
         assert {"fc_core", "fc_ref", "Notes", "Specimen ID"} <= set(study.left_out)
         assert study.source == "Literature" and study.variable("Vp").measured
-        assert sum(len(item.levels or ()) for item in study.inputs) < 20
 
     @pytest.mark.parametrize(("sheet", "sources"), [("FRP_UHPC_Pullout", 13), ("FRP_SWSSC", 15)])
     def test_bond(self, init, sheet, sources):

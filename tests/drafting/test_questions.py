@@ -12,6 +12,7 @@ from betonflow.app.check import check_project
 from betonflow.config.study import load_study
 from betonflow.drafting.options import Answer
 from betonflow.drafting.readings import Use
+from betonflow.reading.cases import read_cases
 
 T = lab_table().drop(columns="Curing")
 N, MIX = len(T), np.arange(len(T)) // 3
@@ -71,6 +72,18 @@ def test_a_members_symbols_are_no_ingredients_and_its_geometry_stays(init):
     load = side * depth * T.Strength**0.5 / 400 * noise(N, 0.1)
     study, _, _ = init(slabs.assign(**{"V (kN)": load}), "V (kN)")
     assert roles(study) == dict.fromkeys(slabs)
+
+
+def test_symbols_that_differ_only_in_case_are_two_columns(init):
+    table = T.assign(D=50 + MIX, d=10 + MIX % 5)[["D", "d", *T]]
+    study, _, _ = init(table)
+    swapped = read_cases(table.iloc[:, ::-1], study.inputs)
+    np.testing.assert_array_equal(swapped.X[:, :2], table[["D", "d"]])
+
+
+def test_beside_the_sand_plain_aggregate_is_the_stone(init):
+    study, _, _ = init(T.rename(columns={"Gravel": "Aggregate"}).assign(Sand=700 + MIX))
+    assert roles(study)["Aggregate"] == "coarse_aggregate"
 
 
 def test_names_are_never_parsed_as_numbers(init):

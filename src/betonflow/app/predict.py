@@ -85,7 +85,7 @@ def parse_settings(values: Sequence[str], inputs: Sequence[Input]) -> dict[str, 
             raise UserError(f"--set {quoted(text)} needs the form input=value.")
         known = (cut for cut in cuts if any(matches(item, cut[:1]) for item in inputs))
         name, value = next(known, cuts[0])
-        if key_of(name) in map(key_of, case):
+        if name in case:
             raise UserError(f"--set gives {quoted(name)} twice.")
         case[name] = value.strip()
     return case

@@ -317,7 +317,7 @@ class DataSettings(Columns):
         headers += [
             name for name in names if name and not (name == self.group and name in categories)
         ]
-        if twice := _repeated(headers):
+        if twice := next((name for name, n in Counter(headers).items() if n > 1), None):
             raise ValueError(f"the column {twice!r} has two uses")
         if self.data.recipes and not self.group:
             raise ValueError("`data.recipes` needs `group`, the column of mix codes")

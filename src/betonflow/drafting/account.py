@@ -20,7 +20,7 @@ from betonflow.reading.dates import iso_dates
 from betonflow.reading.inputs import BlankNote
 from betonflow.reading.measurements import study_results
 from betonflow.reading.table import Table
-from betonflow.reading.text import counted, key_of, listed, quoted, setting, text_of
+from betonflow.reading.text import counted, listed, quoted, setting, text_of
 
 _WIDTH, _WIDEST_CELL, _WHY_WIDTH = 100, 36, 56
 _HEADINGS = ("Column", "Used as", "Unit", "Blanks", "Why")
@@ -56,7 +56,7 @@ def describe_study(
 ) -> str:
     """`readings` are what `init` makes of the columns, which give the reasons where they agree."""
     uses, data, warnings = uses_in(study, table), clean.data, list(remarks)
-    left_out = {key_of(header): text_of(reason) for header, reason in study.left_out.items()}
+    left_out = {header: text_of(reason) for header, reason in study.left_out.items()}
     ages_from = {j for parts in table.made_from.values() for j in parts}
     lines = []
     for column, reading in readings.items():
@@ -72,7 +72,7 @@ def describe_study(
         elif column.position in ages_from:
             lines.append((header, "date", "", "", "it gives the age"))
         elif column.header or column.kind is not Kind.EMPTY:
-            why = left_out.get(key_of(header), "not in the study")
+            why = left_out.get(header, "not in the study")
             lines.append((header, str(Use.LEFT_OUT), text_of(column.unit), "", why))
     sections = [
         "\n".join(_summary(study, table, clean)),

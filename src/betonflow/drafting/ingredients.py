@@ -43,6 +43,11 @@ def read_ingredients(
         if roles and column.typical and (trust_symbols or not _is_symbol(column, roles)):
             candidates[column] = roles
     candidates |= {column: (role,) for column, role in given.items() if role in INGREDIENTS}
+    kinds = {role for roles in candidates.values() for role in roles}
+    if "fine_aggregate" in kinds and "coarse_aggregate" not in kinds:
+        # Beside the sand, plain "aggregate" is the stone.
+        plain = [c for c in candidates if c not in given and c.meaning.only("aggregate", "amount")]
+        candidates |= dict.fromkeys(plain, ("coarse_aggregate",))
     totals = [column for column in columns if _names_whole_binder(column, candidates)]
 
     units = dict.fromkeys(column.unit for column in (*candidates, *totals))
@@ -204,7 +209,9 @@ def _assign_roles(unit: str, candidates: Candidates) -> dict[Column, Reading]:
         is_large = column.typical >= _LARGE_SHARE * binder
         is_vague = role == "other_ingredient" and is_large and not _names_an_additive(column)
         # Without a coarse aggregate beside it, "fine" may be a fineness.
-        is_vague |= column.meaning.words == ("fine",) and "coarse_aggregate" not in best.values()
+        is_vague |= column.meaning.words == ("fine",) and not any(
+            other.says("coarse_aggregate") for other in best
+        )
         # A lone letter needs an amount that only this ingredient could have.
         is_letter = column.meaning.words[0] in tuple("sg") and column.typical < 0.5 * binder
         if is_letter and column.unit not in UNIT_MASSES:

@@ -58,6 +58,9 @@ class Context:
     def is_among_results(self, column: Column) -> bool:
         return self.results_start is not None and column.position > self.results_start
 
+    def is_among_inputs(self, column: Column) -> bool:
+        return self.results_start is not None and column.position < self.results_start
+
     def is_set_beforehand(self, column: Column) -> bool:
         """Return whether the header names something that is chosen or known before any test."""
         if column.says("outcome", "prediction") and not column.says("temperature"):
@@ -87,7 +90,9 @@ def read_outcome(column: Column, context: Context) -> Reading | None:
         if _holds_material_property(column, context, rank):
             evidence = values_show("by its values, a property of a material")
             return Reading(Use.INPUT, evidence, Topic.KNOWN_BEFORE)
-        measured = context.differs_by_test(column) or abs(rank) > 0.5
+        # In front of the results, a crack's width or a slip may as well have been imposed.
+        may_be_imposed = column.says("outcome") and context.is_among_inputs(column)
+        measured = abs(rank) > 0.5 or (context.differs_by_test(column) and not may_be_imposed)
         by_values = values_show("it differs from test to test", measured)
         by_values = by_values or values_show(
             "it stands among the results", context.is_among_results(column)

@@ -16,9 +16,21 @@ def matches(variable: Variable, headers: Sequence[str]) -> list[int]:
 
     These comparisons are tried in turn, and the first that finds a header decides: the column's
     name or an alias; the same, ignoring separators (`fly_ash`); the label; and the name with or
-    without a unit, as long as the units do not conflict. "FA [2]" means the second column headed
-    "FA".
+    without a unit, as long as the units do not conflict. Letter case matters only where a table has
+    two symbols such as D and d. "FA [2]" means the second column headed "FA".
     """
+    found = _matches_in_any_case(variable, headers)
+    is_one_name = len({fold_text(headers[j]) for j in found}) == 1
+    # Among longer names, such as 'Water' and 'WATER', letter case tells nothing.
+    is_symbol = len(found) > 1 and is_one_name and _is_symbol(variable.column)
+    return [j for j in found if is_symbol and headers[j] == variable.column] or found
+
+
+def _is_symbol(header: str) -> bool:
+    return len(split_header(header)[0]) <= 2
+
+
+def _matches_in_any_case(variable: Variable, headers: Sequence[str]) -> list[int]:
     names, unit = (variable.column, *variable.aliases), expected_unit(variable)
     exact, loose, stems = _indexes(tuple(headers))
     nth = _NUMBERED.fullmatch(variable.column)
@@ -30,7 +42,7 @@ def matches(variable: Variable, headers: Sequence[str]) -> list[int]:
         if found := sorted({j for name in spellings if name for j in index.get(name, ())}):
             return found
     if nth:
-        return matches(Variable(column=nth[1]), headers)[int(nth[2]) - 1 :][:1]
+        return _matches_in_any_case(Variable(column=nth[1]), headers)[int(nth[2]) - 1 :][:1]
     wanted = {_loose(split_header(name)[0]) for name in (*names, variable.name)} - {""}
     found = sorted(j for stem in wanted for j in stems.get(stem, ()))
     return [j for j in found if not unit or split_header(headers[j])[1] in ("", unit)]
@@ -38,11 +50,11 @@ def matches(variable: Variable, headers: Sequence[str]) -> list[int]:
 
 def number_duplicate_headers(headers: Sequence[str]) -> list[str]:
     """Return the headers with duplicates numbered ("FA [1]", "FA [2]"), as `matches` expects."""
-    exact = _indexes(tuple(headers))[0]
-    names = []
+    in_any_case, names = _indexes(tuple(headers))[0], []
     for j, header in enumerate(headers):
-        same = exact[fold_text(header)]
-        names.append(f"{header} [{same.index(j) + 1}]" if header and len(same) > 1 else header)
+        same = in_any_case[fold_text(header)]
+        is_unique = len(same) == 1 or (_is_symbol(header) and headers.count(header) == 1)
+        names.append(header if is_unique or not header else f"{header} [{same.index(j) + 1}]")
     return names
 
 

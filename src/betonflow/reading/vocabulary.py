@@ -92,12 +92,14 @@ class Vocabulary:
 
     def _find_terms(self, words: Sequence[str]) -> Iterator[tuple[str, frozenset[int]]]:
         is_one_symbol = len(words) == 1 or (len(words) == 2 and re.fullmatch(r"\d", words[1]))
+        has_subscript = len(words) == 2 and len(words[1]) <= 2
         for start, word in enumerate(words):
             for concept, term in (*self._terms.get(word[0], ()), *self._terms["*"]):
                 candidate = words[start : start + len(term)]
                 if len(candidate) < len(term) or not all(map(_word_matches, term, candidate)):
                     continue
-                if is_one_symbol or not re.fullmatch("[a-z]", " ".join(term)):
+                is_dimension = has_subscript and start == 0 and concept == "geometry"
+                if is_one_symbol or is_dimension or not re.fullmatch("[a-z]", " ".join(term)):
                     yield concept, frozenset(range(start, start + len(term)))
 
     def _repair(self, word: str) -> list[str]:

@@ -38,6 +38,7 @@ other_ingredient: [fibre*, fiber*, faser*, fibra*, ppf, pva, vf, fvol, filler, l
   agg, gesteinskörnung, agregado*, granulat*, kruszywo, agrega, naoh, sodium hydroxide, na 2 sio 3,
   sodium silicate, water glass, activator, alkali*, stabilizer, stabiliser, replacement, substitution,
   纤维, 石粉, 石灰石粉, 骨料, 引气剂, 膨胀剂, 水玻璃, 橡胶, фибра, добавка]
+aggregate: [aggregate*, agg, gesteinskörnung, agregado*, granulat*, kruszywo, agrega, 骨料]
 binder: [binder*, cementitious, precursor*, powder content, bindemittel, liant, ligante, spoiwo, 胶凝材料,
   胶材, вяжущее]
 water_binder_ratio: [w / c, w / b, w / cm, w / z, w / p, w c, w b, w cm, wc, wb, wcm, wcr, wbr, e / c, a / c,
