@@ -37,7 +37,7 @@ def test_a_fold_in_which_no_input_varies_predicts_its_mean(module):
     X, y = np.ones((4, 2)), np.array([1.0, 2, 3, 6])
     model = BUILDERS[module](DATA.schema, 0).fit(X, y)
     assert model.predict(X[:1]) == pytest.approx([3])
-    errors = module.staged_errors((X, y), (X[:1], np.array([5.0])), 0, n_estimators=10)
+    errors = module.LEARNER.scorer((X, y), (X[:1], np.array([5.0])))(0, n_estimators=10)
     assert errors == pytest.approx([2] * 10)
 
 
@@ -52,7 +52,7 @@ def test_random_search_makes_as_many_fits_as_it_is_given():
 
 SMALL = Learner(
     catboost.LEARNER.space | {"learning_rate": Range(0.1, 0.13, 0.01), "depth": Range(1, 3, 1)},
-    catboost.staged_errors,
+    catboost.scorer,
 )
 
 

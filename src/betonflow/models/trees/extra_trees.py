@@ -1,5 +1,7 @@
 """Extra Trees, and the bond paper's search space for it."""
 
+from functools import partial
+
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
@@ -27,5 +29,5 @@ LEARNER = Learner(
         "max_depth": Range(1, 10, 1),
         "n_estimators": TREE_COUNTS,
     },
-    staged_errors,
+    lambda train, held_out: partial(staged_errors, train, held_out),
 )

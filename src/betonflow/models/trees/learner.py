@@ -10,6 +10,7 @@ from betonflow.tuning.search import Range
 
 TREE_COUNTS = Range(10, 100, 1)
 Rows = tuple[np.ndarray, np.ndarray]
+StagedErrors = Callable[..., np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,13 @@ class Learner:
     The last parameter of `space` must be `n_estimators`. A combination of the other parameters,
     such as the depth and the learning rate, is called a shape.
 
-    `staged_errors(train, held_out, seed, **parameters)` fits once and returns the held-out RMSE of
-    the first 1, 2, … `n_estimators` trees. Each equals the RMSE of a separate fit of that size.
+    `scorer(train, held_out)` returns a function of `(seed, **parameters)`, which fits once and
+    returns the held-out RMSE of the first 1, 2, … `n_estimators` trees. Each equals the RMSE of a
+    separate fit of that size.
     """
 
     space: dict[str, Range]
-    staged_errors: Callable[..., np.ndarray]
+    scorer: Callable[[Rows, Rows], StagedErrors]
 
     def shapes(self) -> list[tuple[float, ...]]:
         """Return every allowed combination of the parameters other than `n_estimators`."""

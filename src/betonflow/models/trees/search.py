@@ -39,6 +39,7 @@ class StagedObjective:
         self._seed = seed
         pairs = fold_pairs(len(y), groups, FOLDS, seed)
         self.folds = [((X[train], y[train]), (X[held], y[held])) for train, held in pairs]
+        self._scorers = [learner.scorer(*fold) for fold in self.folds]
         self.fitted: dict[Shape, np.ndarray] = {}
 
     @classmethod
@@ -120,7 +121,7 @@ class StagedObjective:
         if shape not in self.fitted:
             start = time.process_time()
             parameters = self.learner.parameters(np.array([*shape, TREE_COUNTS.high]))
-            errors = [self.learner.staged_errors(*f, self._seed, **parameters) for f in self.folds]
+            errors = [score(self._seed, **parameters) for score in self._scorers]
             self.fitted[shape] = np.append(time.process_time() - start, np.mean(errors, axis=0))
         return self.fitted[shape]
 
