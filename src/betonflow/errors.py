@@ -26,3 +26,7 @@ class ColumnQuestion(UserError):
     def __init__(self, problem: str, name: str, choices: list[str]) -> None:
         super().__init__(f'{problem} Name the column with --column "{name}=HEADER".')
         self.problem, self.name, self.choices = problem, name, choices
+
+
+class NegativeCellError(CellError):
+    """An input that is not `signed` has a negative value."""

@@ -29,7 +29,7 @@ def columns(study):
         ("Mix ID", [f"M{i}" for i in range(N)], "identifier"),
         ("Ref.", [f"{i:03}" for i in range(N)], "row number"),
         ("Operator", "AN", "constant"),
-        ("Cast", [f"{1 + m % 3}/2/2024" for m in MIX], "day or the month first"),
+        ("Cast", [f"{1 + m % 3}/2/2024" for m in MIX], "dates are unclear"),
         ("Look", [f"pores, about {i} of them" for i in range(N)], "free text"),
         ("x", (T.Strength * 145).round(), "gives the target away"),
         ("x", np.log(T.Strength), "gives the target away"),
@@ -148,7 +148,7 @@ def test_every_row_may_be_a_mix_of_its_own(init):
     assert dataset.groups.max() + 1 == 24 and not any(item.measured for item in study.inputs)
 
 
-@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%m/%d/%y", "%d-%b-%Y"])
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d.%m.%Y", "%m.%d.%Y", "%m/%d/%y", "%d-%b-%Y"])
 def test_two_dates_give_the_age(init, form):
     dates = {"Cast date": CAST.dt.strftime(form), "Date of testing": TESTED.dt.strftime(form)}
     table = T.drop(columns="Age").assign(**dates)

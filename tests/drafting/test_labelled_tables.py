@@ -16,6 +16,7 @@ from typer.testing import CliRunner
 
 from betonflow.app.cli import app
 from betonflow.config.study import load_study
+from betonflow.errors import UserError
 
 LABELS = sorted(Path(folder).rglob("*.yaml")) if (folder := os.getenv("LABELLED_TABLES")) else []
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(not LABELS, reason="needs LABELLED_TABLES")]
@@ -48,7 +49,8 @@ def test_most_tables_are_right_and_hardly_any_is_wrong_without_a_question(tmp_pa
         label, project = yaml.safe_load(file.read_text("utf-8")), tmp_path / file.stem
         command = ["init", project, "--data", file.parent / label["file"], "--name", "s"]
         command += ["--target", label["target"], *label["options"]]
-        if CliRunner().invoke(app, list(map(str, command))).exit_code:
+        if error := CliRunner().invoke(app, list(map(str, command))).exception:
+            assert isinstance(error, UserError), (file, error)
             continue
         study = load_study(project / "config/studies/s.yaml")
         wrong, questions = (

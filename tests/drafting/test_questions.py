@@ -1,11 +1,13 @@
 """What is not sure becomes a question, in a terminal or in the study file."""
 
 import os
+import subprocess
 import sys
 
 import numpy as np
 import pytest
 from lab_table import lab_table, noise
+from plants import Plant, plant_model
 from projects import Project
 
 from betonflow.app.check import check_project
@@ -108,6 +110,20 @@ def test_check_asks_again_and_keeps_the_users_edits(init, tmp_path):
     )
 
 
+def test_an_answer_that_cannot_be_used_is_asked_for_again(init):
+    problems = []
+
+    def first_a_date_and_then_a_category(question):
+        problems.append(question.problem)
+        return dict.fromkeys(question.defaults, Answer(Use.INPUT if problems[1:] else Use.DATE))
+
+    study, _, _ = init(
+        T.assign(Kiln=[f"K{m % 7}" for m in MIX])[["Kiln", *T]],
+        ask=first_a_date_and_then_a_category,
+    )
+    assert study.variable("Kiln").levels and "is not a date" in problems[1]
+
+
 @posix_only
 class TestInATerminal:
     @pytest.fixture
@@ -164,3 +180,18 @@ class TestInATerminal:
         terminal.expect("Is that right")
         terminal.sendintr()
         assert "Traceback" not in terminal.read() and not (tmp_path / "p").exists()
+
+    def test_predict_asks_which_column_is_meant(self, tmp_path):
+        import pexpect
+
+        plant_model().save(tmp_path / "m.zip")
+        Plant().tests(1).rename(columns={"fine_aggregate": "FA"}).to_csv(tmp_path / "c.csv")
+        command = [sys.executable, "-m", "betonflow", "predict", "m.zip", "c.csv", "-o"]
+        terminal = pexpect.spawn(command[0], [*command[1:], "a.csv"], cwd=tmp_path, timeout=120)
+        terminal.expect("Which column is 'fine_aggregate'.* 1  'FA'.*Number")
+        terminal.sendline("1")
+        assert b"'FA' as fine_aggregate" in terminal.read()
+        subprocess.run(
+            [*command, "b.csv", "--column", "fine_aggregate=FA"], cwd=tmp_path, check=True
+        )
+        assert (tmp_path / "a.csv").read_text() == (tmp_path / "b.csv").read_text()

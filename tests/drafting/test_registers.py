@@ -95,3 +95,15 @@ def test_a_register_does_not_guess_the_order_of_its_dates(init):
     table = R.assign(**{"Cast date": [f"{1 + k % 12}/{1 + k // 12}/2025" for k in range(len(R))]})
     with pytest.raises(UserError, match="--dates"):
         init(table, MEAN)
+
+
+def test_naming_a_cube_keeps_the_rows_that_have_only_a_mean(init):
+    table = R.copy()
+    table.loc[:9, CUBES] = np.nan
+    assert_is_the_register(init(table, CUBES[0])[1])
+
+
+def test_recipes_may_have_the_same_file_name_as_the_tests(init, tmp_path):
+    (file := tmp_path / "other/Lab tests.csv").parent.mkdir()
+    recipes().rename(columns={"Mix code": "Code"}).to_csv(file, index=False)
+    assert_is_the_register(init(R.drop(columns=AMOUNTS), MEAN, recipes=file)[1])

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from plants import COLUMNS, LEGEND, Plant
 
-from betonflow.config.study import CaseLayout
+from betonflow.config.study import CaseLayout, External
 from betonflow.errors import ColumnQuestion, UserError
 from betonflow.reading.cases import read_cases
 from betonflow.reading.materials import read_materials
@@ -66,6 +66,31 @@ def test_all_the_strengths_are_found_and_nothing_else(results):
     np.testing.assert_allclose(np.c_[found.X, found.y], LONG)
 
 
+@pytest.mark.parametrize("header", ["Sand equivalent", "Sand moisture (kg/m3)", "Sand correction"])
+def test_a_further_word_makes_a_header_doubtful(header):
+    with pytest.raises(ColumnQuestion):
+        read_cases(LONG.rename(columns={"fine_aggregate": header}), LEGEND.inputs)
+
+
+@pytest.mark.parametrize(("header", "cell"), [("b (%)", 5), ("b", -5)])
+def test_each_part_of_a_sum_is_checked(header, cell):
+    table = LONG.rename(columns={"fine_aggregate": "a"}).assign(**{header: cell})
+    with pytest.raises(UserError, match=r"is in %|is negative"):
+        read_cases(table, LEGEND.inputs, CaseLayout(columns={"fine_aggregate": ["a", header]}))
+
+
+def test_two_dates_give_the_age_beside_columns_called_mix_and_test():
+    tested = pd.Timestamp("2025-03-01") + pd.to_timedelta(LONG["age"], "D")
+    dates = {"Mix": "A", "Test": "B", "Cast date": "2025-03-01", "Test date": tested}
+    cases = read_cases(LONG.drop(columns="age").assign(**dates), LEGEND.inputs)
+    np.testing.assert_array_equal(cases.X, LONG[COLUMNS])
+
+
+def test_the_layout_of_a_studys_external_file_is_accepted():
+    found = read_new_tests(LONG, LEGEND, External(file="tests.csv")).measurements
+    np.testing.assert_array_equal(found.y, LONG["strength"])
+
+
 def test_a_modulus_is_never_the_strength():
     with pytest.raises(ColumnQuestion, match="strength"):
         read_new_tests(MIXES.assign(E7=25, E28=30), LEGEND)
@@ -86,6 +111,7 @@ class TestMaterials:
             {"Density": 3150, "Embodied carbon (kgCO2e/kg)": 0.8, "Price": 0.13},
             {"Specific gravity": 3.15, "CO2": 0.8, "Unit price": 0.13},
             {"Dichte": 3150, "GWP (kg CO2e/t)": 800, "Cost per tonne": 130},
+            {"density": 3150, "CO2 (tonnes/tonne)": 0.8, "Price tonne": 130},
             {"density": 3150, "CO2 (t/t)": 0.8, "Price ($/lb)": 0.13 * 0.45359237},
             {"density": 3150, "CO2 (g CO2/kg)": 800, "Price (EUR/t)": 130},
         ],

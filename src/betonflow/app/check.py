@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from betonflow.config.study import Study
 from betonflow.drafting.questions import Ask
 from betonflow.drafting.review import Review
 from betonflow.drafting.study_file import revised_text
@@ -28,10 +27,14 @@ def check_project(folder: Path, ask: Ask | None = None) -> Iterator[str]:
             yield f"Study {name}: {file} is not there yet. {study.data.if_missing}\n"
         else:
             review = Review(study, file, folder)
+            path = project.study_file(name)
             if ask:
-                review.ask_again(ask)
+                text = path.read_text("utf-8-sig")
+                for _ in review.ask_again(ask):
+                    write_text(revised_text(text, study, review.study), path)
             yield f"Study {name}\n{review.describe()}\n"
-            yield from _save(project.study_file(name), study, review.study)
+            if review.study != study:
+                yield f"Your answers are in {path}.\n"
             study = review.study
         if study.own and name not in project.skipped_studies():
             summarise_data(study, file)
@@ -45,9 +48,3 @@ def check_project(folder: Path, ask: Ask | None = None) -> Iterator[str]:
                 )
                 + "\n"
             )
-
-
-def _save(path: Path, before: Study, after: Study) -> Iterator[str]:
-    if after != before:
-        write_text(revised_text(path.read_text("utf-8-sig"), before, after), path)
-        yield f"Your answers are in {path}.\n"

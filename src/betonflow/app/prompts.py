@@ -27,6 +27,8 @@ def ask_about_columns(question: Question) -> Mapping[Column, Answer] | None:
     """Show what the columns are taken for. If that is wrong, ask about each in turn."""
     from betonflow.drafting.questions import name_of
 
+    if question.problem:
+        _say(f"That answer cannot be used. {question.problem}")
     _say(f"\n{question.text}")
     for column, answer in question.defaults.items():
         _say(f"  {quoted(column.header)} ({text_of(column.examples)}): {name_of(answer)}")
@@ -77,5 +79,5 @@ def _say(text: str) -> None:
 def _read(prompt: str) -> str:
     print(prompt, end="", file=sys.stderr, flush=True)
     if not (line := sys.stdin.readline()):
-        raise UserError("The question was not answered, so nothing was written.")
+        raise UserError("The question was not answered.")
     return line.strip().lower()

@@ -21,7 +21,8 @@ from betonflow.project.originals import sync_originals
 
 # Snakemake's options for a dry run, and those that only print or tidy up.
 _BUILDS_NOTHING = re.compile(
-    r"-[pqkrfF]*n[a-zA-Z]*|--(dry-?run|(d3)?dag|(rule|file)graph|(detailed-)?summary|list.*|lint|unlock)"
+    r"-[pqkrfF]*n\w*"
+    r"|--(dry-?run|(d3)?dag|(rule|file)graph|(detailed-)?summary|list.*|lint|unlock)(=.*)?"
 )
 
 

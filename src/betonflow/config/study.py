@@ -1,7 +1,8 @@
 """The study file. These classes define its keys, their defaults and their documentation."""
 
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, get_args
 
@@ -37,6 +38,16 @@ TrainFraction = Annotated[float, Field(ge=0.5, le=0.95)]
 def fold_text(text: str) -> str:
     """Normalise a header or level name for comparison: fold its case and collapse its spaces."""
     return " ".join(text.split()).casefold()
+
+
+def is_symbol(header: str) -> bool:
+    """Return whether a header is one or two letters, with or without a unit, as in 'D (mm)'."""
+    return bool(re.fullmatch(r"\w\w?([\s,(\[/].*)?", header))
+
+
+def header_key(header: str) -> str:
+    """Normalise a header. Letter case is kept in a symbol, since D and d may be two columns."""
+    return header if is_symbol(header) else fold_text(header)
 
 
 class Variable(Settings):
@@ -134,6 +145,11 @@ class Input(Variable):
         return self
 
     @property
+    def defines_mix(self) -> bool:
+        """Whether rows that differ in this input are different mixes."""
+        return self.role != "age" and not self.measured
+
+    @property
     def blank_is_zero(self) -> bool:
         return self.blank == "zero" if self.blank else self.role in INGREDIENTS
 
@@ -184,6 +200,8 @@ class Recipes(Layout):
 
     file: Text | None = None
     """Its file, in the same folder as `data.file`. By default it is another sheet of that file."""
+    column: Text | None = None
+    """The header of its mix codes, if that differs from `group`."""
 
 
 class CaseLayout(Layout):
@@ -196,7 +214,8 @@ class CaseLayout(Layout):
     def of(
         cls, layout: Layout | None, columns: Mapping[str, str | Sequence[str]] | None = None
     ) -> Self:
-        keys = dict(layout or {}) | ({"columns": dict(columns)} if columns else {})
+        keys = {key: value for key, value in layout or () if key in cls.model_fields}
+        keys |= {"columns": dict(columns)} if columns else {}
         return validate(cls, keys, "The layout")
 
     @field_validator("columns", mode="before")
@@ -317,7 +336,7 @@ class DataSettings(Columns):
         headers += [
             name for name in names if name and not (name == self.group and name in categories)
         ]
-        if twice := next((name for name, n in Counter(headers).items() if n > 1), None):
+        if twice := _repeated(headers, header_key):
             raise ValueError(f"the column {twice!r} has two uses")
         if self.data.recipes and not self.group:
             raise ValueError("`data.recipes` needs `group`, the column of mix codes")
@@ -350,6 +369,8 @@ class Unconfirmed(Settings):
     """The columns that the question is about."""
     question: Text
     """What was assumed, and what is asked."""
+    topic: str = ""
+    """The kind of question, which decides the answers that `check` offers."""
 
 
 class Study(DataSettings):
@@ -433,7 +454,7 @@ def load_study(path: Path) -> Study:
     return validate(Study, read_yaml(path), path)
 
 
-def _repeated(names: list[str]) -> str | None:
-    """Return the first name that occurs more than once, ignoring case and spacing, or None."""
-    counts = Counter(map(fold_text, names))
-    return next((name for name in names if counts[fold_text(name)] > 1), None)
+def _repeated(names: list[str], key: Callable[[str], str] = fold_text) -> str | None:
+    """Return the first name whose `key` occurs more than once, or None."""
+    counts = Counter(map(key, names))
+    return next((name for name in names if counts[key(name)] > 1), None)

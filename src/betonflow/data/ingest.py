@@ -27,7 +27,6 @@ from betonflow.reading.measurements import (
 from betonflow.reading.recipes import join_recipes
 from betonflow.reading.table import Table, open_table
 from betonflow.reading.text import counted, listed, quoted, rows_named
-from betonflow.reading.vocabulary import bundled_vocabulary
 
 MIN_ROWS, MIN_GROUPS, MIN_BATCHES = 20, 10, 20
 
@@ -65,9 +64,9 @@ def open_study_table(settings: DataSettings, path: Path) -> Table:
     inputs = () if settings.data.recipes else settings.inputs
     table = open_table(path, settings.data, [settings.target, *inputs, *results], name=name)
     if (layout := settings.data.recipes) and settings.group:
-        wanted, file = [Variable(column=settings.group)], settings.files(path)[-1]
-        recipes = open_table(file, layout, wanted, name=layout.file or name)
-        table = join_recipes(table, recipes, settings.group, bundled_vocabulary())
+        codes, file = layout.column or settings.group, settings.files(path)[-1]
+        recipes = open_table(file, layout, [Variable(column=codes)], name=layout.file or name)
+        table = join_recipes(table, recipes, settings.group, codes)
     return add_day_counts(table, settings.inputs)
 
 
@@ -122,13 +121,14 @@ def _without_repeated_rows(
     tests: Measurements, batches: np.ndarray, table: Table
 ) -> tuple[np.ndarray, list[str]]:
     """Find the tests to keep, where a batch's row was entered twice with the same results."""
-    same = label_rows([batches, *tests.X.T, *tests.specimens.T])
-    repeated = pd.Series(tests.at).groupby(same).transform("first").to_numpy() != tests.at
+    of_test = label_rows([batches, *tests.X.T, *tests.specimens.T])
+    rows = pd.Series(of_test).groupby(tests.at).agg(tuple)
+    repeated = np.isin(tests.at, rows.index[rows.duplicated()])
     if not repeated.any():
-        return np.arange(len(same)), []
+        return np.arange(len(repeated)), []
     where = rows_named(np.unique(table.rows[tests.at[repeated]]))
     return np.flatnonzero(~repeated), [
-        f"Results that repeat an earlier row of their batch count once: {where}."
+        f"Rows that repeat an earlier row of their batch count once: {where}."
     ]
 
 

@@ -61,7 +61,7 @@ def read_levels(settings: DataSettings, table: Table, tests: Measurements) -> Le
     batches, batch_names = None, []
     if batch is not None or dates is not None:
         keys = np.full(len(rows), "") if batch is None else keys_of(table.cells[tests.at, batch])
-        describes_mix = any(item.role != "age" and not item.measured for item in settings.inputs)
+        describes_mix = any(item.defines_mix for item in settings.inputs)
         by_mix = mixes if describes_mix or group is not None else sources
         batches = label_batches(keys, dates, by_mix, _unnamed_batches(settings, tests, dates))
         mixes = connected_labels(mixes, batches)
@@ -102,9 +102,7 @@ def _unnamed_batches(
     """A batch is a row that holds all ages, or else the rows of one date and equal inputs."""
     if settings.target.gives_age or dates is None:
         return tests.at
-    per_batch = [
-        j for j, item in enumerate(settings.inputs) if item.role != "age" and not item.measured
-    ]
+    per_batch = [j for j, item in enumerate(settings.inputs) if item.defines_mix]
     undated = np.where(np.isnan(dates), tests.at, -1)
     return label_rows([undated, *tests.X[:, per_batch].T])
 
@@ -136,7 +134,7 @@ def _source_cells(table: Table, column: int) -> pd.Series:
 
 def group_recipes(X: np.ndarray, inputs: Sequence[Input]) -> np.ndarray:
     """Label the rows that have equal inputs, ignoring age and measured inputs."""
-    mix = [j for j, item in enumerate(inputs) if item.role != "age" and not item.measured]
+    mix = [j for j, item in enumerate(inputs) if item.defines_mix]
     values = X if len(mix) == len(inputs) else X[:, mix]
     return group_equal_rows(values, np.array([inputs[j].tolerance for j in mix]))
 

@@ -12,7 +12,7 @@ from betonflow.data.dataset import Dataset
 from betonflow.data.ingest import CleanTable
 from betonflow.data.levels import group_recipes
 from betonflow.drafting.columns import Column, Kind
-from betonflow.drafting.readings import Reading, Use
+from betonflow.drafting.readings import LABEL_KEYS, Reading, Use
 from betonflow.drafting.typos import suspect_cells
 from betonflow.mix.proportions import water_binder
 from betonflow.mix.roles import INGREDIENTS, WATERS
@@ -31,14 +31,8 @@ _LETTER = re.compile("[^\\x00-\\x7f°²³µ]")
 def uses_in(study: Study, table: Table) -> dict[int, Use | Input]:
     """Return what the study uses each column for, by position. Unused columns are absent."""
     uses: dict[int, Use | Input] = {}
-    for use, header in (
-        (Use.MIX, study.group),
-        (Use.SOURCE, study.source),
-        (Use.BATCH, study.batch),
-        (Use.DATE, study.date),
-        (Use.CLASS, study.strength_class),
-    ):
-        if header:
+    for use, key in LABEL_KEYS.items():
+        if header := getattr(study, key):
             uses[table.locate([Variable(column=header)])[0]] = use
     for result in study_results(table, study):
         positions = [*result.columns, *([] if result.age_column is None else [result.age_column])]

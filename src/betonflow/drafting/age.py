@@ -62,9 +62,9 @@ def _read_time(column: Column, rising: float | None) -> Reading | None:
     is_named, is_time = column.says("age", "curing_time"), _says_time(column)
     unit = column.unit or ("days" if holds_usual_days(column) else "")
     if is_named:
-        evidence = header_says("its header") + values_show(
-            "it holds ages", column.filled.min() >= 0
-        )
+        # "Cement age" is that of a material, and concrete is tested at a few usual ages.
+        are_ages = rises or holds_usual_days(column) or not column.is_of_a_material
+        evidence = header_says("its header") + values_show("it holds ages", are_ages)
         return Reading(Use.INPUT, evidence, Topic.AGE, "age", unit)
     if rises and (is_time or holds_usual_days(column)):
         evidence = header_says("a time", is_time and holds_usual_days(column))

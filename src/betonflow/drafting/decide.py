@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -10,10 +11,17 @@ from betonflow.drafting.columns import Column, Kind
 from betonflow.drafting.derived import read_derived
 from betonflow.drafting.ingredients import read_ingredients
 from betonflow.drafting.inputs import read_plain_inputs
-from betonflow.drafting.labels import read_levels, read_name
-from betonflow.drafting.options import Settled
+from betonflow.drafting.labels import find_label_columns, read_name
+from betonflow.drafting.options import UserChoices
 from betonflow.drafting.outcomes import Context, computed_from_target, read_outcome
-from betonflow.drafting.readings import Reading, Use, header_says, user_says, values_show
+from betonflow.drafting.readings import (
+    Reading,
+    Use,
+    column_used_as,
+    header_says,
+    user_says,
+    values_show,
+)
 from betonflow.drafting.target import TargetColumns
 from betonflow.mix.roles import BINDERS, INGREDIENTS, Role
 from betonflow.reading.units import FORCES
@@ -31,31 +39,34 @@ class Decisions:
     context: Context
 
     def used_as(self, use: Use) -> Column | None:
-        return next((column for column, own in self.readings.items() if own.use is use), None)
+        return column_used_as(use, self.readings)
+
+    def changed(self, readings: Mapping[Column, Reading]) -> Self:
+        return replace(self, readings={**self.readings, **readings})
 
 
 def decide(
-    columns: Sequence[Column], settled: Settled, target: TargetColumns, vocabulary: Vocabulary
+    columns: Sequence[Column], choices: UserChoices, target: TargetColumns, vocabulary: Vocabulary
 ) -> Decisions:
     readings = {
         column: Reading(Use.LEFT_OUT, header_says("has no header"))
         for column in columns
         if not column.header
     }
-    readings |= settled.readings | target.readings
+    readings |= choices.readings | target.readings
 
     def undecided(*, and_kept: bool = False) -> list[Column]:
-        return [c for c in columns if c not in readings and (and_kept or c not in settled.kept)]
+        return [c for c in columns if c not in readings and (and_kept or c not in choices.kept)]
 
     def roles() -> dict[Column, Role]:
         return {column: reading.role for column, reading in readings.items() if reading.role}
 
     # 1. Columns that name things.
-    readings |= read_levels(undecided(), readings)
+    readings |= find_label_columns(undecided(), readings)
     readings |= {c: reading for c in undecided() if c.distinct and (reading := read_name(c))}
 
     # 2. The ingredients. One that is constant stays, since it is part of every ratio and volume.
-    is_structural = _is_structural(undecided(and_kept=True), settled.target)
+    is_structural = _is_structural(undecided(and_kept=True), choices.target)
     ingredients = read_ingredients(
         undecided(and_kept=True), roles(), trust_symbols=not is_structural
     )
@@ -67,9 +78,9 @@ def decide(
         target.days is None and not target.results[0].has_age and "age" not in roles().values()
     )
     others = [column for column in undecided(and_kept=True) if column not in ingredients]
-    times = read_times(others, list(ingredients), settled.target, needs_age=needs_age)
+    times = read_times(others, list(ingredients), choices.target, needs_age=needs_age)
     context = Context(
-        settled.target,
+        choices.target,
         vocabulary,
         is_structural,
         has_ingredients=bool(roles()),
@@ -77,13 +88,13 @@ def decide(
         earliest_days=_earliest_days(target, readings | times),
     )
     for column, reading in times.items():
-        if reading.role and context.target_is_fresh and column not in settled.kept:
+        if reading.role and context.target_is_fresh and column not in choices.kept:
             readings[column] = Reading(Use.LEFT_OUT, header_says("fresh concrete has no age"))
         elif reading.role:
             readings[column] = reading
 
     # 4. Columns that follow from the amounts.
-    derived = read_derived(undecided(and_kept=True), roles(), [*settled.kept, *settled.readings])
+    derived = read_derived(undecided(and_kept=True), roles(), [*choices.kept, *choices.readings])
     binders = [column for column, role in roles().items() if role in BINDERS]
     if any(derived[column].is_by_user for column in binders if column in derived):
         # A binder made way for a total that the user keeps, so the rest no longer add up to it.
@@ -101,15 +112,20 @@ def decide(
 
     # 6. The rest are inputs. Each keeps the most pressing doubt that a step had about it.
     for column, plain in read_plain_inputs(undecided(and_kept=True), readings, context).items():
-        doubts = [times.get(column), ingredients.get(column), plain, outcomes.get(column)]
-        reading = next((own for own in doubts if own and (own.is_open or own.measured)), None)
+        reading = _most_pressing(
+            times.get(column), ingredients.get(column), plain, outcomes.get(column)
+        )
         reading = replace(reading or ingredients.get(column, plain), is_category=plain.is_category)
+        is_kept = column in choices.kept
         readings[column] = (
-            replace(reading, evidence=user_says(), measured=False)
-            if column in settled.kept
-            else reading
+            replace(reading, evidence=user_says(), measured=False) if is_kept else reading
         )
     return Decisions({column: readings[column] for column in columns}, context)
+
+
+def _most_pressing(*readings: Reading | None) -> Reading | None:
+    """Return the first of the steps' readings that raises a question or marks an input measured."""
+    return next((own for own in readings if own and (own.is_open or own.measured)), None)
 
 
 def _is_structural(columns: Sequence[Column], target: Column) -> bool:

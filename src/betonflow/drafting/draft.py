@@ -10,13 +10,13 @@ from betonflow.data.ingest import CleanTable, clean_table, refuse_few_tests
 from betonflow.drafting.age import testing_date
 from betonflow.drafting.columns import FEW_LEVELS, Column, Kind, only_rows, profile, profile_column
 from betonflow.drafting.decide import Decisions, decide
-from betonflow.drafting.options import InitOptions, Settled, settle
+from betonflow.drafting.options import InitOptions, UserChoices, find_choices
 from betonflow.drafting.questions import Ask, Question, open_questions
 from betonflow.drafting.readings import Reading, Topic, Use, values_show
 from betonflow.drafting.study_inputs import inputs_and_levels
 from betonflow.drafting.study_target import target_for
 from betonflow.drafting.target import TargetColumns, find_target_columns
-from betonflow.errors import CellError, UserError
+from betonflow.errors import CellError, NegativeCellError, UserError
 from betonflow.reading.dates import days_between, read_dates, with_day_count
 from betonflow.reading.measurements import read_results
 from betonflow.reading.quantities import names_casting_date
@@ -45,7 +45,7 @@ class Draft:
             advice = ""
             if reading.use is Use.INPUT and not reading.role:
                 advice = " To leave the column out, use --ignore."
-                if "`signed: true`" in str(error):
+                if isinstance(error, NegativeCellError):
                     advice += " To allow negative values, use --keep."
             raise UserError(f"{error}{advice}") from None
 
@@ -60,21 +60,26 @@ class Drafter:
     def draft_with_answers(self, options: InitOptions, ask: Ask | None) -> Draft:
         """Draft a study, and draft it again after each answer, until no question is left to put."""
         draft, passed_over = self.draft(options), set[str]()
+        problem = ""
         while ask:
             waiting = [
                 q for q in draft.questions if not {c.header for c in q.defaults} <= passed_over
             ]
             if not waiting:
                 break
-            question, answers = waiting[0], ask(waiting[0])
+            question, answers = waiting[0], ask(replace(waiting[0], problem=problem))
             if answers is None:
+                problem = ""
                 passed_over |= {column.header for column in question.defaults}
                 continue
             changes = {
                 c.header: None if a == question.defaults[c] else a for c, a in answers.items()
             }
-            options = options.with_answers(changes)
-            draft = self.draft(options)
+            try:
+                answered = options.with_answers(changes)
+                draft, options, problem = self.draft(answered), answered, ""
+            except UserError as error:
+                problem = str(error)
         return draft
 
     def readings(self, options: InitOptions) -> dict[Column, Reading]:
@@ -83,10 +88,10 @@ class Drafter:
 
     def _decide(
         self, table: Table, columns: Sequence[Column], options: InitOptions
-    ) -> tuple[Decisions, Settled, TargetColumns, np.ndarray]:
+    ) -> tuple[Decisions, UserChoices, TargetColumns, np.ndarray]:
         """Also returns the results, with a row for each of the table's."""
         target_columns = self._target_columns(
-            table, columns, settle(table, columns, options), options
+            table, columns, find_choices(table, columns, options), options
         )
         unchecked = Target(column=options.target, strength=False)
         Y = read_results(table, target_columns.results, unchecked)[0]
@@ -95,25 +100,26 @@ class Drafter:
         # Only the rows that have a result say what a column is.
         tested = ~np.isnan(Y).all(axis=1)
         columns = only_rows(columns, tested)
-        settled = settle(table, columns, options)
+        choices = find_choices(table, columns, options)
         by_position = {c.position: reading for c, reading in target_columns.readings.items()}
         target_columns = replace(
             target_columns, readings={columns[j]: r for j, r in by_position.items()}
         )
-        decisions = decide(columns, settled, target_columns, self._vocabulary)
-        return decisions, settled, target_columns, Y
+        decisions = decide(columns, choices, target_columns, self._vocabulary)
+        return decisions, choices, target_columns, Y
 
     def draft(self, options: InitOptions) -> Draft:
+        _refuse_classes(self._table, find_choices(self._table, self.columns, options).target)
         table, columns = self._with_age_from_dates(options)
-        decisions, settled, target_columns, Y = self._decide(table, columns, options)
+        decisions, choices, target_columns, Y = self._decide(table, columns, options)
         tested, columns = ~np.isnan(Y).all(axis=1), list(decisions.readings)
-        dates = _settle_dates(table, decisions)
-        keys, remarks = inputs_and_levels(
-            table, tested, decisions, settled, target_columns, options
+        decisions, dates = _settle_dates(table, decisions)
+        decisions, keys, remarks = inputs_and_levels(
+            table, tested, decisions, choices, target_columns, options
         )
         target = target_for(columns, Y[tested], decisions, target_columns, options.unit)
         readings = decisions.readings
-        questions = open_questions(readings, options.confirmed)
+        questions = open_questions(readings, options.confirmed, target.gives_age)
         study = Study(
             format=FORMAT,
             title=f"{target.name} from {self._title}",
@@ -133,20 +139,20 @@ class Drafter:
     def _with_age_from_dates(self, options: InitOptions) -> tuple[Table, list[Column]]:
         """Add the days from casting to testing, if the table has those dates and no age."""
         table, columns = self._table, self.columns
-        settled = settle(table, columns, options)
+        choices = find_choices(table, columns, options)
         free = [
-            c for c in columns if c not in settled.readings or settled.readings[c].use is Use.DATE
+            c for c in columns if c not in choices.readings or choices.readings[c].use is Use.DATE
         ]
         tested = testing_date(free)
         dates = [column for column in free if column.kind is Kind.DATE and column is not tested]
-        cast = [c for c in dates if c is settled.used_as(Use.DATE) or names_casting_date(c.meaning)]
+        cast = [c for c in dates if c is choices.used_as(Use.DATE) or names_casting_date(c.meaning)]
         cast = cast or [column for column in dates if column.meaning.only("date")]
         has_age = bool(
             options.age
             or any(column.says("age") and column.is_number for column in columns)
-            or parse_result_header(settled.target.header, self._vocabulary).days
+            or parse_result_header(choices.target.header, self._vocabulary).days
         )
-        if has_age or not tested or len(cast) != 1 or settled.target.says("fresh"):
+        if has_age or not tested or len(cast) != 1 or choices.target.says("fresh"):
             return table, columns
         header = days_between(cast[0].header, tested.header).column
         try:
@@ -159,15 +165,13 @@ class Drafter:
         return table, [*columns, replace(age, meaning=self._vocabulary.read("age"))]
 
     def _target_columns(
-        self, table: Table, columns: Sequence[Column], settled: Settled, options: InitOptions
+        self, table: Table, columns: Sequence[Column], choices: UserChoices, options: InitOptions
     ) -> TargetColumns:
-        _refuse_classes(table, settled.target)
-
         def find(excluded: Sequence[Column], *, may_stack: bool) -> TargetColumns:
             return find_target_columns(
                 table,
                 columns,
-                settled.target,
+                choices.target,
                 self._vocabulary,
                 excluded=excluded,
                 may_stack=may_stack,
@@ -175,35 +179,36 @@ class Drafter:
 
         # Ages are not stacked if the user wants one of them as an input, or as another target.
         wanted_apart = {
-            *settled.kept,
-            *(c for c, r in settled.readings.items() if r.use is Use.INPUT),
+            *choices.kept,
+            *(c for c, r in choices.readings.items() if r.use is Use.INPUT),
         }
         wanted_apart |= {
             c for c in columns if key_of(c.header) in map(key_of, options.other_targets)
         }
-        wanted_apart.discard(settled.target)
-        has_age = any(reading.role == "age" for reading in settled.readings.values())
+        wanted_apart.discard(choices.target)
+        has_age = any(reading.role == "age" for reading in choices.readings.values())
         may_stack = not has_age and not wanted_apart & set(find([], may_stack=True).readings)
-        excluded = [c for c, r in settled.readings.items() if r.use is not Use.TARGET]
+        excluded = [c for c, r in choices.readings.items() if r.use is not Use.TARGET]
         return find([*excluded, *wanted_apart], may_stack=may_stack)
 
 
-def _settle_dates(table: Table, decisions: Decisions) -> DateOrder | None:
-    """Return the order of day and month that the casting dates show, to be used for later files.
+def _settle_dates(table: Table, decisions: Decisions) -> tuple[Decisions, DateOrder | None]:
+    """Read the casting dates. Also return their order of day and month, for use on later files.
 
     A register needs its dates. Any other table does without those that cannot be read.
     """
     if not (column := decisions.used_as(Use.DATE)):
-        return table.date_order
+        return decisions, table.date_order
     try:
-        return read_dates(table, [column.position]).order
+        return decisions, read_dates(table, [column.position]).order
     except UserError as error:
         if decisions.readings[column].is_by_user or decisions.used_as(Use.BATCH):
             advice = "To do without dates, give that column to --ignore."
             raise UserError(f"{error} {advice}") from None
-        problem = str(error).removeprefix(table.origin).lstrip(":, ")
-        decisions.readings[column] = Reading(Use.LEFT_OUT, values_show(problem), Topic.LABEL)
-        return table.date_order
+        evidence = values_show("its dates are unclear: see --dates, or name it with --date")
+        return decisions.changed(
+            {column: Reading(Use.LEFT_OUT, evidence, Topic.LABEL)}
+        ), table.date_order
 
 
 def _refuse_classes(table: Table, target: Column) -> None:

@@ -207,18 +207,23 @@ def _assign_roles(unit: str, candidates: Candidates) -> dict[Column, Reading]:
         ]
         is_clear = min(rivals, default=np.inf) - min(costs) >= _CLEAR_MARGIN
         is_large = column.typical >= _LARGE_SHARE * binder
-        is_vague = role == "other_ingredient" and is_large and not _names_an_additive(column)
+        is_vague = role == "other_ingredient" and is_large and not column.says("additive", "water")
         # Without a coarse aggregate beside it, "fine" may be a fineness.
-        is_vague |= column.meaning.words == ("fine",) and not any(
+        is_vague |= column.meaning.only("fineness") and not any(
             other.says("coarse_aggregate") for other in best
         )
         # A lone letter needs an amount that only this ingredient could have.
-        is_letter = column.meaning.words[0] in tuple("sg") and column.typical < 0.5 * binder
+        is_letter = (
+            len(column.meaning.words[0]) == 1
+            and role in ("slag", *AGGREGATES)
+            and column.name.isascii()
+            and column.typical < 0.5 * binder
+        )
         if is_letter and column.unit not in UNIT_MASSES:
             continue
         evidence = header_says("its header", not is_vague and not is_letter)
         evidence += values_show("its amounts fit a mix", is_clear and (fits or not is_large))
-        has_holes = role in AGGREGATES and _leaves_a_hole(column, candidates)
+        has_holes = role in AGGREGATES and _blanks_are_unreported(column, candidates)
         readings[column] = Reading(
             Use.INPUT,
             evidence,
@@ -228,12 +233,6 @@ def _assign_roles(unit: str, candidates: Candidates) -> dict[Column, Reading]:
             blank="impute" if has_holes else None,
         )
     return readings
-
-
-def _names_an_additive(column: Column) -> bool:
-    """Return whether the header names something that is neither a binder nor an aggregate."""
-    additives = ("fib", "faser", "naoh", "sodium", "na", "activator", "alkali", "water", "纤")
-    return any(word.startswith(additives) for word in column.meaning.words)
 
 
 def _total(
@@ -291,7 +290,7 @@ def _implausibility(
     return float(cost + _WORST_COST * sum(assignment[column] in taken for column in two_ways))
 
 
-def _leaves_a_hole(column: Column, amounts: Iterable[Column]) -> bool:
+def _blanks_are_unreported(column: Column, amounts: Iterable[Column]) -> bool:
     """Return whether its blanks are unknown: a mix without it would have more of the rest."""
     blank = np.isnan(column.values)
     if not blank.any() or blank.all():

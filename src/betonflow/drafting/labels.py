@@ -9,7 +9,14 @@ import pandas as pd
 from betonflow.data.groups import label_rows
 from betonflow.data.ingest import MIN_GROUPS
 from betonflow.drafting.columns import FEW_LEVELS, Column, Kind
-from betonflow.drafting.readings import Reading, Topic, Use, header_says, values_show
+from betonflow.drafting.readings import (
+    Reading,
+    Topic,
+    Use,
+    column_used_as,
+    header_says,
+    values_show,
+)
 from betonflow.mix.classes import parse_class
 from betonflow.reading.measurements import MOST_SPECIMENS
 from betonflow.reading.quantities import names_casting_date, names_label, names_testing_date
@@ -19,14 +26,14 @@ _MOST_LEVELS, _ROWS_PER_LEVEL = 60, 3
 _CITATION = re.compile(r"\bet al\b|[^\W\d]\W+\(?(19|20)\d\d[a-z]?\)|doi\.org|^\[\d+\]$")
 
 
-def read_levels(
-    columns: Sequence[Column], settled: Mapping[Column, Reading]
+def find_label_columns(
+    columns: Sequence[Column], choices: Mapping[Column, Reading]
 ) -> dict[Column, Reading]:
     """Find the source, casting date, batch, mix code and class, unless the user has named them."""
     found: dict[Column, Reading] = {}
 
     def column_for(use: Use) -> Column | None:
-        return next((c for c, reading in {**settled, **found}.items() if reading.use is use), None)
+        return column_used_as(use, {**choices, **found})
 
     def free() -> list[Column]:
         return [
@@ -64,7 +71,10 @@ def read_name(column: Column) -> Reading | None:
         return None
     is_text = column.kind is Kind.TEXT
     if is_text and column.says("remark"):
-        return Reading(Use.LEFT_OUT, header_says("a remark") + values_show("free text"))
+        is_free = column.distinct > FEW_LEVELS or rows < 0.8 * len(column.values)
+        return Reading(
+            Use.LEFT_OUT, header_says("a remark") + values_show("free text", is_free), Topic.LABEL
+        )
     if is_text and (column.distinct > max(rows / 2, 3) or _is_prose(column)):
         return Reading(Use.LEFT_OUT, values_show("free text or an identifier"))
     if _header_is_a_name(column):
@@ -72,7 +82,8 @@ def read_name(column: Column) -> Reading | None:
             is_text or column.is_whole or column.distinct > 0.9 * rows
         )
         evidence = header_says("an identifier") + values_show(
-            "it holds names", many or (is_text and column.says("bookkeeping"))
+            "it holds names",
+            many or (is_text and column.says("bookkeeping") and column.distinct > 2),
         )
         return Reading(Use.LEFT_OUT, evidence, Topic.LABEL)
     if is_text and column.distinct > max(FEW_LEVELS, min(_MOST_LEVELS, rows / _ROWS_PER_LEVEL)):
@@ -111,9 +122,7 @@ def _batch(columns: Sequence[Column], date: Column | None) -> dict[Column, Readi
     labels = [column for column in columns if _can_be_label(column)]
     named = [column for column in labels if names_label(column.meaning, "batch")]
     samples = [
-        c
-        for c in labels
-        if date and "sample" in c.meaning.words and names_label(c.meaning, "specimen")
+        c for c in labels if date and c.says("sample") and names_label(c.meaning, "specimen")
     ]
     for column in (*named, *samples):
         filled = ~np.isnan(column.values)
@@ -137,12 +146,13 @@ def _mix_code(columns: Sequence[Column], *, is_register: bool) -> dict[Column, R
         ):
             continue
         at_a_plant = named and is_register and (binder is None or _is_steady_within(binder, column))
-        if at_a_plant or (column.distinct >= MIN_GROUPS and not _tells_kinds_apart(column)):
+        if at_a_plant or (column.distinct >= MIN_GROUPS and not _holds_words_for_kinds(column)):
             found.append(column)
     if not found:
         return {}
-    best = max(found, key=lambda column: ("mix" in column.meaning.words, column.says("mix")))
-    evidence = header_says("its header") + values_show("rows share its names")
+    best = max(found, key=lambda column: (column.says("mix"), not column.says("specimen")))
+    is_one_mix = binder is None or _is_steady_within(binder, best)
+    evidence = header_says("its header") + values_show("rows share its names", is_one_mix)
     return {best: Reading(Use.MIX, evidence, Topic.LABEL)}
 
 
@@ -154,9 +164,11 @@ def _strength_class(columns: Sequence[Column]) -> dict[Column, Reading]:
         named = (
             column.says("specified") and not column.is_of_a_material and not column.says("fresh")
         )
-        names_strength = named and (column.says("strength") or "fck" in column.meaning.words)
+        names_strength = named and column.says("strength", "characteristic")
         if holds_classes or (names_strength and column.distinct <= 30):
-            evidence = header_says("the specified strength", named) + values_show("holds classes")
+            evidence = header_says("the specified strength", named) + values_show(
+                "holds classes", holds_classes or column.is_whole
+            )
             return {column: Reading(Use.CLASS, evidence, Topic.LABEL)}
     return {}
 
@@ -174,7 +186,7 @@ def _header_is_a_name(column: Column) -> bool:
         or names_label(meaning, "mix")
         or meaning.only("tag", "specimen", "mix")
     ):
-        return not _tells_kinds_apart(column)
+        return not _holds_words_for_kinds(column)
     is_numbered = meaning.words[-1:] == ("id",) or (
         column.says("tag") and column.distinct > 0.9 * len(column.values)
     )
@@ -184,7 +196,7 @@ def _header_is_a_name(column: Column) -> bool:
     return _can_be_label(column) and (is_numbered or is_bookkeeping)
 
 
-def _tells_kinds_apart(column: Column) -> bool:
+def _holds_words_for_kinds(column: Column) -> bool:
     """Return whether the levels are words, such as cube and cylinder, and not names such as S1."""
     if not 0 < len(column.levels) <= FEW_LEVELS:
         return False

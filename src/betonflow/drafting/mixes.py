@@ -23,14 +23,14 @@ _MOST_TRIED = 20
 def settle_mixes(
     columns: Sequence[Column],
     inputs: Sequence[Input],
-    of_mix: Collection[Column],
+    defining: Collection[Column],
     *,
     is_register: bool,
     codes: Column | None,
 ) -> tuple[list[Input], list[str]]:
     """Set `tolerance` and `measured` on the inputs, and return a remark on what was assumed.
 
-    `columns` are the inputs' own, and those `of_mix` are known to tell mixes apart.
+    `columns` are the inputs' own, and those `defining` are known to tell mixes apart.
     `codes` is a register's column of mix codes, if it has one.
     """
     X = np.column_stack(
@@ -45,7 +45,7 @@ def settle_mixes(
         if not (
             item.role
             or item.measured
-            or column in of_mix
+            or column in defining
             or column is codes
             or _describes_mix(column)
         )

@@ -48,8 +48,7 @@ def open_for_drafting(
             )
         own = Recipes(file=recipes.name, decimal=layout.decimal, encoding=layout.encoding)
         found = open_table(recipes, own, [Variable(column=codes[0])], name=str(recipes))
-        own = own.model_copy(update={"sheet": found.sheet})
-        return Opened(join_recipes(table, found, codes[0], vocabulary), own, codes[0])
+        return _joined(table, found, own, codes[0], vocabulary)
     if not table.sheet or not (others := [s for s in sheet_names(data) if s != table.sheet]):
         return Opened(table)
     if len(codes) == 1 and not _count_amounts(table, vocabulary):
@@ -59,13 +58,21 @@ def open_for_drafting(
             if (candidate := _recipes_on(data, sheet, table, codes[0], vocabulary))
         ]
         if len(sheets) == 1:
-            return Opened(
-                join_recipes(table, sheets[0], codes[0], vocabulary),
-                Recipes(sheet=sheets[0].sheet),
-                codes[0],
-            )
+            return _joined(table, sheets[0], Recipes(), codes[0], vocabulary)
     note = f"Sheets that are not read: {listed([quoted(sheet) for sheet in others], 10)}."
     return Opened(table.with_note(note))
+
+
+def _joined(
+    tests: Table, recipes: Table, layout: Recipes, codes: str, vocabulary: Vocabulary
+) -> Opened:
+    if (position := code_column(recipes, codes, vocabulary)) is None:
+        raise UserError(recipes.missing_columns([Variable(column=codes)], taken=()))
+    header = recipes.headers[position]
+    keys = {"sheet": recipes.sheet, "column": None if header == codes else header}
+    return Opened(
+        join_recipes(tests, recipes, codes, header), layout.model_copy(update=keys), codes
+    )
 
 
 def _recipes_on(

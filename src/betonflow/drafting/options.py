@@ -6,7 +6,7 @@ from typing import Self
 
 from betonflow.config.study import Shape, Variable
 from betonflow.drafting.columns import Column
-from betonflow.drafting.readings import Reading, Use, user_says
+from betonflow.drafting.readings import Reading, Use, column_used_as, user_says
 from betonflow.errors import UserError
 from betonflow.mix.roles import ROLES, Role
 from betonflow.reading.headers import matches
@@ -59,7 +59,7 @@ class InitOptions:
 
 
 @dataclass(frozen=True)
-class Settled:
+class UserChoices:
     """The options as readings of columns. `kept` are the columns given to --keep."""
 
     target: Column
@@ -68,7 +68,7 @@ class Settled:
     source_is_mix: bool
 
     def used_as(self, use: Use) -> Column | None:
-        return next((column for column, own in self.readings.items() if own.use is use), None)
+        return column_used_as(use, self.readings)
 
 
 def parse_roles(texts: Iterable[str]) -> dict[str, Role | None]:
@@ -85,7 +85,7 @@ def parse_roles(texts: Iterable[str]) -> dict[str, Role | None]:
     return roles
 
 
-def settle(table: Table, columns: Sequence[Column], options: InitOptions) -> Settled:
+def find_choices(table: Table, columns: Sequence[Column], options: InitOptions) -> UserChoices:
     """Find the columns that the options name, and refuse options that contradict each other."""
     first_option: dict[Column, str] = {}
 
@@ -133,7 +133,7 @@ def settle(table: Table, columns: Sequence[Column], options: InitOptions) -> Set
                     Use.LEFT_OUT, user_says("the target of another study")
                 )
     both = bool(options.group and options.source and find(options.group) is find(options.source))
-    return Settled(target, readings, kept, both)
+    return UserChoices(target, readings, kept, both)
 
 
 def _check_answers(answers: Mapping[Column, Answer]) -> None:

@@ -25,6 +25,9 @@ _SET_BEFOREHAND = (
 # These are measured on the concrete, but without the test that the target comes from.
 READ_ON_SPECIMEN = ("nondestructive", "density", "fresh")
 
+# The thresholds in this file were chosen on some forty published tables, so that no honest input of
+# theirs is left out without a question.
+
 
 @dataclass(frozen=True)
 class Context:

@@ -65,11 +65,16 @@ _TOPICS = {
 
 @dataclass(frozen=True)
 class Question:
-    """`defaults` has what each column is taken for, and `choices` what else it could be."""
+    """`defaults` has what each column is taken for, and `choices` what else it could be.
 
+    `problem` says why the user's last answer to it could not be used.
+    """
+
+    topic: Topic | None
     text: str
     defaults: Mapping[Column, Answer]
     choices: list[Answer]
+    problem: str = ""
 
     def for_study(self) -> Unconfirmed:
         """Word the question for the study file, with what was assumed."""
@@ -78,7 +83,8 @@ class Question:
             by_answer.setdefault(answer, []).append(quoted(column.header))
         assumed = [f"{listed(names, 30)}: {name_of(answer)}" for answer, names in by_answer.items()]
         headers = tuple(column.header for column in self.defaults)
-        return Unconfirmed(columns=headers, question=f"{self.text} Assumed: {'; '.join(assumed)}.")
+        text = f"{self.text} Assumed: {'; '.join(assumed)}."
+        return Unconfirmed(columns=headers, question=text, topic=str(self.topic or ""))
 
 
 # Puts a question to the user. Returns an answer for each column, or None if she does not know.
@@ -94,25 +100,33 @@ def answer_of(reading: Reading) -> Answer:
 
 
 def open_questions(
-    readings: Mapping[Column, Reading], confirmed: Collection[str]
+    readings: Mapping[Column, Reading], confirmed: Collection[str], has_age: bool
 ) -> list[Question]:
     questions = []
-    for topic, (text, choices) in _TOPICS.items():
+    for topic in _TOPICS:
         defaults = {
             column: answer_of(reading)
             for column, reading in readings.items()
             if reading.is_open and reading.topic is topic and column.header not in confirmed
         }
         if defaults:
-            questions.append(Question(text, defaults, choices))
+            questions.append(_question(topic, defaults, has_age))
     return questions
 
 
-def question_about(defaults: Mapping[Column, Answer], text: str) -> Question:
-    """Rebuild a question from its entry in a study file, which begins with the question's text."""
-    for own, choices in _TOPICS.values():
-        if text.startswith(own):
-            return Question(own, defaults, choices)
+def question_about(
+    defaults: Mapping[Column, Answer], entry: Unconfirmed, has_age: bool
+) -> Question:
+    """Rebuild a question from its entry in a study file, which the user may have written."""
+    if entry.topic in _TOPICS:
+        return _question(Topic(entry.topic), defaults, has_age)
+    choices = [answer for answer in _ANSWER_NAMES if answer.use is not Use.TARGET]
+    return Question(None, entry.question, defaults, choices)
+
+
+def _question(topic: Topic, defaults: Mapping[Column, Answer], has_age: bool) -> Question:
+    """`has_age` says that the age comes with the results, so that no column can be it."""
+    text, choices = _TOPICS[topic]
     return Question(
-        text, defaults, [answer for answer in _ANSWER_NAMES if answer.use is not Use.TARGET]
+        topic, text, defaults, [c for c in choices if not (has_age and c.role == "age")]
     )

@@ -1,9 +1,11 @@
 """What a column is used as, and the evidence for that."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import Literal
 
+from betonflow.drafting.columns import Column
 from betonflow.mix.roles import Role
 
 
@@ -18,6 +20,16 @@ class Use(StrEnum):
     LEFT_OUT = "left out"
 
 
+# The key of a study that names each kind of label.
+LABEL_KEYS = {
+    Use.MIX: "group",
+    Use.SOURCE: "source",
+    Use.BATCH: "batch",
+    Use.DATE: "date",
+    Use.CLASS: "strength_class",
+}
+
+
 class Basis(Enum):
     """What a piece of evidence rests on. A column's place in the table counts among its values."""
 
@@ -26,7 +38,7 @@ class Basis(Enum):
     USER = auto()
 
 
-class Topic(Enum):
+class Topic(StrEnum):
     """The question that is asked about a reading that is not sure."""
 
     INGREDIENT = auto()
@@ -89,3 +101,7 @@ class Reading:
     @property
     def reason(self) -> str:
         return "; ".join(evidence.text for evidence in self.evidence)
+
+
+def column_used_as(use: Use, readings: Mapping[Column, Reading]) -> Column | None:
+    return next((column for column, reading in readings.items() if reading.use is use), None)

@@ -1,10 +1,11 @@
 """Reading an existing study's table again, to describe it and to put its open questions."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from betonflow.config.settings import validate
 from betonflow.config.study import Input, Study, Unconfirmed, Variable
 from betonflow.data.ingest import clean_table, open_study_table
 from betonflow.drafting.account import describe_study, uses_in
@@ -12,17 +13,10 @@ from betonflow.drafting.columns import Column
 from betonflow.drafting.draft import Drafter
 from betonflow.drafting.options import Answer, InitOptions
 from betonflow.drafting.questions import Ask, question_about
-from betonflow.drafting.readings import Reading, Use
+from betonflow.drafting.readings import LABEL_KEYS, Reading, Use
+from betonflow.errors import UserError
 from betonflow.reading.headers import matches
 from betonflow.reading.vocabulary import Vocabulary
-
-_LEVEL_KEYS = {
-    Use.SOURCE: "source",
-    Use.MIX: "group",
-    Use.BATCH: "batch",
-    Use.DATE: "date",
-    Use.CLASS: "strength_class",
-}
 
 
 class Review:
@@ -37,23 +31,33 @@ class Review:
         clean = clean_table(self.study, self._table)
         return describe_study(self.study, self._table, clean, self._readings())
 
-    def ask_again(self, ask: Ask) -> None:
-        """Put the open questions, and change the study as far as they are answered."""
-        columns = self._drafter.columns
+    def ask_again(self, ask: Ask) -> Iterator[None]:
+        """Put the open questions. After each answer, change the study and yield."""
         for entry in self.study.unconfirmed:
-            found = [
-                j
+            present, problem = self._answers(), ""
+            columns = [
+                self._drafter.columns[j]
                 for header in entry.columns
                 for j in matches(Variable(column=header), self._table.headers)
             ]
-            present = self._answers()
-            defaults = {columns[j]: present[columns[j].header] for j in found}
-            answers = ask(question_about(defaults, entry.question))
-            if answers is not None:
-                changes = {
-                    c.header: answer for c, answer in answers.items() if answer != defaults[c]
-                }
-                self.study = self._answered(entry, changes)
+            defaults = {column: present[column.header] for column in columns}
+            question = question_about(defaults, entry, self.study.target.gives_age)
+            # A question about columns that have left the table needs no answer.
+            while (
+                answers := ask(replace(question, problem=problem)) if defaults else {}
+            ) is not None:
+                changes = {c.header: own for c, own in answers.items() if own != defaults[c]}
+                try:
+                    answered = self._answered(entry, changes)
+                    clean_table(answered, self._table)
+                except UserError as error:
+                    if not changes:
+                        raise
+                    problem = str(error)
+                else:
+                    self.study = answered
+                    yield
+                    break
 
     def _answers(self) -> dict[str, Answer]:
         """Return what the study now takes each column for, by header."""
@@ -82,14 +86,14 @@ class Review:
         """Apply the answers to their own columns, and leave the rest of the study as it is."""
         study = self.study
         keys: dict[str, Any] = dict(study) | {
-            "unconfirmed": tuple(own for own in study.unconfirmed if own is not entry)
+            "unconfirmed": tuple(own for own in study.unconfirmed if own != entry)
         }
         if not changes:
-            return Study(**keys)
+            return validate(Study, keys, "That answer")
         answers = self._answers()
         # A column that takes a use which only one can have displaces the one that had it.
         for answer in changes.values():
-            if answer.use in _LEVEL_KEYS or answer.role in ("age", "water_binder_ratio"):
+            if answer.use in LABEL_KEYS or answer.role in ("age", "water_binder_ratio"):
                 displaced = replace(answer, role=None) if answer.role else Answer(Use.LEFT_OUT)
                 changes = {h: displaced for h, own in answers.items() if own == answer} | dict(
                     changes
@@ -106,7 +110,7 @@ class Review:
         keys["inputs"] = (*filter(None, inputs), *new.values())
         keys["left_out"] = {h: why for h, why in study.left_out.items() if h not in changes}
         keys["left_out"] |= {h: "as asked" for h, own in changes.items() if own.use is Use.LEFT_OUT}
-        for use, key in _LEVEL_KEYS.items():
+        for use, key in LABEL_KEYS.items():
             if keys[key] in changes or any(own.use is use for own in changes.values()):
                 keys[key] = getattr(fresh, key)
         if set(changes) & set(study.target.headers):
@@ -116,4 +120,4 @@ class Review:
             keys["target"] = study.target.model_copy(update=layout)
             if not fresh.target.gives_age and study.target.gives_age:
                 keys["inputs"] = tuple(item for item in keys["inputs"] if item.role != "age")
-        return Study(**keys)
+        return validate(Study, keys, "That answer")

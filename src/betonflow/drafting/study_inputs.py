@@ -15,9 +15,9 @@ from betonflow.drafting.age import holds_usual_days
 from betonflow.drafting.columns import Column
 from betonflow.drafting.decide import Decisions
 from betonflow.drafting.mixes import settle_mixes
-from betonflow.drafting.options import InitOptions, Settled
+from betonflow.drafting.options import InitOptions, UserChoices
 from betonflow.drafting.outcomes import READ_ON_SPECIMEN, Context, is_given_strength
-from betonflow.drafting.readings import Reading, Topic, Use, values_show
+from betonflow.drafting.readings import LABEL_KEYS, Reading, Topic, Use, values_show
 from betonflow.drafting.target import TargetColumns
 from betonflow.errors import UserError
 from betonflow.mix.roles import AGGREGATES, INGREDIENTS
@@ -30,16 +30,17 @@ def inputs_and_levels(
     table: Table,
     tested: np.ndarray,
     decisions: Decisions,
-    settled: Settled,
+    choices: UserChoices,
     target: TargetColumns,
     options: InitOptions,
-) -> tuple[dict[str, Any], list[str]]:
-    """Return the study's `inputs` and the keys that name its levels, and remarks on the mixes."""
-    readings = decisions.readings
-    source, codes, batch, date, classes = map(
-        decisions.used_as, (Use.SOURCE, Use.MIX, Use.BATCH, Use.DATE, Use.CLASS)
-    )
-    codes = source if settled.source_is_mix else codes
+) -> tuple[Decisions, dict[str, Any], list[str]]:
+    """Return the study's `inputs` and the keys that name its levels, and remarks on the mixes.
+
+    The decisions come back too, since the inputs may show that another column names the mixes.
+    """
+    readings = dict(decisions.readings)
+    codes, source, batch, date, classes = map(decisions.used_as, LABEL_KEYS)
+    codes = source if choices.source_is_mix else codes
     chosen = [column for column, reading in readings.items() if reading.use is Use.INPUT]
     is_register = bool(batch or date)
     as_category = None
@@ -60,22 +61,25 @@ def inputs_and_levels(
             f"{listed(reasons or ['none'])}. Use --keep for a column that is known before the test."
         )
 
-    labels = labels_for([settled.target, *chosen])
+    labels = labels_for([choices.target, *chosen])
+    labels |= {column: "Age" for column in chosen if table.made_from.get(column.position)}
     inputs = [
         input_for(
             column,
             Reading(Use.INPUT, is_category=True) if column is as_category else readings[column],
             labels[column],
             decisions.context,
-            is_kept=column in settled.kept,
+            is_kept=column in choices.kept,
         )
         for column in chosen
     ]
     remarks: list[str] = []
-    is_named_by_user = bool(options.group) or (codes is not None and codes in settled.readings)
+    is_named_by_user = bool(options.group) or (codes is not None and codes in choices.readings)
     if chosen and (is_register or not is_named_by_user):
-        of_mix = [*settled.kept, *(c for c in chosen if readings[c].topic is Topic.INGREDIENT)]
-        inputs, remarks = settle_mixes(chosen, inputs, of_mix, is_register=is_register, codes=codes)
+        defining = [*choices.kept, *(c for c in chosen if readings[c].topic is Topic.INGREDIENT)]
+        inputs, remarks = settle_mixes(
+            chosen, inputs, defining, is_register=is_register, codes=codes
+        )
     if codes and not (is_register or is_named_by_user):
         X = np.column_stack([column.values for column in chosen])
         sources = read_sources(table, source.position)[0][tested] if source else None
@@ -89,15 +93,10 @@ def inputs_and_levels(
     if target.results[0].has_age:
         inputs.append(_stacked_age(list(readings), target))
 
-    named = {
-        "group": codes,
-        "source": source,
-        "batch": batch,
-        "date": date,
-        "strength_class": classes,
-    }
+    named = dict(zip(LABEL_KEYS.values(), (codes, source, batch, date, classes), strict=True))
     keys: dict[str, Any] = {key: column.header for key, column in named.items() if column}
-    return keys | {"inputs": inputs, "join_equal": bool(codes and not is_named_by_user)}, remarks
+    keys |= {"inputs": inputs, "join_equal": bool(codes and not is_named_by_user)}
+    return decisions.changed(readings), keys, remarks
 
 
 def _stacked_age(columns: Sequence[Column], target: TargetColumns) -> Input:
@@ -135,7 +134,6 @@ def input_for(
         return Input(**keys, levels=levels | dict(enumerate(blank_level, max(levels) + 1)))
     if reading.role == "age":
         keys["unit"] = keys["unit"] or ("days" if holds_usual_days(column) else "")
-        keys["label"] = "Age" if column.header.startswith("Days from") else label
         return Input(**keys, role="age")
     if reading.role:
         return Input(**keys, role=reading.role, blank=reading.blank)

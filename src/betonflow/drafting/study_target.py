@@ -40,8 +40,9 @@ def target_for(
     def header(position: int) -> str:
         return columns[position].header
 
+    main = next(own.position for own in results if column.position in own.columns)
     return Target(
-        column=column.header,
+        column=header(main),
         label=label,
         unit=unit,
         strength=not is_signed,

@@ -105,7 +105,9 @@ def _result_at(
         return result
     if result is None:
         return Result(target.position, days=parsed[target.position].days)
-    return replace(result, position=target.position)
+    # A column of means stays the result, even where the user has named one of its specimens.
+    has_mean = result.specimens and result.position not in result.specimens
+    return result if has_mean else replace(result, position=target.position)
 
 
 def _agree(first: Column, second: Column) -> bool:

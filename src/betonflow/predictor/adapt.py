@@ -55,7 +55,7 @@ def with_own_tests(
     model: AnyForecaster, own: KeptTests, files: Sequence[str] = ()
 ) -> AnyForecaster:
     inputs = model.card.inputs
-    recipe = [j for j, item in enumerate(inputs) if item.role != "age" and not item.measured]
+    recipe = [j for j, item in enumerate(inputs) if item.defines_mix]
     mixes = np.unique(np.nan_to_num(own.X[:, recipe], nan=-1), axis=0, return_inverse=True)[1]
     adapted = replace(
         model,

@@ -63,7 +63,9 @@ def init_project(
 
     project = Project.open(folder) if (folder / CONFIG).exists() else None
     accounts = list(sync_originals(folder))
-    copies = {file: _copy_of(file, folder) for file in filter(None, [data, recipes])}
+    copies: dict[Path, Path] = {}
+    for file in filter(None, [data, recipes]):
+        copies[file] = copies.get(file) or _copy_of(file, folder, taken=list(copies.values()))
     source = Data(**layout.model_dump() | {"sheet": table.sheet}, file=f"data/{copies[data].name}")
     if opened.recipes:
         own = opened.recipes.model_copy(update={"file": copies[recipes].name if recipes else None})
@@ -130,7 +132,7 @@ def _used_by(study: Study, siblings: Mapping[str, Study]) -> list[str]:
     ]
 
 
-def _copy_of(data: Path, folder: Path) -> Path:
+def _copy_of(data: Path, folder: Path, taken: Collection[Path]) -> Path:
     """Return the path of the project's copy of `data`: an identical file, or else a free name."""
     # Snakemake would read braces in a file's name as a wildcard.
     first = folder / "data" / re.sub(r"[{}\\]", "_", text_of(data.name))
@@ -138,6 +140,7 @@ def _copy_of(data: Path, folder: Path) -> Path:
     return next(
         path
         for path in names
+        if path not in taken
         if not os.path.lexists(path) or (path.is_file() and sha256_of(path) == sha256_of(data))
     )
 

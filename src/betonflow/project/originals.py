@@ -25,10 +25,17 @@ class Original(Settings):
     sha256: str
 
 
-def record_with_copies(folder: Path, originals: Mapping[Path, Path]) -> dict[Path, str]:
-    """Return {path: new content} for the record, with these copies and their originals in it."""
+def record_with_copies(
+    folder: Path, originals: Mapping[Path, Path], *, copied: bool = False
+) -> dict[Path, str]:
+    """Return {path: new content} for the record, with these copies and their originals in it.
+
+    If they are `copied` already, the originals may since have changed again.
+    """
     entries = _read(folder) | {
-        copy.name: Original(path=str(original.resolve()), sha256=sha256_of(original))
+        copy.name: Original(
+            path=str(original.resolve()), sha256=sha256_of(copy if copied else original)
+        )
         for copy, original in originals.items()
     }
     content = {name: entry.model_dump() for name, entry in entries.items()}
@@ -76,7 +83,7 @@ def sync_originals(folder: Path, *, dry_run: bool = False) -> Iterator[str]:
             with atomic_write(copy) as part:
                 shutil.copyfile(snapshot, part)
             yield f"{changed[copy]} was read again.{kept}"
-    write_text(record_with_copies(folder, changed)[folder / RECORD], folder / RECORD)
+    write_text(record_with_copies(folder, changed, copied=True)[folder / RECORD], folder / RECORD)
 
 
 def _require_readable(folder: Path, changed: Mapping[Path, Path], snapshots: Path) -> None:
@@ -88,7 +95,7 @@ def _require_readable(folder: Path, changed: Mapping[Path, Path], snapshots: Pat
         study, file = project.study(name), project.data_file(name)
         if file is None or not (affected := set(files := study.files(file)) & set(changed)):
             continue
-        for other in set(files) - affected:
+        for other in filter(Path.exists, set(files) - affected):
             shutil.copyfile(other, snapshots / other.name)
         try:
             ingest(study, snapshots / file.name)

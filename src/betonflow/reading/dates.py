@@ -13,7 +13,7 @@ from betonflow.config.study import DateOrder, Variable
 from betonflow.errors import UserError
 from betonflow.reading.headers import matches
 from betonflow.reading.table import Table
-from betonflow.reading.text import BLANK_NUMBER, distinct, key_of, quoted, setting, text_of
+from betonflow.reading.text import distinct, key_of, quoted, setting, text_of
 
 # Spreadsheets store a date as the days since the end of 1899. These are the years 1982 to 2064.
 SERIAL_DAYS = (30_000, 60_000)
@@ -27,10 +27,6 @@ _DATE = re.compile(
     r"|(\w{3,9},? )?[a-z]{3,9}\.? \d\d?(st|nd|rd|th)?,? \d{4})([ t]\d\d?:.*)?",
     re.I,
 )
-
-
-class AmbiguousDatesError(UserError):
-    """Dates such as 03/04/2024 could have the day or the month first."""
 
 
 class Dates(NamedTuple):
@@ -47,6 +43,14 @@ def looks_like_date(cell: object) -> bool:
     return isinstance(cell, datetime.date) or bool(_DATE.fullmatch(text_of(cell)))
 
 
+def holds_dates(cells: np.ndarray) -> bool:
+    """Return whether most of the first filled cells can be read as dates."""
+    some = cells[cells != ""][:20]
+    return bool(len(some)) and any(
+        np.isfinite(_parse(some, o)).mean() > 0.5 for o in ("dmy", "mdy")
+    )
+
+
 def iso_dates(days: np.ndarray) -> np.ndarray:
     """Format days since 1970 as 2024-01-31, and NaN as an empty text."""
     return pd.to_datetime(days, unit="D").strftime("%Y-%m-%d").fillna("").to_numpy(object)
@@ -59,7 +63,8 @@ def read_dates(table: Table, columns: Sequence[int]) -> Dates:
     invalid dates wins, and then the one with fewer negative ages. A tie is an error.
     """
     which, cells = distinct(table.cells[:, columns].ravel())
-    blank = np.array([key_of(cell) in BLANK_NUMBER for cell in cells])
+    # A word such as "tbc" or "due" stands for a date that is not known yet.
+    blank = np.array([not re.search(r"\d", text_of(cell)) for cell in cells])
     readings = {}
     for order in [table.date_order] if table.date_order else ("dmy", "mdy"):
         days = _parse(cells, order)
@@ -72,8 +77,10 @@ def read_dates(table: Table, columns: Sequence[int]) -> Dates:
         row, side = divmod(int(invalid.argmax()), len(columns))
         raise table.fault(row, columns[side], "is not a date")
     rivals = [o for o in others if not np.array_equal(readings[o][2], days, equal_nan=True)]
-    if any(readings[order][0] == faults for order in rivals):
-        raise AmbiguousDatesError(
+    # Dates with full stops hardly ever have the month first.
+    has_stops = all("." in found[0] for cell in cells if (found := _YEAR_LAST.match(key_of(cell))))
+    if any(readings[order][0] == faults for order in rivals) and not has_stops:
+        raise UserError(
             f"{table.origin}: the dates in {quoted(table.headers[columns[0]])} could have the day "
             f"or the month first. Say dmy or mdy with {setting('dates')}."
         )
@@ -93,10 +100,10 @@ def _as_text(cell: Any, order: DateOrder) -> str:
         return str(np.datetime64(int(text[:5]) - _SERIAL_OF_1970, "D"))
     if found := _YEAR_LAST.match(text):
         first, second, year = found.groups()
-        # Nobody writes the month first with full stops.
-        day, month = (first, second) if order == "dmy" or "." in found[0] else (second, first)
+        day, month = (first, second) if order == "dmy" else (second, first)
         return f"{'20' * (len(year) == 2)}{year}-{month}-{day}" if int(month) <= 12 else ""
-    if looks_like_date(cell) or re.fullmatch(r"(19|20)\d{6}", text):
+    names_month = re.search("[a-z]{3}", text) and len(re.findall(r"\d+", text)) >= 2
+    if looks_like_date(cell) or names_month or re.fullmatch(r"(19|20)\d{6}", text):
         return re.sub(r"[ t]\d\d?:.*", "", text)
     return ""
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from betonflow.config.study import Variable, fold_text
+from betonflow.config.study import Variable, fold_text, is_symbol
 from betonflow.reading.text import key_of
 from betonflow.reading.units import split_header, unit_of
 
@@ -22,12 +22,8 @@ def matches(variable: Variable, headers: Sequence[str]) -> list[int]:
     found = _matches_in_any_case(variable, headers)
     is_one_name = len({fold_text(headers[j]) for j in found}) == 1
     # Among longer names, such as 'Water' and 'WATER', letter case tells nothing.
-    is_symbol = len(found) > 1 and is_one_name and _is_symbol(variable.column)
-    return [j for j in found if is_symbol and headers[j] == variable.column] or found
-
-
-def _is_symbol(header: str) -> bool:
-    return len(split_header(header)[0]) <= 2
+    by_case = len(found) > 1 and is_one_name and is_symbol(variable.column)
+    return [j for j in found if by_case and headers[j] == variable.column] or found
 
 
 def _matches_in_any_case(variable: Variable, headers: Sequence[str]) -> list[int]:
@@ -53,7 +49,7 @@ def number_duplicate_headers(headers: Sequence[str]) -> list[str]:
     in_any_case, names = _indexes(tuple(headers))[0], []
     for j, header in enumerate(headers):
         same = in_any_case[fold_text(header)]
-        is_unique = len(same) == 1 or (_is_symbol(header) and headers.count(header) == 1)
+        is_unique = len(same) == 1 or (is_symbol(header) and headers.count(header) == 1)
         names.append(header if is_unique or not header else f"{header} [{same.index(j) + 1}]")
     return names
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from betonflow.config.study import Input, Variable
-from betonflow.errors import UserError
+from betonflow.errors import NegativeCellError, UserError
 from betonflow.mix.proportions import impossible_zeros, total
 from betonflow.mix.roles import INGREDIENTS
 from betonflow.reading.headers import expected_unit
@@ -56,7 +56,8 @@ def read_inputs(
             numbers = read_numbers(table, column, expected_unit(item))
             if not item.signed and (negative := numbers.values < 0).any():
                 problem = "is negative, which only an input with `signed: true` can be"
-                raise table.fault(int(negative.argmax()), column, problem)
+                fault = table.fault(int(negative.argmax()), column, problem)
+                raise NegativeCellError(str(fault), column)
             zeroed[:, j] = item.blank_is_zero and numbers.are("blank", "dash")
             X[:, j] = np.where(zeroed[:, j], 0, numbers.values)
             notes += numbers.notes

@@ -5,6 +5,7 @@ nothing else. In any other case the user is asked, through `ColumnQuestion`. The
 poor matches is never taken.
 """
 
+import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 
@@ -14,9 +15,10 @@ from betonflow.config.study import Input, Variable
 from betonflow.errors import ColumnQuestion, UserError
 from betonflow.mix.materials import PER_VOLUME
 from betonflow.mix.roles import INGREDIENTS
-from betonflow.reading.dates import days_between, with_day_count
+from betonflow.reading.dates import days_between, holds_dates, with_day_count
 from betonflow.reading.headers import expected_unit, matches, number_duplicate_headers
-from betonflow.reading.numbers import read_numbers, scan_numbers
+from betonflow.reading.inputs import check_unit, read_inputs
+from betonflow.reading.numbers import scan_numbers
 from betonflow.reading.quantities import (
     named_ingredients,
     names_casting_date,
@@ -30,6 +32,8 @@ from betonflow.reading.vocabulary import Meaning, bundled_vocabulary
 # The labels that `--column` can name, beside a model's inputs and target.
 LABELS = ("source", "mix", "batch", "date", "class")
 _MOST_NAMED = 60
+# The parts of a name such as "CEM II/A-LL 42.5 R".
+_DESIGNATION = re.compile("[iv]+|ll|[a-z]")
 
 
 class ColumnFinder:
@@ -83,6 +87,10 @@ class ColumnFinder:
 
     def meaning(self, position: int) -> Meaning:
         return bundled_vocabulary().read(split_header(self.table.headers[position])[0])
+
+    def holds_dates(self, position: int, named: Callable[[Meaning], bool]) -> bool:
+        """Return whether a column's header is as `named` wants, and its cells are dates."""
+        return named(self.meaning(position)) and holds_dates(self.table.cells[:, position])
 
     def inputs(self, inputs: Sequence[Input]) -> list[int | None]:
         """Return each input's column; None for one that is absent and has a default."""
@@ -190,7 +198,10 @@ class ColumnFinder:
                 could_be = item.role in roles and same_unit and not meaning.says("share")
                 is_specific = item.role not in ("other_ingredient", "other_binder")
                 certain = len(roles) == 1 and is_specific and meaning.spells_out(str(item.role))
-                certain &= not meaning.says("recycled", "extra")
+                # Any further word, as in "Sand moisture" or "Wash water", may change the meaning.
+                further = meaning.other_words(str(item.role), "amount", "effective", "aggregate")
+                certain &= all(map(_DESIGNATION.fullmatch, further))
+                certain &= not meaning.says("recycled")
             if could_be:
                 possible.append(j)
                 if certain and same_unit:
@@ -199,11 +210,16 @@ class ColumnFinder:
 
     def _age_from_dates(self, item: Input) -> list[int]:
         ends = [
-            [j for j in range(len(self.table.headers)) if names(self.meaning(j))]
+            [j for j in range(len(self.table.headers)) if self.holds_dates(j, names)]
             for names in (names_casting_date, names_testing_date)
         ]
-        if list(map(len, ends)) != [1, 1] or expected_unit(item) not in ("", "days"):
+        if not all(ends) or expected_unit(item) not in ("", "days"):
             return []
+        if list(map(len, ends)) != [1, 1]:
+            raise UserError(
+                f"{self.table.origin} has several dates of casting or testing, so the age is not "
+                f"clear. Add a column {quoted(item.column)}."
+            )
         columns = [ends[0][0], ends[1][0]]
         header = days_between(*(self.table.headers[j] for j in columns)).column
         self.table = with_day_count(self.table, header, columns)
@@ -215,9 +231,13 @@ class ColumnFinder:
             return next(iter(positions), None)
         if self.chosen(item) is None or item.role not in INGREDIENTS:
             raise self.ambiguous(item.column, positions)
-        amounts = [read_numbers(self.table, j, expected_unit(item)).values for j in positions]
+        for j in positions:
+            check_unit(self.table, j, Variable(column=item.column, unit=expected_unit(item)))
+        # Without its role, a blank part is zero even in a mix that it would leave without binder.
+        part = item.model_copy(update={"role": None, "blank": "zero", "default": None})
+        amounts = read_inputs(self.table, [part] * len(positions), positions, are_tests=False)[0]
         header = " + ".join(split_header(self.table.headers[j])[0] for j in positions)
-        total = np.nansum(amounts, axis=0).round(9)
+        total = ["?" if np.isnan(value) else value for value in amounts.sum(axis=1).round(9)]
         self.table = self.table.with_column(header, "", total, made_from=positions)
         return self.use(len(self.table.headers) - 1, item.name)
 

@@ -17,13 +17,14 @@ from betonflow.reading.text import key_of, keys_of, quoted, text_of
 # The headers of the sheet that betonflow writes for the user to fill in.
 TEMPLATE = ("material", "density (kg/m³)", "co2 (kg/kg)", "price (per kg)")
 # The properties, in the order of a `Material`'s fields, with the least and most that each can be.
-BOUNDS = {"density": (10, 20_000), "co2": (-3, 30), "price": (0, np.inf)}
+BOUNDS = {"density": (10, 20_000), "co2": (-3, 30), "price": (-np.inf, np.inf)}
 _POUND = 0.45359237
 _KILOGRAMS = {"kg": 1, "g": 0.001, "lb": _POUND, "pound": _POUND} | dict.fromkeys(
     ("t", "to", "mt", "tonne", "metric ton", "1000 kg"), 1000
 )
 _PER = re.compile(r"(?:/|(?<![a-z])(?:per|pro|je|par|por)[ _])\s*(metric ton|1000 kg|[^\W_]+)")
-_MASS_OF_CO2 = re.compile(r"(?<![a-z])(kg|g|t|lb)s?[ _-]?(?:e?co|/|per)")
+_MASS_OF_CO2 = re.compile(r"(?<![a-z])(kg|g|t|tonne|ton|lb)s?[ _-]?(?:e?co|/|per)")
+_BULK = re.compile(r"(?<![a-z])(t|tonnes?|tons?|lbs?|bags?|m3|litres?|liters?)(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -106,10 +107,10 @@ def _read_property(table: Table, column: int, concept: str) -> tuple[np.ndarray,
 
 
 def _factor_per_kilogram(stated: str, concept: str, subject: str) -> float:
-    if not (per := _PER.findall(stated)):
+    if not (per := _PER.findall(stated) or _BULK.findall(stated)):
         return 1
     if (unit := per[-1].removesuffix("s")) not in _KILOGRAMS:
         # A "ton" may be short, long or metric.
         raise UserError(f"{subject} is per {quoted(per[-1])}. Give it per kg, t (tonne) or lb.")
     mass = _MASS_OF_CO2.search(stated) if concept == "co2" else None
-    return (_KILOGRAMS[mass[1]] if mass else 1) / _KILOGRAMS[unit]
+    return (_KILOGRAMS.get(mass[1], 1000) if mass else 1) / _KILOGRAMS[unit]

@@ -41,6 +41,11 @@ def read_new_tests(rows: Rows, study: Columns, layout: Layout | None = None) -> 
     others = [item for item in study.inputs if item.role != "age"]
     columns = dict(zip((item.column for item in others), finder.inputs(others), strict=True))
     results = find_results(finder, study)
+    has_own_ages = study.age and not study.target.gives_age and finder.named(study.age)
+    if has_own_ages and len(results) == 1 and results[0].age_column is None:
+        # The study's own header, such as 'fc28', may name an age that not all its rows have.
+        is_studys = results[0].position in finder.named(study.target)
+        results = [replace(results[0], days=None)] if is_studys else results
     if study.age and not results[0].has_age:
         (columns[study.age.column],) = finder.inputs([study.age])
     in_order = [columns[item.column] for item in study.inputs if item.column in columns]
@@ -64,7 +69,7 @@ def find_results(finder: ColumnFinder, study: Columns) -> list[Result]:
         }
         if wanted.shape and any(own.shape == wanted.shape for own in parsed.values()):
             parsed = {j: own for j, own in parsed.items() if own.shape in (None, wanted.shape)}
-        if by_header and _is_whole_answer(by_header, parsed, study):
+        if by_header and _is_only_result(by_header, parsed, study):
             parsed = {j: parsed[j] for j in by_header}
     if not parsed:
         raise finder.missing([plain])
@@ -93,7 +98,7 @@ def _is_like(own: ResultHeader, wanted: ResultHeader, study: Columns) -> bool:
     return bool(says_something) and same and not is_load_or_mass
 
 
-def _is_whole_answer(
+def _is_only_result(
     by_header: list[int], parsed: Mapping[int, ResultHeader], study: Columns
 ) -> bool:
     """Return whether the column with the target's header is neither one age nor one specimen."""

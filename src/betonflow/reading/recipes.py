@@ -14,6 +14,9 @@ from betonflow.reading.text import keys_of, listed, quoted, rows_named
 from betonflow.reading.units import split_header
 from betonflow.reading.vocabulary import Vocabulary
 
+# A few rows, such as a new trial mix, can be done without. More suggest the wrong table of recipes.
+_MOST_WITHOUT_RECIPE = 0.05
+
 
 def code_column(recipes: Table, header: str, vocabulary: Vocabulary) -> int | None:
     """Return the recipes' column of mix codes: that with the tests' `header`, or the only one."""
@@ -26,14 +29,13 @@ def code_column(recipes: Table, header: str, vocabulary: Vocabulary) -> int | No
     return found[0] if len(found) == 1 else None
 
 
-def join_recipes(tests: Table, recipes: Table, header: str, vocabulary: Vocabulary) -> Table:
-    """Give each row of `tests` the columns of its recipe. `header` is that of the mix codes.
+def join_recipes(tests: Table, recipes: Table, header: str, recipes_header: str) -> Table:
+    """Give each row of `tests` the columns of its recipe. The headers are those of the mix codes.
 
     Where both tables have a column, the tests' own values stand, and the recipe fills the blanks.
     """
     (own,) = tests.locate([Variable(column=header)])
-    if (theirs := code_column(recipes, header, vocabulary)) is None:
-        raise UserError(recipes.missing_columns([Variable(column=header)], taken=()))
+    (theirs,) = recipes.locate([Variable(column=recipes_header)])
     codes = pd.Index(keys_of(recipes.cells[:, theirs]))
     named = np.flatnonzero(codes != "")
     if (twice := codes[named].duplicated()).any():
@@ -54,13 +56,16 @@ def join_recipes(tests: Table, recipes: Table, header: str, vocabulary: Vocabula
         else:
             tests = tests.with_column(name, recipes.units[j], values)
             added.append(quoted(name))
+    notes = []
     if added and unknown.any():
         missing = listed([quoted(code) for code in pd.unique(tests.cells[unknown, own])])
-        raise UserError(
-            f"{recipes.origin} has no recipe for {missing}, which {tests.origin} has in "
-            f"{rows_named(tests.rows[unknown])}."
-        )
-    notes = []
+        problem = f"{recipes.origin} has no recipe for {missing}"
+        if unknown.mean() > _MOST_WITHOUT_RECIPE:
+            raise UserError(
+                f"{problem}, which {tests.origin} has in {rows_named(tests.rows[unknown])}."
+            )
+        notes.append(f"{problem}, so these are left out: {rows_named(tests.rows[unknown])}.")
+        tests = tests.take(~unknown)
     if added:
         notes.append(f"Joined by {quoted(header)} from {recipes.origin}: {listed(added, 20)}.")
     if filled:

@@ -39,6 +39,9 @@ other_ingredient: [fibre*, fiber*, faser*, fibra*, ppf, pva, vf, fvol, filler, l
   sodium silicate, water glass, activator, alkali*, stabilizer, stabiliser, replacement, substitution,
   纤维, 石粉, 石灰石粉, 骨料, 引气剂, 膨胀剂, 水玻璃, 橡胶, фибра, добавка]
 aggregate: [aggregate*, agg, gesteinskörnung, agregado*, granulat*, kruszywo, agrega, 骨料]
+additive: [fibre*, fiber*, faser*, fibra*, naoh, sodium hydroxide, na 2 sio 3, sodium silicate, water glass,
+  activator, alkali*, latex, 纤维, 水玻璃]
+fineness: [fine]
 binder: [binder*, cementitious, precursor*, powder content, bindemittel, liant, ligante, spoiwo, 胶凝材料,
   胶材, вяжущее]
 water_binder_ratio: [w / c, w / b, w / cm, w / z, w / p, w c, w b, w cm, wc, wb, wcm, wcr, wbr, e / c, a / c,
@@ -124,6 +127,7 @@ nondestructive: [upv, vp, pulse, velocity, ultrasonic, rebound, schmidt, rn, mat
 hardened: [porosity, absorption, water absorption, resistivity, 孔隙率, 吸水率]
 specified: [design, target, specified, spec, nominal, required, grade, class, klasse, "*festigkeitsklasse",
   classe, clase, characteristic, fck, f ck, 设计, 等级, 强度等级]
+characteristic: [fck, f ck]
 outcome: [std, sd, stdev, st dev, deviation, cov, cv, variance, variation, error, failure, fail, fracture,
   slip, peak load, max load, maximum load, ultimate load, breaking load, load at break, crushing load,
   peak force, max force, maximum force, peak, strain, drift, ductility, displacement, deflection, toughness,
@@ -157,6 +161,7 @@ batch: [batch, ticket, docket, delivery note, delivery, lot, load no, load id, l
 specimen: [specimen*, sample*, test, probe, prüfkörper, versuch, run, trial, replicate, rep, cube, cubes, cyl,
   cylinder, core, beam, column, col, wall, slab, case, exp, experiment, result, muestra, probeta, éprouvette,
   próbka, numune, 试件, 试样, 试块, образец]
+sample: [sample*, probe, muestra, numune]
 bookkeeping: [customer, client, contractor, site, project, job, order, driver, truck, vehicle, operator,
   technician, tester, tested by, signed, signature, kunde, baustelle, cliente, obra, chantier, country,
   region, file, url, link, journal, title, cluster, fold, subset, slice, dataset, 国家, 工程]
