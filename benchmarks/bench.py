@@ -34,7 +34,15 @@ def fit(plan: Plan, data: Dataset, model: str, split: Split) -> tuple[Fit, Any]:
     tuner = MODELS[model].tuner
     run = run_tuner(plan.tuner_spec(tuner, split), split, train) if tuner else None
     recipe = plan.model_spec(model)
-    return fit_and_predict(recipe, split, train, test, run, cross_validate=model == "blend")
+    return fit_and_predict(
+        recipe,
+        split,
+        train,
+        test,
+        run,
+        cross_validate=model == "blend",
+        history=data if split.kind == "later_batches" else None,
+    )
 
 
 def study_options(description: str | None, seeds: list[int]) -> argparse.ArgumentParser:

@@ -31,11 +31,11 @@ def main() -> None:
             fitted, blend = fit(plan, data, "blend", Split(protocol, seed, index=fold))
             held_out = np.isin(data.ids, fitted.part("test")["id"])
             calibration = inner_calibration(data, fitted, plan.level)
-            parts += early_trials(data, held_out, blend.model_, calibration)
+            parts += early_trials(data, held_out, blend, calibration)
             if protocol == "new_sources":
                 known = known_calibration(plan, data.take(~held_out))
                 own = (calibration or known).after(3, known)
-                parts += laboratory_trials(data, held_out, blend.model_, seed, own, [3])
+                parts += laboratory_trials(data, held_out, blend.hierarchy_, seed, own, [3])
     table = summarise(parts)
     updated = table[table["method"] == "Updated"].set_index("given")["rmse"]
     table["updated / this"] = table["given"].map(updated) / table["rmse"]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import norm
 
-from betonflow.config.study import Legend
+from betonflow.config.study import Labelling, Legend
 from betonflow.data.dataset import Dataset, Schema
 from betonflow.data.splits import Split
 from betonflow.evaluation.held_out import Assessment, inner_calibration
@@ -94,7 +94,9 @@ def model_of(tests, legend=LEGEND, effort="quick", sources=None):
     fit, blend = fit_and_predict(spec, split, data, data.take(np.arange(1)), cross_validate=True)
     found = scores(y, blend.oof_prediction_) | {"coverage": np.nan, "width": np.nan}
     found |= {"calibration": inner_calibration(data, fit, 0.9), "interval_protocol": protocol}
-    return saved_model("blend", blend, data, legend, Assessment(protocol, **found), "lab")
+    return saved_model(
+        "blend", blend, data, legend, Assessment(protocol, **found), Labelling(source="lab")
+    )
 
 
 @cache

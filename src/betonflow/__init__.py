@@ -14,7 +14,7 @@ from typing import Any
 # Each public name is imported from its module on first use, because scikit-learn takes longer to
 # load than most jobs take to run.
 _MODULE_OF = {
-    "BlendRegressor": "betonflow.models.blend.estimator",
+    "BlendRegressor": "betonflow.models.hierarchy.estimator",
     "DELSSVMRegressor": "betonflow.models.lssvm.self_tuning",
     "LSSVMRegressor": "betonflow.models.lssvm.estimator",
     "ResidualFusionRegressor": "betonflow.models.lssvm.fusion",

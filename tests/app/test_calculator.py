@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from plants import COLUMNS, LEGEND, Plant, model_of, plant_model
 from playwright.sync_api import expect, sync_playwright
+from registers import Works, model_of_register, register
 from samples import concrete, study
 from saved_models import LEGEND as LEVELLED
 from saved_models import save, synthetic_data
@@ -50,12 +51,24 @@ def with_sources_and_a_ratio():
     return model_of(tests, Legend(**dict(LEGEND) | {"inputs": inputs}), sources=np.arange(90) // 18)
 
 
+def with_slump(table):
+    rng = np.random.default_rng(0)
+    table.insert(5, "Slump (mm)", rng.integers(80, 160, len(table)))
+    table.insert(6, "Weather", rng.choice(["dry", "wet"], len(table)))
+    return table
+
+
 MODELS = {
     "concrete": of_concrete,
     "levels and blanks": lambda: model_of(synthetic_data().frame(), LEVELLED),
     "no roles": cache(without_roles),
     "sources": with_sources_and_a_ratio,
     "adapted": lambda: plant_model().adapt(pd.concat([Plant(level=0.8).tests(4, seed=1)] * 2)),
+    "a register": lambda: model_of_register(with_slump(Works(mixes=11).history(300))),
+    "a register of few mixes, brought up to date": lambda: model_of_register(register()).adapt(
+        Works(loss=0.1, since=0).cast(np.arange(400, 420), 1)
+    ),
+    "a laboratory's register": lambda: plant_model().adapt(register()),
 }
 
 
@@ -126,7 +139,7 @@ def test_it_answers_as_python_does(visit, name):
     expected = model.predict(cases, level=0.975, specified=specified, early=early)
     assert found["warning"].tolist() == expected["warning"].tolist()
     np.testing.assert_allclose(found[NUMBERS], expected[NUMBERS], rtol=1e-6, atol=1e-9)
-    assert expected["prediction"].count() > 150 and expected["warning"].nunique() > 5
+    assert expected["prediction"].count() > 100 and expected["warning"].nunique() > 5
 
 
 def test_typing_pinning_and_reloading(visit):

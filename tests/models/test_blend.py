@@ -16,8 +16,8 @@ from betonflow.data.dataset import Schema
 from betonflow.data.folds import fold_pairs
 from betonflow.models import builders
 from betonflow.models.blend import fitted as blend_model
-from betonflow.models.blend.estimator import BlendRegressor, member_weights
 from betonflow.models.blend.members import EFFORTS, PRIOR_WEIGHTS, Effort
+from betonflow.models.hierarchy.estimator import BlendRegressor, member_weights
 from betonflow.models.law.estimator import AbramsRegressor
 
 ROLES = ("cement", "slag", "water", None, None, "age")

@@ -18,7 +18,7 @@ use rule job as save_model with:
             validated_model,
             legend=Plan.legend,
             level=Plan.level,
-            source=lambda plan: plan.study.source,
+            labelling=lambda plan: plan.study.labelling,
         ),
 
 

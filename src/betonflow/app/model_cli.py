@@ -16,6 +16,7 @@ from betonflow.app.options import (
     ModelFile,
     Output,
     Sheet,
+    Specimen,
     TestsFile,
     case_layout,
 )
@@ -35,7 +36,11 @@ def predict(
     ] = None,
     level: Annotated[float | None, Option(help="The intervals' level, such as 0.95.")] = None,
     specified: Annotated[
-        float | None, Option(metavar="VALUE", help="Add the chance that a test falls below this.")
+        str | None,
+        Option(
+            metavar="VALUE|COLUMN",
+            help="Add the chance that a test falls below this value or class, or each row's.",
+        ),
     ] = None,
     reach: Annotated[
         float | None, Option(metavar="VALUE", help="Add the age at which the lower limit has this.")
@@ -44,6 +49,10 @@ def predict(
         list[str] | None,
         Option(metavar="AGE=COLUMN", help="Each row's result at an age; with --set, AGE=VALUE."),
     ] = None,
+    temperature: Annotated[
+        float | None, Option(metavar="CELSIUS", help="The concrete's temperature as it hardens.")
+    ] = None,
+    specimen: Specimen = None,
     force: Force = False,
     column: Columns = None,
     sheet: Sheet = None,
@@ -69,7 +78,14 @@ def predict(
             encoding=encoding,
             dates=dates,
         ),
-        questions=Questions(level, specified, reach, parse_early(early or (), numbers=not file)),
+        questions=Questions(
+            level,
+            specified,
+            reach,
+            parse_early(early or (), numbers=not file),
+            temperature,
+            specimen,
+        ),
         force=force,
     )
 
@@ -79,6 +95,7 @@ def score(
     model: ModelFile,
     tests: TestsFile,
     output: Output = None,
+    specimen: Specimen = None,
     force: Force = False,
     column: Columns = None,
     sheet: Sheet = None,
@@ -93,7 +110,7 @@ def score(
     layout = case_layout(
         column, sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding, dates=dates
     )
-    score_command(model, tests, output, layout, force=force)
+    score_command(model, tests, output, layout, force=force, specimen=specimen)
 
 
 @app.command()
@@ -101,6 +118,10 @@ def adapt(
     model: ModelFile,
     tests: TestsFile,
     output: Annotated[Path, Option("--output", "-o", metavar="NEW.zip", help="The new model.")],
+    extend: Annotated[
+        bool, Option("--extend", help="Accept inputs far outside the tested range.")
+    ] = False,
+    specimen: Specimen = None,
     force: Force = False,
     column: Columns = None,
     sheet: Sheet = None,
@@ -115,7 +136,7 @@ def adapt(
     layout = case_layout(
         column, sheet=sheet, header_row=header_row, decimal=decimal, encoding=encoding, dates=dates
     )
-    adapt_command(model, tests, output, layout, force=force)
+    adapt_command(model, tests, output, layout, force=force, extend=extend, specimen=specimen)
 
 
 def _repeated(name: str, form: str, text: str) -> typer.models.OptionInfo:

@@ -7,7 +7,7 @@ from pathlib import Path
 from betonflow.app.output import check_output, write_or_print, writing
 from betonflow.app.prompts import with_column_questions
 from betonflow.app.spreadsheets import Dialect
-from betonflow.config.study import CaseLayout
+from betonflow.config.study import CaseLayout, Shape
 from betonflow.errors import UserError
 from betonflow.predictor.adapt import adapt_to
 from betonflow.predictor.model import SavedModel, load_model
@@ -15,12 +15,18 @@ from betonflow.predictor.score import score_on
 
 
 def score_command(
-    model: Path, tests: Path, output: Path | None, layout: CaseLayout, *, force: bool = False
+    model: Path,
+    tests: Path,
+    output: Path | None,
+    layout: CaseLayout,
+    *,
+    force: bool = False,
+    specimen: Shape | None = None,
 ) -> None:
     """Score a saved model on the tests in a file, and print or write the scores."""
     check_output(output, [model, tests], force=force)
     saved = load_model(model)
-    found = with_column_questions(partial(score_on, saved, tests), layout)
+    found = with_column_questions(partial(score_on, saved, tests, specimen=specimen), layout)
     notes = write_or_print(
         found.scores, output, Dialect.of(found.table, layout.decimal), saved.card.places
     )
@@ -28,10 +34,19 @@ def score_command(
 
 
 def adapt_command(
-    model: Path, tests: Path, output: Path, layout: CaseLayout, *, force: bool = False
+    model: Path,
+    tests: Path,
+    output: Path,
+    layout: CaseLayout,
+    *,
+    force: bool = False,
+    extend: bool = False,
+    specimen: Shape | None = None,
 ) -> None:
     """Adapt a saved model to the tests in a file, and save it as a new model."""
-    adapted, notes = with_column_questions(partial(adapt_to, load_model(model), tests), layout)
+    adapted, notes = with_column_questions(
+        partial(adapt_to, load_model(model), tests, extend=extend, specimen=specimen), layout
+    )
     force = force or _supersedes(adapted, output)
     check_output(output, [model, tests], force=force, suffixes=[".zip"])
     with writing(output):

@@ -2,23 +2,26 @@
 
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from betonflow.app.output import check_output, write_or_print
-from betonflow.app.prompts import with_column_questions
+from betonflow.app.prompts import can_ask, choose, with_column_questions
 from betonflow.app.spreadsheets import Dialect, convert_text_to_numbers
-from betonflow.config.study import CaseLayout, Input, Variable
+from betonflow.config.study import SHAPES, CaseLayout, Input
 from betonflow.errors import UserError
-from betonflow.predictor.answers import Questions, complete
+from betonflow.predictor.answers import Completed, Questions, complete
 from betonflow.predictor.card import Card
+from betonflow.predictor.case_labels import read_model_cases
 from betonflow.predictor.model import load_model
-from betonflow.reading.cases import Cases, read_cases
+from betonflow.predictor.specified import known_shape, read_specified
+from betonflow.reading.cases import Cases
 from betonflow.reading.headers import matches
 from betonflow.reading.numbers import TYPED_NUMBER, typed_number
-from betonflow.reading.text import counted, key_of, listed, quoted, text_of
+from betonflow.reading.text import counted, listed, quoted, text_of
 
 
 def predict_command(
@@ -39,16 +42,34 @@ def predict_command(
     card, questions = saved.card, questions or Questions()
     questions.check(saved)
     rows = file or _one_case(values, card.inputs)
-    cases = with_column_questions(partial(read_cases, rows, card.inputs), layout)
-    table = complete(saved, cases, questions)
+
+    def predict(layout: CaseLayout) -> tuple[Cases, Completed]:
+        cases = read_model_cases(saved, rows, layout)
+        return cases, complete(saved, cases, _with_specimen(card, cases, questions))
+
+    cases, (table, remarks) = with_column_questions(predict, layout)
     input_columns = [j for j in cases.positions if j is not None]
     dialect = Dialect.of(cases.table, layout.decimal, input_columns)
-    notes = _notes(card, cases, table, questions)
+    notes = _notes(card, cases, table, questions, remarks)
     typed = partial(
         convert_text_to_numbers, cases=cases, inputs=card.inputs, decimal=dialect.decimal
     )
     output_notes = write_or_print(table, output, dialect, card.places, typed)
     print(*notes, *output_notes, sep="\n", file=sys.stderr)
+
+
+def _with_specimen(card: Card, cases: Cases, questions: Questions) -> Questions:
+    """Ask for the specimens' shape, if a class depends on it and nothing says it."""
+    if questions.specified is None or questions.specimen or not can_ask():
+        return questions
+    if (
+        known_shape(card, cases.finder)
+        or not read_specified(card, cases.finder, questions.specified).depends_on_shape
+    ):
+        return questions
+    text = "A class such as C30/37 means 30 MPa on cylinders and 37 on cubes. The specimens are"
+    chosen = choose(text, ["cubes", "cylinders", "not known: take the stricter value"], 2)
+    return replace(questions, specimen=(*SHAPES, None)[chosen])
 
 
 def parse_early(texts: Sequence[str], *, numbers: bool) -> dict[float, str | float]:
@@ -91,21 +112,14 @@ def parse_settings(values: Sequence[str], inputs: Sequence[Input]) -> dict[str, 
     return case
 
 
-def _notes(card: Card, cases: Cases, table: pd.DataFrame, questions: Questions) -> list[str]:
+def _notes(
+    card: Card, cases: Cases, table: pd.DataFrame, questions: Questions, remarks: list[str]
+) -> list[str]:
     """Return the lines for stderr: what the model is, and how the cases were read and answered."""
     notes = [*card.introduction, card.error_statement, card.interval_statement, card.guarantees]
     if questions.level not in (None, card.accuracy.level):
         notes.append(f"`lower` and `upper` are scaled to {100 * (questions.level or 0):g}%.")
-    if questions.reach is not None:
-        notes.append("`age_to_reach` holds only for curing like that of the model's tests.")
-    notes += cases.notes
-    headers = cases.table.headers
-    notes += cases.finder.remarks()
-    known = {"", *(key_of(name) for names in card.source_names for name in names)}
-    source_columns = matches(Variable(column=card.source), headers) if card.source else []
-    for j in source_columns:
-        if new := [quoted(n) for n in pd.unique(cases.table.cells[:, j]) if key_of(n) not in known]:
-            notes.append(f"Taken as new sources: {listed(new)}.")
+    notes += remarks
     notes += [
         f"Your column {quoted(given)} is kept as {quoted(kept)}."
         for given, kept in zip(cases.columns.columns, table.columns, strict=False)

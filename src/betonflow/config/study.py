@@ -299,6 +299,18 @@ class Legend(Columns):
     synthetic: bool
 
 
+class Labelling(Settings):
+    """What a saved model keeps of a study's labels: their headers, and how they are read."""
+
+    source: str | None = None
+    group: str | None = None
+    batch: str | None = None
+    date: str | None = None
+    strength_class: str | None = None
+    specimen: Shape | None = None
+    dates: DateOrder | None = None
+
+
 class DataSettings(Columns):
     """The keys that decide what is in the clean table."""
 
@@ -320,6 +332,11 @@ class DataSettings(Columns):
     """The column of specified strengths, or of classes such as C30/37. It is not an input."""
     specimen: Shape | None = None
     """The shape of the specimens, which decides the value of a class such as C30/37."""
+
+    @property
+    def labelling(self) -> Labelling:
+        keys = {key: getattr(self, key) for key in Labelling.model_fields if key != "dates"}
+        return Labelling(**keys, dates=self.data.dates)
 
     def files(self, file: Path) -> list[Path]:
         """Return the study's `file`, and then its file of recipes if it has one."""

@@ -1,12 +1,14 @@
 """The clean table, as every model sees it."""
 
 from dataclasses import asdict, dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from betonflow.data.register import USUAL_TESTING_DAYS, Register
 from betonflow.files import StrPath, read_json, read_table, write_json, write_table
 from betonflow.reading.dates import iso_dates
 
@@ -18,7 +20,8 @@ class Schema:
     `categorical` and `measured` are positions of columns, from 0. `age_unit` is the length of the
     age column's unit in days. `source_names[k]` lists the names of source number k; there are
     several if sources were merged because they share a mix. `mix_names` does the same for the
-    mixes, and `batch_names` has each batch's name, if columns give those.
+    mixes, and `batch_names` has each batch's name, if columns give those. `only_codes` says that
+    no input but its code tells what a mix is, so that nothing can be said of other mixes.
     """
 
     inputs: tuple[str, ...]
@@ -32,6 +35,7 @@ class Schema:
     source_names: tuple[list[str], ...] = ()
     mix_names: tuple[list[str], ...] = ()
     batch_names: tuple[str, ...] = ()
+    only_codes: bool = False
 
     @property
     def age(self) -> int | None:
@@ -80,6 +84,36 @@ class Dataset:
         """Return the tests that a boolean mask or an array of positions selects."""
         arrays = {item.name: getattr(self, item.name) for item in fields(self)[1:]}
         return replace(self, **{name: a[which] for name, a in arrays.items() if a is not None})
+
+    @property
+    def labels(self) -> Register | None:
+        """Each test's mix, batch, date and specimens, if the table has batches."""
+        if self.batches is None:
+            return None
+        dates = np.full(len(self), np.nan) if self.dates is None else self.dates
+        specimens = self.y[:, None] if self.specimens is None else self.specimens
+        return Register(self.groups, self.batches, dates, specimens)
+
+    @cached_property
+    def register(self) -> Register | None:
+        """The `labels`, if mixes were cast often enough to be modelled as a plant's.
+
+        A number that differs within batches, such as an exposure, is a condition of the test. Its
+        effect may be far from linear, so such a table is left to the blend as it is.
+        """
+        if not ((labels := self.labels) and labels.repeats_mixes):
+            return None
+        numeric = [j for j in self.schema.measured if j not in self.schema.categorical]
+        varies = pd.DataFrame(self.X[:, numeric]).groupby(labels.batches).nunique() > 1
+        return None if (varies.mean() > 0.5).any() else labels
+
+    @property
+    def testing_dates(self) -> np.ndarray:
+        """The day on which each result became known; NaN without a casting date."""
+        dates = np.full(len(self), np.nan) if self.dates is None else self.dates
+        if self.schema.age is None:
+            return dates + USUAL_TESTING_DAYS
+        return dates + self.X[:, self.schema.age] * self.schema.age_unit
 
     def frame(self) -> pd.DataFrame:
         """Return the inputs and then the target as a DataFrame, under the study's headers."""

@@ -13,6 +13,7 @@ from betonflow.data.dataset import Dataset, Schema
 from betonflow.data.groups import label_rows
 from betonflow.data.ingest_record import IngestRecord
 from betonflow.data.levels import Levels, read_levels
+from betonflow.data.splits import MIN_GROUPS
 from betonflow.errors import UserError
 from betonflow.files import sha256_of
 from betonflow.reading.dates import add_day_counts
@@ -28,7 +29,7 @@ from betonflow.reading.recipes import join_recipes
 from betonflow.reading.table import Table, open_table
 from betonflow.reading.text import counted, listed, quoted, rows_named
 
-MIN_ROWS, MIN_GROUPS, MIN_BATCHES = 20, 10, 20
+MIN_ROWS, MIN_BATCHES = 20, 20
 
 
 class Ingested(NamedTuple):
@@ -95,7 +96,7 @@ def clean_table(settings: DataSettings, table: Table) -> CleanTable:
         if settings.target.gives_age:
             kept, repeats = _without_repeated_rows(tests, batches, table)
             notes += repeats
-        tests, first = merge_specimens(tests.take(kept), batches[kept], table.origin)
+        tests, first, _ = merge_specimens(tests.take(kept), batches[kept], table.origin)
         kept = kept[first]
         refuse_few_tests(table, settings.target.column, tests.y)
 
@@ -180,6 +181,8 @@ def schema_of(settings: DataSettings) -> Schema:
         strength=settings.target.strength,
         synthetic=settings.data.synthetic,
         age_unit=days_per_unit(settings.age),
+        only_codes=all(item.column == settings.group for item in inputs if item.defines_mix)
+        and bool(settings.batch or settings.date),
     )
 
 

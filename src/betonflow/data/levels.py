@@ -13,6 +13,7 @@ from betonflow.reading.measurements import Measurements
 from betonflow.reading.table import Table
 from betonflow.reading.text import counted, keys_of, quoted, rows_named, text_of
 
+_ROWS_PER_MIX_AT_A_PLANT = 5
 _DITTO = ('"', "''", "”", "〃", "ditto", "ibid", "idem", "same as above")
 
 
@@ -48,6 +49,10 @@ def read_levels(settings: DataSettings, table: Table, tests: Measurements) -> Le
             notes.append(f"{quoted(settings.source)} has {cells}, filled from the row above.")
 
     mixes = connected_labels(group_recipes(tests.X, settings.inputs), rows)
+    describes_mix = any(item.defines_mix for item in settings.inputs)
+    if not describes_mix and group is None and (batch, date) != (None, None):
+        mixes = np.zeros(len(rows), int) if sources is None else label_rows([sources])
+        notes.append("No column tells mixes apart, so all batches are taken to be of one mix.")
     if group is not None:
         names = keys_of(table.cells[tests.at, group])
         mixes = group_names(names, sources, mixes, join_equal=settings.join_equal)
@@ -61,15 +66,17 @@ def read_levels(settings: DataSettings, table: Table, tests: Measurements) -> Le
     batches, batch_names = None, []
     if batch is not None or dates is not None:
         keys = np.full(len(rows), "") if batch is None else keys_of(table.cells[tests.at, batch])
-        describes_mix = any(item.defines_mix for item in settings.inputs)
-        by_mix = mixes if describes_mix or group is not None else sources
-        batches = label_batches(keys, dates, by_mix, _unnamed_batches(settings, tests, dates))
+        batches = label_batches(keys, dates, mixes, _unnamed_batches(settings, tests, dates))
         mixes = connected_labels(mixes, batches)
         if batch is not None:
             first = tests.at[np.unique(batches, return_index=True)[1]]
             batch_names = [text_of(cell) for cell in table.cells[first, batch]]
         elif not settings.target.gives_age:
             notes.append("Rows with the same date, mix and inputs are taken for one batch.")
+
+    elif settings.target.gives_age and _is_production_log(rows, mixes):
+        batches = label_rows([rows])
+        notes.append("Mixes are cast again and again, and each row is taken for one batch.")
 
     source_names: tuple[list[str], ...] = ()
     if sources is not None and source is not None:
@@ -83,6 +90,11 @@ def read_levels(settings: DataSettings, table: Table, tests: Measurements) -> Le
     return Levels(
         mixes, sources, batches, dates, source_names, mix_names, tuple(batch_names), notes
     )
+
+
+def _is_production_log(rows: np.ndarray, mixes: np.ndarray) -> bool:
+    """Return whether mixes have more rows than the replicates of a research table would explain."""
+    return len(np.unique(rows)) >= _ROWS_PER_MIX_AT_A_PLANT * (mixes.max() + 1)
 
 
 def label_batches(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from betonflow.data.groups import label_rows
-from betonflow.data.ingest import MIN_GROUPS
+from betonflow.data.splits import MIN_GROUPS
 from betonflow.drafting.columns import FEW_LEVELS, Column, Kind
 from betonflow.drafting.readings import (
     Reading,

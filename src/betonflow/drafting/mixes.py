@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from betonflow.config.study import Input
-from betonflow.data.ingest import MIN_GROUPS
 from betonflow.data.levels import group_recipes
+from betonflow.data.splits import MIN_GROUPS
 from betonflow.drafting.columns import Column
 from betonflow.mix.roles import AGGREGATES, INGREDIENTS
 from betonflow.reading.text import listed, quoted

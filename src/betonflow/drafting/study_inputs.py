@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from betonflow.config.study import Input
-from betonflow.data.ingest import MIN_GROUPS
 from betonflow.data.levels import group_names, group_recipes, read_sources
+from betonflow.data.splits import MIN_GROUPS
 from betonflow.drafting.age import holds_usual_days
 from betonflow.drafting.columns import Column
 from betonflow.drafting.decide import Decisions

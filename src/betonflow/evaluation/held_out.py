@@ -8,19 +8,30 @@ import numpy as np
 import pandas as pd
 
 from betonflow.data.dataset import Dataset
-from betonflow.data.splits import PROTOCOLS, units
+from betonflow.data.splits import PROTOCOLS, protocols, units
 from betonflow.evaluation.metrics import scores
 from betonflow.forecast.calibration import Calibration, groups_needed
 from betonflow.training.records import Fit
+
+# Forecasts with early results get a calibration of their own if this many were held out.
+_FEWEST_UPDATED = 100
 
 
 def clusters(data: Dataset, protocol: str, ids: pd.Series | np.ndarray) -> np.ndarray:
     """Label the tests `ids` so that tests with correlated errors share a label.
 
-    The labels are sources under the protocol `new_sources`, and mixes under any other.
+    The labels are sources under the protocol `new_sources`, and otherwise mixes. Where the batches
+    of known mixes are held out, they are batches.
     """
-    labels = units(data, "new_sources" if protocol == "new_sources" else "new_groups")
+    is_own_unit = protocol == "new_sources" or protocol in batch_protocols(data)
+    labels = units(data, protocol if is_own_unit else "new_groups")
     return labels[np.searchsorted(data.ids, ids)]
+
+
+def batch_protocols(data: Dataset) -> tuple[str, ...]:
+    """Return the protocols that test the next batch of a known mix."""
+    is_plant = data.batches is not None and (data.register or "new_groups" not in protocols(data))
+    return ("random_rows", "later_batches") if is_plant else ()
 
 
 def spread_of(rows: pd.DataFrame) -> np.ndarray | None:
@@ -108,6 +119,9 @@ class Assessment:
         and the RMSE at that age.
     known_calibration, known_coverage, known_width : the same for new mixes from a source that the
         model has seen, if the model distinguishes sources.
+    batch_protocol, batch_calibration, batch_rmse, batch_coverage, batch_width : the same for the
+        next batch of a known mix, in a register.
+    early_calibration : for such a batch once it has an early result, if the register has dates.
     """
 
     protocol: str
@@ -123,6 +137,12 @@ class Assessment:
     known_calibration: Calibration | None = None
     known_coverage: float = np.nan
     known_width: float = np.nan
+    batch_protocol: str | None = None
+    batch_calibration: Calibration | None = None
+    early_calibration: Calibration | None = None
+    batch_rmse: float = np.nan
+    batch_coverage: float = np.nan
+    batch_width: float = np.nan
 
 
 def assess(
@@ -132,15 +152,40 @@ def assess(
     rows = dict(list(held_out(data, fits, level).groupby("protocol")))
     protocol = strictest(list(rows))
     cluster_count = len(np.unique(clusters(data, protocol, data.ids)))
-    interval_protocol = protocol if cluster_count >= groups_needed(level) else "new_groups"
+    has_few_sources = protocol == "new_sources" and cluster_count < groups_needed(level)
+    interval_protocol = "new_groups" if has_few_sources else protocol
     results: dict[str, Any] = scores(rows[protocol]["measured"], rows[protocol]["predicted"])
     results |= interval_scores(rows[interval_protocol]) | _at_age(data, rows[protocol], age)
     if protocol == "new_sources" and spread_of(mixes := rows["new_groups"]) is not None:
         results |= {f"known_{name}": value for name, value in interval_scores(mixes).items()}
         results["known_calibration"] = calibrate(data, "new_groups", mixes, level)
+    if of_batches := set(batch_protocols(data)) & set(rows):
+        batches = rows[own := strictest(list(of_batches))]
+        results |= {f"batch_{name}": value for name, value in interval_scores(batches).items()}
+        results["batch_rmse"] = scores(batches["measured"], batches["predicted"])["rmse"]
+        results |= {
+            "batch_protocol": own,
+            "batch_calibration": calibrate(data, own, batches, level),
+        }
+    results["early_calibration"] = _early_calibration(data, fits, level)
     calibration = calibrate(data, interval_protocol, rows[interval_protocol], level)
     return Assessment(
         protocol, interval_protocol=interval_protocol, calibration=calibration, **results
+    )
+
+
+def _early_calibration(data: Dataset, fits: Sequence[Fit], level: float) -> Calibration | None:
+    parts = [
+        fit.part("test").dropna(subset="updated") for fit in fits if "updated" in fit.predictions
+    ]
+    if sum(map(len, parts)) < _FEWEST_UPDATED:
+        return None
+    rows = pd.concat(parts)
+    return calibrate(
+        data,
+        "later_batches",
+        rows.assign(predicted=rows["updated"], spread=rows["updated_spread"]),
+        level,
     )
 
 

@@ -14,6 +14,7 @@ import numpy as np
 from betonflow.errors import UserError
 from betonflow.forecast.distribution import CHANCES, Forecast, standard_score
 
+# After this many mixes of a new source, half the excess of its intervals over a known one's is gone.
 _SETTLING_MIXES = 3
 
 
@@ -33,10 +34,11 @@ def check_level(level: float, groups: int) -> None:
 
 @dataclass(frozen=True)
 class Calibration:
-    """The half-width at `level` is `half_widths` at the predictions `knots`, linear in between.
+    """The width and the shape of a model's forecasts, from its held-out errors.
 
-    If `by_spread`, that is in units of the model's own spread, and a strength's is of its root.
-    `shape` is as a `Forecast`'s, and is 1 at the level.
+    The interval at `level` has the half-widths `half_widths` at the predictions `knots`, and is
+    linear in between. It is an interval of the target's `power`th root, and is in units of the
+    model's own spread if `by_spread`. `shape` is as in `Forecast`, and is 1 at the level.
     """
 
     level: float
@@ -45,6 +47,7 @@ class Calibration:
     strength: bool
     by_spread: bool
     shape: np.ndarray
+    power: int
 
     @classmethod
     def learn(
@@ -63,27 +66,23 @@ class Calibration:
         predicted = np.maximum(predicted, 0) if strength else predicted
         knots = np.quantile(predicted, [0.01, 0.99])
         share = min(level * (len(sizes) + 1) / len(sizes), 1)
-        if spread is None:
-            errors, weights = np.abs(measured - predicted), np.ones(len(group))
-        else:
-            root = 0.5 if strength else 1
-            errors = np.abs(measured**root - predicted**root) / np.maximum(spread, 1e-12)
-            weights = 1 / sizes[group]
+        power, weights = 2 if strength else 1, 1 / sizes[group]
+        errors = np.abs(measured ** (1 / power) - predicted ** (1 / power))
+        errors = errors if spread is None else errors / np.maximum(spread, 1e-12)
         scale = _typical_errors(np.clip(predicted, *knots), errors, knots, weights)
         scores = errors / np.interp(predicted, knots, scale)
-        if spread is None:
-            factor = np.quantile(scores, share, method="higher")
-            return cls(level, knots, factor * scale, strength, False, normal_shape(level))
         factor = np.quantile(scores, share, method="inverted_cdf", weights=weights)
         shape = _likeliest_shape(scores / (factor or 1), weights, level)
-        return cls(level, knots, factor * scale, strength, True, shape)
+        return cls(level, knots, factor * scale, strength, spread is not None, shape, power)
 
     def forecast(self, predicted: np.ndarray, spread: np.ndarray | None = None) -> Forecast:
         predicted = np.maximum(predicted, 0) if self.strength else predicted
         width = np.interp(predicted, self.knots, self.half_widths)
-        power = 2 if self.by_spread and self.strength else 1
         scale = width * np.asarray(spread) if self.by_spread else width
-        return Forecast(predicted, scale, power, self.strength, self.shape)
+        shape_of_case = np.zeros(len(predicted), int)
+        return Forecast(
+            predicted, scale, self.power, self.strength, self.shape[None], shape_of_case
+        )
 
     @property
     def unit(self) -> float:
@@ -91,7 +90,7 @@ class Calibration:
         return float(self.half_widths.mean()) / NormalDist().inv_cdf((1 + self.level) / 2) or 1.0
 
     def after(self, mixes: int, known: Self | None) -> Self:
-        """This one is for a new source. As it gives more mixes, it comes to be a `known` one."""
+        """Move this calibration, of new sources, towards the `known` one as a source gives `mixes`."""
         if known is None:
             return self
         factor = max(self.unit / known.unit, 1) ** (_SETTLING_MIXES / (_SETTLING_MIXES + mixes))
@@ -116,7 +115,7 @@ def _likeliest_shape(scores: np.ndarray, weights: np.ndarray, level: float) -> n
         peak = gammaln((freedom + 1) / 2) - gammaln(freedom / 2) + np.log(unit / freedom**0.5)
         return weights @ (peak - (freedom + 1) / 2 * np.log1p((unit * scores) ** 2 / freedom))
 
-    return _scaled(stdtrit(max((4, 6, 10, 30), key=log_likelihood), CHANCES), level)
+    return _scaled(stdtrit(max((4, 6, 10, 30, 100), key=log_likelihood), CHANCES), level)
 
 
 def _scaled(quantiles: np.ndarray, level: float) -> np.ndarray:

@@ -8,6 +8,8 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter, validate_data
 
+from betonflow.data.register import Register
+
 RandomState = int | np.random.RandomState | None
 
 
@@ -54,8 +56,9 @@ def fit_in_groups(
     y: np.ndarray,
     groups: ArrayLike | None,
     sources: ArrayLike | None = None,
+    register: Register | None = None,
 ) -> Any:
-    """Fit `estimator`, passing it `groups` and `sources` only if its `fit` accepts them."""
-    labels = {"groups": groups, "sources": sources}
+    """Fit `estimator`, passing it only those of the labels that its `fit` accepts."""
+    labels = {"groups": groups, "sources": sources, "register": register}
     accepted = {name: value for name, value in labels.items() if has_fit_parameter(estimator, name)}
     return estimator.fit(X, y, **accepted)

@@ -62,10 +62,16 @@ def abrams(schema: Schema, seed: int) -> Any:
 
 
 def blend(schema: Schema, seed: int, effort: str) -> Any:
-    from betonflow.models.blend.estimator import BlendRegressor
+    from betonflow.models.hierarchy.estimator import BlendRegressor
 
     return BlendRegressor(
-        schema.roles, schema.categorical, schema.strength, effort, seed, schema.age_unit
+        schema.roles,
+        schema.categorical,
+        schema.strength,
+        effort,
+        seed,
+        schema.age_unit,
+        schema.measured,
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 from betonflow.config.presets import Preset, ShapSize
 from betonflow.config.published import Published
 from betonflow.config.study import Generator, Legend, Study
-from betonflow.data.splits import PROTOCOLS, Split
+from betonflow.data.splits import MIN_GROUPS, PROTOCOLS, Split
 from betonflow.errors import UserError
 from betonflow.forecast.calibration import check_level
 from betonflow.mix.materials import INDICATIVE
@@ -61,7 +61,7 @@ class Plan:
         study, budget, file = project.study(name), project.preset(preset), project.data_file(name)
         data = cached_data_summary(study, file)
         try:
-            check_level(study.interval, data.units["new_groups"])
+            check_level(study.interval, data.units.get("new_groups", data.units["random_rows"]))
         except UserError as error:
             raise UserError(f"{project.study_file(name)}: {error}") from None
         return cls(name, preset, study, budget, file, data, project.published(study))
@@ -157,6 +157,7 @@ class Plan:
             and stress
             and target.strength
             and "blend" in self.saved
+            and self.validates_new_mixes
         )
 
     def savable(self, model: str) -> list[str]:
@@ -232,8 +233,15 @@ class Plan:
 
     @property
     def new_mixes(self) -> list[Split]:
-        """The folds that hold out whole mixes, first repeat. Each mix is held out once."""
+        """The folds that hold out whole mixes, first repeat; without those, the strictest."""
+        if not self.validates_new_mixes:
+            return self.strictest_folds
         return [split for split in self.folds("new_groups") if split.seed == self.seed]
+
+    @property
+    def validates_new_mixes(self) -> bool:
+        """Whether there are enough mixes to hold some out. A register may have too few."""
+        return "new_groups" in self.data.units
 
     def explained_on(self, model: str) -> Split:
         """Return the holdout on which a model is explained."""
@@ -255,19 +263,22 @@ class Plan:
     def folds_in(self, split: Split) -> int | None:
         """Return the number of folds of the split's protocol, or None if it is not a fold."""
         if split.kind in PROTOCOLS and split.kind not in self.data.units:
-            raise UserError(f"The study {self.name!r} has too few sources for `{split.kind}`.")
+            raise UserError(
+                f"The study {self.name!r} has too few sources, mixes or dates for `{split.kind}`."
+            )
         return self.fold_count(split.kind) if split.kind in PROTOCOLS else None
 
     def fold_count(self, protocol: str) -> int:
         """Return a protocol's number of folds, which is at most its number of units."""
         # With three sources in two folds, one fit would have only one source, too few to tune on.
         least = 3 if protocol == "new_sources" else 2
-        return min(max(self.preset.folds, least), self.data.units[protocol])
+        most = MIN_GROUPS if protocol == "later_batches" else self.data.units[protocol]
+        return min(max(self.preset.folds, least), most)
 
     def repeats(self, protocol: str) -> int:
-        """Return how often a protocol's folds are drawn. Leave-one-out needs only one draw."""
+        """Return how often a protocol's folds are drawn. Some can be drawn in only one way."""
         units, preset = self.data.units[protocol], self.preset
-        if units == self.fold_count(protocol):
+        if units == self.fold_count(protocol) or protocol == "later_batches":
             return 1
         return max(preset.repeats, preset.repeats_when_few if units < FEW_UNITS else 1)
 

@@ -1,4 +1,4 @@
-"""A saved blend, conditioned on one laboratory's own tests."""
+"""Giving a saved blend further tests: those of a new laboratory, or a plant's own later ones."""
 
 import os
 from collections.abc import Sequence
@@ -6,92 +6,253 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from betonflow.config.study import CaseLayout
+from betonflow.config.study import Layout, Shape
 from betonflow.errors import UserError
 from betonflow.evaluation.metrics import rmse
-from betonflow.predictor.card import Adaptation
+from betonflow.forecast.calibration import Calibration, groups_needed
+from betonflow.models.hierarchy.mixed_model import Effects, fit_mixed_model
+from betonflow.models.hierarchy.model import Hierarchy
+from betonflow.models.hierarchy.updating import MOST_CELLS, for_laboratory, for_plant, latest_result
+from betonflow.predictor.answers import UNKNOWN_MIX
+from betonflow.predictor.card import Adaptation, production_date
+from betonflow.predictor.cautions import range_phrase
 from betonflow.predictor.forecaster import AnyForecaster, Forecaster
-from betonflow.predictor.measured import KeptTests
-from betonflow.predictor.score import described, read_tests, suspects
+from betonflow.predictor.kept_tests import UNNAMED, KeptTests, compare, digests_of
+from betonflow.predictor.own_tests import OwnTests, described, number_mixes, read_own_tests
 from betonflow.reading.cases import Rows
-from betonflow.reading.text import counted
+from betonflow.reading.text import counted, key_of, listed, rows_named
 
-MAX_TESTS, FEWEST_MIXES = 2000, 3
+FEWEST_MIXES = 3
+# A result is named if it has less weight than this, which is that of 3.5 SDs.
+NAMED_WEIGHT = 0.4
+# An input is far outside the tested range if it is off by this share of the range, and of its edge.
+_FAR_SHARE = 0.25
+# Concrete is commonly tested up to this age in days, so a younger one is never taken for a slip.
+_OLDEST_USUAL_DAYS = 91
 
 
 def adapt_to(
-    model: AnyForecaster, rows: Rows, layout: CaseLayout | None = None
+    model: AnyForecaster,
+    rows: Rows,
+    layout: Layout | None = None,
+    *,
+    extend: bool = False,
+    specimen: Shape | None = None,
 ) -> tuple[AnyForecaster, list[str]]:
-    """The new model, and remarks."""
+    """Return the new model, and remarks. `extend` accepts inputs far outside the tested range."""
     model.require_posterior("Adapting")
-    tested = read_tests(model, rows, layout)
-    if len(refused := tested.answers[tested.answers["prediction"].isna()]):
-        first = refused.iloc[0]
-        raise UserError(f"{tested.table.origin}, row {first['row']}: {first['warning']}")
-    if len(slips := suspects(model, tested.answers)):
+    read = read_own_tests(model, rows, layout, specimen)
+    origin, answers = read.table.origin, read.answers
+    if len(refused := answers[answers["prediction"].isna() & (answers["warning"] != UNKNOWN_MIX)]):
+        raise UserError(f"{origin}, row {refused['row'].iloc[0]}: {refused['warning'].iloc[0]}")
+    if not extend:
+        _refuse_far_inputs(model, read)
+    trained, own, is_taken, remarks = _merged(model, read)
+    if not len(own):
+        raise UserError(f"{origin}: the model was trained on all of these tests.")
+    if not model.is_of_plant and not own.register.repeats_mixes and len(own) > MOST_CELLS:
         raise UserError(
-            f"{tested.table.origin}: these results are too far from the rest to be believed: "
-            f"{described(model, slips)}. Correct them, or leave those cells blank."
+            f"That makes {len(own):,} tests, and `adapt` takes {MOST_CELLS:,} unless they repeat a "
+            "few mixes. With so many, train a study of your own: see `betonflow init`."
         )
-    earlier = model.own or tested.tests.take(np.empty(0, int))
-    new = tested.tests.take(~model.recognises(tested.tests))
-    own = KeptTests(np.vstack([earlier.X, new.X]), np.append(earlier.y, new.y))
-    if not len(own.y):
-        raise UserError(f"{tested.table.origin}: the model was trained on all of these tests.")
-    if len(own.y) > MAX_TESTS:
-        raise UserError(
-            f"That makes {len(own.y):,} tests, and `adapt` takes {MAX_TESTS:,}. With so many, "
-            "train a study of your own: see `betonflow init`."
+    card = model.card
+    files = [*(card.adaptation.files if card.adaptation else ())]
+    files += [Path(rows).name] if isinstance(rows, str | os.PathLike) and is_taken.any() else []
+    shape = read.shape or (card.specimen if model.own is not None or model.is_of_plant else None)
+    model = replace(model, tests=trained, card=card.model_copy(update={"specimen": shape}))
+    adapted = with_own_tests(model, own, files, read.mix_names)
+
+    assert adapted.own is not None
+    weights = adapted.own.weights[len(own) - is_taken.sum() :]
+    if len(outliers := answers[is_taken][weights < NAMED_WEIGHT]):
+        remarks.append(
+            f"These results do not fit the others, and get little weight: {described(model, outliers)}. "
+            "If one is mistyped, adapt again with it corrected."
         )
-    names = [Path(rows).name] if isinstance(rows, str | os.PathLike) and len(new.y) else []
-    files = (*(model.card.adaptation.files if model.card.adaptation else ()), *names)
-    known = len(tested.tests.y) - len(new.y)
-    remarks = [f"The model already has {counted(known, 'test')} of these, which count once."]
-    return with_own_tests(model, own, files), tested.notes + remarks * bool(known)
+    return adapted, [*read.notes, *remarks]
+
+
+def _merged(
+    model: Forecaster, read: OwnTests
+) -> tuple[KeptTests, KeptTests, np.ndarray, list[str]]:
+    """Add a file's tests to those that the model has, each once, and apply any corrections.
+
+    Returns the training tests that still stand, all the own tests with the file's last, a mask of
+    the file's tests that were taken, and remarks.
+    """
+    assert model.tests is not None
+    new, earlier = (
+        read.tests,
+        model.own if model.own is not None else read.tests.take(np.empty(0, int)),
+    )
+    mixes = number_mixes(model, earlier.joined(new))
+    earlier, new = (
+        replace(earlier, mixes=mixes[: len(earlier)]),
+        replace(new, mixes=mixes[len(earlier) :]),
+    )
+    kept = earlier.joined(model.tests)
+    if not model.is_of_plant:
+        # Another laboratory's batch names say nothing about these.
+        kept = replace(
+            kept, batch_names=np.append(earlier.batch_names, 0 * model.tests.batch_names)
+        )
+    matches = compare(kept, new, model.card.age_position)
+    is_known, corrects = matches.is_known, matches.corrects
+    if not model.is_of_plant and model.digests is not None and model.card.rows > len(model.tests):
+        is_known = is_known | np.isin(new.digests(), model.digests)
+    new = _with_earlier_specimens(new, kept, corrects)
+    stands = ~np.isin(np.arange(len(kept)), corrects)
+
+    remarks = []
+    if is_known.any():
+        remarks.append(
+            f"The model already has {counted(is_known.sum(), 'test')} of these, which count once."
+        )
+    if (corrects >= 0).any():
+        where = rows_named(read.answers["row"][corrects >= 0].unique())
+        remarks.append(f"These replace earlier results of the same batch and age: {where}.")
+    if (new.batch_names == UNNAMED).any():
+        remarks.append(
+            "Without batch names, a test is recognised only by its inputs and its result, so a "
+            "correction counts beside the wrong one. Add a column such as 'Batch' to avoid that."
+        )
+    own = earlier.take(stands[: len(earlier)]).joined(new.take(~is_known))
+    return model.tests.take(stands[len(earlier) :]), own, ~is_known, remarks
+
+
+def _with_earlier_specimens(new: KeptTests, kept: KeptTests, corrects: np.ndarray) -> KeptTests:
+    """Where specimens have names, a test keeps those of its earlier ones that the file lacks."""
+    rows = np.flatnonzero((corrects >= 0) & new.specimen_names.any(axis=1))
+    earlier = kept.take(corrects[rows])
+    is_repeated = (earlier.specimen_names[:, :, None] == new.specimen_names[rows][:, None]).any(
+        axis=2
+    )
+    stays = ~is_repeated & (earlier.specimen_names != UNNAMED)
+    if not stays.any():
+        return new
+    specimens, names = (
+        np.full((len(new), stays.shape[1]), np.nan),
+        np.zeros((len(new), stays.shape[1]), np.uint64),
+    )
+    specimens[rows], names[rows] = (
+        np.where(stays, earlier.specimens, np.nan),
+        earlier.specimen_names * stays,
+    )
+    specimens, y = np.hstack([new.specimens, specimens]), new.y.copy()
+    y[rows] = np.nanmean(specimens[rows], axis=1)
+    return replace(
+        new, y=y, specimens=specimens, specimen_names=np.hstack([new.specimen_names, names])
+    )
 
 
 def with_own_tests(
-    model: AnyForecaster, own: KeptTests, files: Sequence[str] = ()
+    model: AnyForecaster,
+    own: KeptTests,
+    files: Sequence[str] = (),
+    codes: dict[int, str] | None = None,
 ) -> AnyForecaster:
-    inputs = model.card.inputs
-    recipe = [j for j, item in enumerate(inputs) if item.defines_mix]
-    mixes = np.unique(np.nan_to_num(own.X[:, recipe], nan=-1), axis=0, return_inverse=True)[1]
-    adapted = replace(
-        model,
-        own=own,
-        domain=model.domain.widened(own.X),
-        possible=model.possible and model.possible.widened(own.X, inputs),
-    )
-    before, after = _errors(adapted, own, mixes)
+    """Condition the model, as it was trained, on `own`. `codes` has new mix codes by their digests."""
+    trained, card = model.predictor, model.card
+    assert isinstance(trained, Hierarchy) and model.tests is not None
+    own = replace(own, mixes=number_mixes(model, own))
+    before, after, mixes = rmse(own.y, trained.predict(own.X)), None, len(np.unique(own.mixes))
+    tests, batch_calibration = model.tests, model.batch_calibration
+    if model.is_of_plant:
+        learnt = own.joined(tests)
+        effects = fit_mixed_model(
+            learnt.X, learnt.y, learnt.sources, learnt.register, model.columns
+        )
+        adapted = for_plant(
+            trained.blend, effects, latest_result(learnt.X, learnt.register, model.columns)
+        )
+        weights, tests = (
+            effects.weights[: len(own)],
+            replace(tests, weights=effects.weights[len(own) :]),
+        )
+    else:
+        learnt, unit = own, model.calibration.after(mixes, model.known_calibration).unit
+        adapted, weights, without_mix, found = for_laboratory(
+            trained, own.X, own.y, own.register, model.columns, len(card.source_names), unit
+        )
+        believed = weights >= NAMED_WEIGHT
+        after = rmse(own.y[believed], without_mix[believed]) if mixes >= FEWEST_MIXES else None
+        batch_calibration = _batch_calibration(model, adapted, own, found) if found else None
+
     about = Adaptation(
         files=tuple(dict.fromkeys(files)),
-        tests=len(own.y),
-        mixes=mixes.max() + 1,
+        tests=len(own),
+        mixes=mixes,
         before=before,
         after=after,
+        same_plant=model.is_of_plant,
     )
+    changes = {
+        "adaptation": about,
+        "source": card.source if model.is_of_plant else None,
+        "mix_names": _mix_names(model, learnt, codes or {}) if adapted.mixes else (),
+        "as_of": production_date(adapted),
+    }
     return replace(
-        adapted, card=model.card.model_copy(update={"adaptation": about, "source": None})
+        model,
+        card=card.model_copy(update=changes),
+        tests=tests,
+        own=replace(own, weights=weights),
+        adapted=adapted,
+        batch_calibration=batch_calibration,
+        domain=model.domain.widened(own.X),
+        possible=model.possible and model.possible.widened(own.X, card.inputs),
     )
 
 
-def _errors(model: Forecaster, own: KeptTests, mixes: np.ndarray) -> tuple[float, float | None]:
-    """The RMSE of the model as trained, and once it has the tests of all the other mixes."""
-    blend = model.awaiting
-    predicted = blend.predict(own.X)
-    if mixes.max() + 1 < FEWEST_MIXES:
-        return rmse(own.y, predicted), None
-    points, surprises = blend.surprises(own.X, own.y, np.full(len(own.y), model.own_source))
-    noise = blend.process.noise or 0
-    inverse = np.linalg.inv(
-        blend.process.posterior_covariance(points) + noise**2 * np.eye(len(own.y))
+def _batch_calibration(
+    model: Forecaster, adapted: Hierarchy, own: KeptTests, effects: Effects
+) -> Calibration | None:
+    """Calibrate the next batch's interval on a laboratory's batches, each predicted from the others."""
+    rows, level = np.isfinite(effects.held_out), model.calibration.level
+    batches, predicted = own.register.batches[rows], effects.held_out[rows]
+    if len(np.unique(batches)) < groups_needed(level):
+        return None
+    spread = effects.held_out_sd[rows] * adapted.link.root_slope(predicted)
+    return Calibration.learn(
+        own.y[rows], predicted, batches, level, strength=model.card.target.strength, spread=spread
     )
-    shifts, pulls = surprises.copy(), inverse @ surprises
-    for rows in (mixes == mix for mix in range(mixes.max() + 1)):
-        shifts[rows] -= np.linalg.solve(inverse[rows][:, rows], pulls[rows])
-    power = blend.target.power
-    roots = predicted ** (1 / power) + shifts * blend.target.scale * blend.step(points)
-    return rmse(own.y, predicted), rmse(
-        own.y, (np.maximum(roots, 0) if power == 2 else roots) ** power
+
+
+def _mix_names(
+    model: Forecaster, tests: KeptTests, codes: dict[int, str]
+) -> tuple[tuple[str, ...], ...]:
+    """Return the codes of each mix that has tests, in the order of the mixes' numbers."""
+    earlier = [name for names in model.card.mix_names for name in names]
+    codes = codes | dict(zip(map(int, digests_of(map(key_of, earlier))), earlier, strict=True))
+    by_mix = pd.Series(tests.codes).groupby(tests.mixes).unique()
+    trained = model.card.mix_names[: model.trained_mixes]
+    return tuple(
+        trained[mix]
+        if mix < len(trained)
+        else tuple(codes[int(code)] for code in own if code != UNNAMED)
+        for mix, own in by_mix.items()
     )
+
+
+def _refuse_far_inputs(model: Forecaster, read: OwnTests) -> None:
+    """Stop at inputs that a slip by a factor of ten, or another unit, would explain."""
+    X, low, high = read.tests.X, model.domain.low, model.domain.high
+    margin = _FAR_SHARE * (high - low)
+    is_far = (high + np.maximum(margin, _FAR_SHARE * np.abs(high)) < X) | (
+        low - np.maximum(margin, _FAR_SHARE * np.abs(low)) > X
+    )
+    problems = []
+    for j, item in enumerate(model.card.inputs):
+        if item.role == "age":
+            is_far[:, j] &= X[:, j] * model.columns.age_unit > _OLDEST_USUAL_DAYS
+        if is_far[:, j].any() and not item.levels and not (item.measured and model.is_of_plant):
+            values = listed([f"{value:g}" for value in np.unique(X[is_far[:, j], j])], 3)
+            where = rows_named(read.answers["row"][is_far[:, j]].unique())
+            problems.append(f"{range_phrase(item, low[j], high[j])} is {values} in {where}")
+    if problems:
+        raise UserError(
+            f"{read.table.origin} has inputs far outside the tested range: {'; '.join(problems)}. "
+            "Check their units and decimal marks. If they are right, add --extend."
+        )

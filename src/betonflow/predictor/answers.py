@@ -1,106 +1,172 @@
-"""The columns that `predict` adds to a table of cases."""
+"""The columns that `predict` adds to a table of cases, and its remarks on them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from betonflow.config.study import Variable
+from betonflow.config.study import SHAPES, Shape
 from betonflow.errors import UserError
-from betonflow.forecast.distribution import Forecast
-from betonflow.models.blend.features import distinct_rows
-from betonflow.models.blend.fitted import Blend
+from betonflow.models.hierarchy.early import Early
+from betonflow.models.hierarchy.model import Labels
+from betonflow.predictor import early_results
+from betonflow.predictor.case_labels import labels_of, with_recipes
 from betonflow.predictor.cautions import cautions
-from betonflow.predictor.early import FLAGGED, SURPRISE, TOO_STRONG, UNBELIEVABLE, Early
-from betonflow.predictor.forecaster import Forecaster
+from betonflow.predictor.forecaster import Forecaster, Novelty
+from betonflow.predictor.reach import age_to_reach, maturity_factor
+from betonflow.predictor.specified import known_shape, read_specified, shape_remarks
 from betonflow.reading.cases import Cases
-from betonflow.reading.inputs import check_unit
 from betonflow.reading.matching import ColumnFinder
-from betonflow.reading.measurements import read_targets
-from betonflow.reading.text import key_of, keys_of, quoted, rows_named
+from betonflow.reading.text import listed, quoted, rows_named, text_of
 
-_REACH_AGES, _REACH_STEPS = 8, 12
+UNKNOWN_MIX = (
+    "No prediction: the model has too few mixes to say anything about one that it does not know."
+)
+FAR_FROM_NAMED = "Its amounts are far from those of the mix that it names."
+# The temperatures, in °C, at which concrete hardens as the maturity function says.
+_TEMPERATURES = (0, 60)
 
 
 @dataclass(frozen=True)
 class Questions:
-    """`early` maps an age to the header of the results at it, or to one result for all cases."""
+    """What is asked about the cases, as by the options of `predict`.
+
+    `specified` is a value, a class or a header. `early` maps an age to the header of the results at
+    it, or to one result for all cases.
+    """
 
     level: float | None = None
-    specified: float | None = None
+    specified: float | str | None = None
     reach: float | None = None
     early: Mapping[float, str | float] = field(default_factory=dict)
+    temperature: float | None = None
+    specimen: Shape | None = None
 
     def check(self, model: Forecaster) -> None:
         if self.level is not None and not 0.5 <= self.level <= 0.999:
             raise UserError(f"The level is from 0.5 to 0.999, such as 0.95; not {self.level:g}.")
         least = 0 if model.card.target.strength else -np.inf
-        for name, value in (("specified", self.specified), ("reach", self.reach)):
-            if value is not None and not least < value < np.inf:
-                raise UserError(f"`{name}` cannot be {value:g}.")
+        if self.reach is not None and not least < self.reach < np.inf:
+            raise UserError(f"`reach` cannot be {self.reach:g}.")
         if self.early or self.reach is not None:
-            purpose = "An early result" if self.early else "The age to reach a strength"
-            model.require_posterior(purpose)
-            if not model.card.age:
-                raise UserError(f"{purpose} needs a model with an age, and this one has none.")
+            model.require_posterior(
+                "An early result" if self.early else "The age to reach a strength"
+            )
+        if not model.card.age and (self.early or (self.reach, self.temperature) != (None, None)):
+            raise UserError(
+                "An early result, `reach` and `temperature` need a model with an age, and this one has none."
+            )
         if not all(0 < age < np.inf for age in self.early):
             raise UserError("An early result's age must be a positive number.")
+        low, high = _TEMPERATURES
+        if self.temperature is not None and not low <= self.temperature <= high:
+            raise UserError(
+                f"The temperature is the concrete's, from {low} to {high} °C; not {self.temperature:g}."
+            )
+        if self.specimen not in (None, *SHAPES):
+            raise UserError(f"The specimen is a cube or a cylinder, not {quoted(self.specimen)}.")
+
+    @property
+    def maturity(self) -> float:
+        return 1.0 if self.temperature is None else maturity_factor(self.temperature)
 
 
-def complete(model: Forecaster, cases: Cases, questions: Questions) -> pd.DataFrame:
-    """The cases as they were given, with the answers."""
+class Completed(NamedTuple):
+    """The cases as they were given, with the answers, and remarks on how they were answered."""
+
+    table: pd.DataFrame
+    remarks: list[str]
+
+
+def complete(model: Forecaster, cases: Cases, questions: Questions) -> Completed:
     questions.check(model)
-    early = _read_early(model, cases.finder, questions.early)
-    added = answer(model, cases.X, questions, sources_of(model, cases.finder), early)
-    added["warning"] = (added["warning"] + unknown_ingredients(cases.finder)).str.lstrip()
+    card, finder, remarks = model.card, cases.finder, list(cases.notes)
+    labels = labels_of(model, finder)
+    X, specified = with_recipes(model, cases.X, labels), None
+    early = early_results.read_early(model, finder, X, labels, questions.early)
+    if questions.specified is not None:
+        found = read_specified(card, finder, questions.specified)
+        specified = found.on(shape := questions.specimen or known_shape(card, finder))
+        remarks += shape_remarks(card, shape) if found.depends_on_shape else []
+    added = answer(model, X, questions, labels, early, specified)
+    added["warning"] = (added["warning"] + unknown_ingredients(finder)).str.lstrip()
     if (lost := np.isinf(added["upper"].to_numpy())).any():
         where = rows_named(cases.columns.index[lost])
         raise UserError(f"An input in {where} is too large to compute with. Check its value.")
-    if model.card.synthetic:
+    if card.synthetic:
         added["data"] = "synthetic"
     table = cases.columns.rename(columns=_make_room(list(cases.columns), list(added)))
     # The copy joins a wide table's blocks, without which pandas warns.
-    return table.copy().assign(**{name: added[name].array for name in added})
+    table = table.copy().assign(**{name: added[name].array for name in added})
+    remarks += [
+        *finder.remarks(),
+        *_unknown_names(model, finder, labels),
+        *_on_questions(questions),
+    ]
+    return Completed(table, remarks)
 
 
 def answer(
     model: Forecaster,
     X: np.ndarray,
     questions: Questions,
-    sources: np.ndarray | None = None,
+    labels: Labels | None = None,
     early: Early | None = None,
+    specified: np.ndarray | None = None,
 ) -> pd.DataFrame:
-    """For a matrix of inputs in the card's order."""
-    inputs, level = model.card.inputs, questions.level or model.calibration.level
-    sources = np.full(len(X), model.own_source) if sources is None else sources
-    names = ["prediction", "lower", "upper"]
-    names += ["chance_below"] * (questions.specified is not None)
-    names += ["age_to_reach"] * (questions.reach is not None)
-    numbers, nothing = np.full((len(X), len(names)), np.nan), np.full((2, len(X)), "", object)
+    """Answer for a matrix of inputs in the card's order. `specified` has a value for each row."""
+    card, level = model.card, questions.level or model.calibration.level
+    labels = labels or model.labels(len(X))
+    X = X * [questions.maturity if role == "age" else 1 for role in card.roles]
     with np.errstate(all="ignore"):
-        refusals, remarks = model.possible.judge(X, inputs) if model.possible else nothing
-        if early:
-            refusals = np.where(refusals == "", _unbelievable(model, X, early), refusals)
-        for source in np.unique(sources[refusals == ""]):
-            rows = np.flatnonzero((sources == source) & (refusals == ""))
-            own = early and Early(early.ages, early.values[rows])
-            forecast, said = forecast_with(model, X[rows], source, own)
-            columns = [forecast.predicted, *forecast.interval(level)]
-            columns[2][np.isnan(columns[2])] = np.inf
-            if questions.specified is not None:
-                columns.append(forecast.chance_below(questions.specified))
-            if questions.reach is not None:
-                columns.append(_age_to_reach(model, X[rows], source, own, questions.reach, level))
-                limit = model.card.amount(questions.reach)
-                said[np.isnan(columns[-1])] += f" The lower limit is not {limit} at any tested age."
-            numbers[rows], remarks[rows] = np.column_stack(columns), remarks[rows] + said
-        floored = model.card.target.strength and not isinstance(model.predictor, Blend)
-        texts = cautions(X, inputs, model.domain, floored & (numbers[:, 0] == 0))
-    parts = zip(refusals, texts, remarks, strict=True)
-    warning = [refusal or f"{text} {remark.lstrip()}".strip() for refusal, text, remark in parts]
-    return pd.DataFrame(numbers, columns=names).assign(warning=np.array(warning, object))
+        refusals, on_volume = _refusals(model, X, labels, early)
+        rows = np.flatnonzero(refusals == "")
+        X, labels, early = X[rows], labels.take(rows), early and early.take(rows)
+        forecast, novelty, cases, moments = model.outlook(X, labels, early)
+        lower, upper = forecast.interval(level)
+        found = {
+            "prediction": forecast.predicted,
+            "lower": lower,
+            "upper": np.nan_to_num(upper, nan=np.inf, posinf=np.inf),
+        }
+        is_floored = (forecast.predicted == 0) & card.target.strength & (model.hierarchy is None)
+        said = cautions(cases.X, card.inputs, model.domain, is_floored) + " " + on_volume[rows]
+        said[(labels.mixes >= 0) & (labels.mixes != cases.mixes)] += f" {FAR_FROM_NAMED}"
+        if early and moments:
+            said += early_results.warnings(model, early, moments)
+        if specified is not None:
+            found["chance_below"] = forecast.chance_below(specified[rows])
+        if questions.reach is not None:
+            ages = age_to_reach(model, X, labels, early, questions.reach, level, questions.maturity)
+            said[np.isnan(ages)] += (
+                f" The lower limit is not {card.amount(questions.reach)} at any tested age."
+            )
+            found["age_to_reach"] = ages
+    table = pd.DataFrame(found, rows).reindex(range(len(refusals)))
+    refusals[rows] = [" ".join(text.split()) for text in said]
+    table["warning"] = pd.Series(refusals, dtype=object)
+    if card.source or model.known_mixes:
+        names = np.array([own.label for own in Novelty], object)
+        table["interval_for"] = pd.Series(names[novelty], rows, object).reindex(
+            table.index, fill_value=""
+        )
+    return table
+
+
+def _refusals(
+    model: Forecaster, X: np.ndarray, labels: Labels, early: Early | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return why each case gets no prediction, and a warning on its volume; "" where there is none."""
+    refusals, on_volume = np.full((2, len(X)), "", object)
+    if model.possible:
+        refusals, on_volume = model.possible.judge(X, model.card.inputs)
+    if model.card.only_known_mixes and model.known_mixes:
+        refusals[~model.locate(X, labels).is_batch] = UNKNOWN_MIX
+    if early:
+        refusals = np.where(refusals == "", early_results.refusals(model, X, early), refusals)
+    return refusals, on_volume
 
 
 def unknown_ingredients(finder: ColumnFinder) -> np.ndarray:
@@ -111,89 +177,29 @@ def unknown_ingredients(finder: ColumnFinder) -> np.ndarray:
     return warnings
 
 
-def sources_of(model: Forecaster, finder: ColumnFinder) -> np.ndarray:
-    """A blank is a new source: cases, unlike a compiled table, are not filled from above."""
-    card, default, table = model.card, model.own_source, finder.table
-    if card.source and (found := finder.label("source", card.source, lambda _: False)) is not None:
-        known = {key_of(name): k for k, names in enumerate(card.source_names) for name in names}
-        return np.array([known.get(key, default) for key in keys_of(table.cells[:, found])])
-    return np.full(len(table.rows), default)
+def _unknown_names(model: Forecaster, finder: ColumnFinder, labels: Labels) -> list[str]:
+    remarks = []
+    for purpose, numbers, text in (
+        ("source", labels.sources, "Taken as new sources"),
+        ("mix", labels.mixes, "Mix codes that the model does not know"),
+    ):
+        for j in (j for j, own in finder.uses.items() if own == purpose):
+            names = dict.fromkeys(map(text_of, pd.unique(finder.table.cells[numbers < 0, j])))
+            if unknown := [quoted(name) for name in names if name]:
+                remarks.append(f"{text}: {listed(unknown)}.")
+    return remarks
 
 
-def forecast_with(
-    model: Forecaster, X: np.ndarray, source: int | None, early: Early | None
-) -> tuple[Forecast, np.ndarray]:
-    """And what there is to say of each case's early results."""
-    said = np.full(len(X), "", object)
-    if not early:
-        return model.forecast(X, source), said
-    forecast, found = model.updated(X, early, source)
-    for row, k in zip(*np.nonzero(np.abs(found.scores) > FLAGGED), strict=True):
-        measured, expected = (model.card.amount(v[row, k]) for v in (early.values, found.expected))
-        age = f"{early.ages[k]:g}"
-        said[row] += " " + SURPRISE.format(age=age, found=measured, expected=expected)
-    return forecast, said
-
-
-def _unbelievable(model: Forecaster, X: np.ndarray, early: Early) -> np.ndarray:
-    said, X = np.full(len(X), "", object), X.copy()
-    for age, values in zip(early.ages, early.values.T, strict=True):
-        X[:, model.card.roles.index("age")] = age
-        high = np.flatnonzero((values > model.all_tests.y.max()) & model.card.target.strength)
-        for row in high[values[high] > UNBELIEVABLE * model.values(X[high])]:
-            said[row] = TOO_STRONG.format(found=model.card.amount(values[row]))
-    return said
-
-
-def _read_early(
-    model: Forecaster, finder: ColumnFinder, asked: Mapping[float, str | float]
-) -> Early | None:
-    target, columns = model.card.target.model_copy(update={"possible": None}), []
-    table = finder.table
-    for age, given in asked.items():
-        if isinstance(given, str):
-            (j,) = table.locate([Variable(column=given)])
-            check_unit(table, finder.use(j, f"the result at age {age:g}"), target)
-            columns.append(read_targets(table, [j], target)[0][:, 0])
-        elif np.isinf(given) or (given < 0 and target.strength):
-            raise UserError(f"An early result cannot be {given:g}.")
-        else:
-            columns.append(np.full(len(table.rows), float(given)))
-    return Early(np.array(list(asked), float), np.column_stack(columns)) if asked else None
-
-
-def _age_to_reach(
-    model: Forecaster, X: np.ndarray, source: int, early: Early | None, value: float, level: float
-) -> np.ndarray:
-    """The first tenth of the age's unit at which the lower limit has the value, if tested."""
-    j = model.card.roles.index("age")
-
-    results = early.values if early else np.empty((len(X), 0))
-    # The answer does not depend on a case's own age.
-    cases, case_of_row = distinct_rows(np.column_stack([np.delete(X, j, axis=1), results]))
-    X, results = np.insert(cases[:, : X.shape[1] - 1], j, 0, axis=1), cases[:, X.shape[1] - 1 :]
-
-    def margin(rows: np.ndarray, ages: np.ndarray | float) -> np.ndarray:
-        aged, own = X[rows], early and Early(early.ages, results[rows])
-        aged[:, j] = ages
-        return forecast_with(model, aged, source, own)[0].interval(level)[0] - value
-
-    youngest, oldest = model.domain.low[j], model.domain.high[j]
-    # For each case, the latest age that falls short and the first that does not, with the margins.
-    ages, margins = np.full((2, 2, len(X)), np.nan)
-    for age in np.geomspace(max(youngest, oldest / 1e4), oldest, _REACH_AGES):
-        found = margin(rows := np.flatnonzero(np.isnan(ages[1])), age)
-        ages[(found >= 0) * 1, rows], margins[(found >= 0) * 1, rows] = age, found
-    for _ in range(_REACH_STEPS):
-        rows = np.flatnonzero(np.ceil(10 * ages[1] - 1e-9) - np.floor(10 * ages[0] + 1e-9) > 1)
-        (low, high), (short, spare) = ages[:, rows], margins[:, rows]
-        guess = np.round(10 * low * (high / low) ** (short / (short - spare)))
-        guess = np.clip(guess, np.floor(10 * low + 1e-9) + 1, np.ceil(10 * high - 1e-9) - 1) / 10
-        found = margin(rows, guess)
-        ages[(found >= 0) * 1, rows], margins[(found >= 0) * 1, rows] = guess, found
-        # False position, damped so that neither end stands still.
-        margins[(found < 0) * 1, rows] *= 0.6
-    return np.minimum(np.ceil(10 * ages[1] - 1e-9) / 10, oldest)[case_of_row]
+def _on_questions(questions: Questions) -> list[str]:
+    if questions.temperature is None:
+        return ["`age_to_reach` holds only for curing like that of the model's tests."] * (
+            questions.reach is not None
+        )
+    text = (
+        f"A day at {questions.temperature:g} °C counts as {questions.maturity:.2f} days of the "
+        "model's tests, which are taken to be cured at 20 °C."
+    )
+    return [text + " Early results are taken to be cured like those too." * bool(questions.early)]
 
 
 def _make_room(given: list[Any], added: list[str]) -> dict[str, str]:

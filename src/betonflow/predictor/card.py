@@ -7,8 +7,10 @@ import numpy as np
 from pydantic import Field
 
 from betonflow.config.settings import Settings
-from betonflow.config.study import Legend
+from betonflow.config.study import Labelling, Legend
 from betonflow.data.splits import PROTOCOL_NAMES
+from betonflow.models.hierarchy.model import Hierarchy
+from betonflow.reading.dates import date_in_words
 from betonflow.reading.text import counted, listed, quoted, text_of
 
 Protocol = Annotated[str, Field(pattern=f"^({'|'.join(PROTOCOL_NAMES)})$")]
@@ -32,13 +34,18 @@ class Accuracy(Settings):
     named_rmse: float | None = None
     known_coverage: float | None = None
     known_width: float | None = None
+    batch_protocol: Protocol | None = None
+    batch_rmse: float | None = None
+    batch_coverage: float | None = None
+    batch_width: float | None = None
 
 
 class Adaptation(Settings):
     """Describes the laboratory's own tests that a model was adapted to.
 
     `before` is the RMSE on those tests before adapting. `after` is the leave-one-mix-out RMSE after
-    adapting, or None if there are too few mixes.
+    adapting, or None if there are too few mixes. `same_plant` says that the tests are
+    further ones of the plant that the model was trained on.
     """
 
     files: tuple[str, ...]
@@ -46,9 +53,10 @@ class Adaptation(Settings):
     mixes: int
     before: float
     after: float | None
+    same_plant: bool = False
 
 
-class Card(Legend):
+class Card(Legend, Labelling):
     """Describes a saved model, and words the statements that commands show about it."""
 
     name: str
@@ -59,12 +67,24 @@ class Card(Legend):
     rows: int
     mixes: int
     accuracy: Accuracy
-    source: str | None = None
-    """The header of the column in which a case can name one of `source_names`."""
     source_names: tuple[tuple[str, ...], ...] = ()
+    """The names of each source, which a case can give in the column `source`."""
+    mix_names: tuple[tuple[str, ...], ...] = ()
+    """The codes of each known mix, which a case can give in the column `group`."""
+    as_of: str | None = None
+    """The day of the latest result, if predictions are for production at that time."""
     directions: dict[Literal["age", "water"], Literal[-1, 0, 1]] = {}
     """Along each input, predictions never fall (1), never rise (-1), or are unconstrained (0)."""
     adaptation: Adaptation | None = None
+
+    @property
+    def age_position(self) -> int | None:
+        return self.roles.index("age") if self.age else None
+
+    @property
+    def only_known_mixes(self) -> bool:
+        """Whether it was validated on the batches of its own mixes alone."""
+        return self.accuracy.protocol == self.accuracy.batch_protocol
 
     @property
     def origin(self) -> str:
@@ -76,7 +96,7 @@ class Card(Legend):
             text += f", and adapted to {tests} of {mixes}"
             if adapted.files:
                 text += f" from {listed([quoted(name) for name in adapted.files])}"
-        return f"{text}."
+        return f"{text}." + (f" It forecasts production as of {self.as_of}." if self.as_of else "")
 
     @property
     def guarantees(self) -> str:
@@ -112,7 +132,10 @@ class Card(Legend):
         if score.named_age is not None:
             named = with_unit(f"{score.named_rmse:.{self.places + 1}f}", unit)
             text += f" At {score.named_age:g} days, RMSE {named}."
-        if adapted := self.adaptation:
+        if score.batch_rmse is not None and not self.only_known_mixes:
+            batch = with_unit(f"{score.batch_rmse:.{self.places + 1}f}", unit)
+            text += f" On the next batch of a known mix, RMSE {batch}."
+        if (adapted := self.adaptation) and not adapted.same_plant:
             before, after = (
                 with_unit(f"{e or 0:.{self.places + 1}f}", unit)
                 for e in (adapted.before, adapted.after)
@@ -135,8 +158,15 @@ class Card(Legend):
         """Sentences on which cases the intervals are valid for, and their measured coverage."""
         score = self.accuracy
         name = f"The {100 * score.level:g}% intervals"
-        if self.adaptation:
+        if self.adaptation and not self.adaptation.same_plant:
             return f"{name} are for the materials of those tests."
+        if self.only_known_mixes:
+            held = (
+                ""
+                if score.coverage is None
+                else f", and held {score.coverage:.0%} of held-out values"
+            )
+            return f"{name} are for the next batch of one of its mixes{held}. It says nothing about other mixes."
         text = f"{name} are for {_protocol_phrase(score.interval_protocol)}"
         if score.coverage is None:
             text += "; how often they hold was not measured."
@@ -151,7 +181,14 @@ class Card(Legend):
             text += " They are for these materials only; with others the error can be far larger."
         if self.source:
             text += f" A case with a known {quoted(self.source)} gets that source's narrower one."
+        if score.batch_coverage is not None:
+            text += f" The next batch of a known mix gets a narrower one, which held {score.batch_coverage:.0%}."
         return text
+
+
+def production_date(model: Hierarchy | None) -> str | None:
+    """Return `Card.as_of` for a blend."""
+    return date_in_words(model.today) if model and model.levels and model.today else None
 
 
 def guarantee_statement(directions: Mapping[Any, int]) -> str:

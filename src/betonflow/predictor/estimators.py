@@ -5,7 +5,7 @@ from typing import Any
 from catboost import CatBoostRegressor
 from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor, RandomForestRegressor
 
-from betonflow.models.blend.estimator import BlendRegressor
+from betonflow.models.hierarchy.estimator import BlendRegressor
 from betonflow.models.lssvm.estimator import LSSVMRegressor
 from betonflow.models.lssvm.fusion import ResidualFusionRegressor
 from betonflow.models.lssvm.self_tuning import DELSSVMRegressor
@@ -18,7 +18,7 @@ def portable(fitted: Any) -> Any:
     """Return a predictor that gives the same predictions as `fitted`, made of storable parts."""
     match fitted:
         case BlendRegressor():
-            return fitted.model_
+            return fitted.hierarchy_
         case LSSVMRegressor():
             return fitted.machine_
         case DELSSVMRegressor():

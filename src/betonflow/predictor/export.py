@@ -1,25 +1,29 @@
 """Building a saved model from a fitted estimator and its validation results."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from betonflow.config.study import Legend
+from betonflow.config.study import Labelling, Legend
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import sample_groups, sample_rows
 from betonflow.evaluation.applicability import ApplicabilityDomain
 from betonflow.evaluation.held_out import Assessment, assess
-from betonflow.models.blend.fitted import Blend
+from betonflow.models.blend.features import NO_SOURCE
 from betonflow.models.catalog import model_info
 from betonflow.models.encoding import Encoding
+from betonflow.models.hierarchy.known_mixes import Columns, KnownMixes
+from betonflow.models.hierarchy.model import Hierarchy
 from betonflow.models.law.formula import REFERENCE_DAYS
-from betonflow.predictor.card import Accuracy, Card
-from betonflow.predictor.measured import KeptTests
+from betonflow.predictor.card import Accuracy, Card, production_date
+from betonflow.predictor.kept_tests import KeptTests, digests_of
 from betonflow.predictor.model import SavedModel
 from betonflow.predictor.refusals import MixLimits
+from betonflow.reading.text import key_of
 from betonflow.training.records import Fit, FittedEstimator
 
 BACKGROUND_ROWS, KEPT_TESTS = 50, 5000
@@ -31,11 +35,11 @@ def validated_model(
     fits: Sequence[Fit],
     legend: Legend,
     level: float,
-    source: str | None,
+    labelling: Labelling,
 ) -> SavedModel:
     """Build a saved model whose error and intervals come from the validation folds in `fits`."""
     assessment = assess(data, fits, level, legend.named_age)
-    return saved_model(fits[0].model, estimator, data, legend, assessment, source)
+    return saved_model(fits[0].model, estimator, data, legend, assessment, labelling)
 
 
 def saved_model(
@@ -44,14 +48,16 @@ def saved_model(
     data: Dataset,
     legend: Legend,
     assessment: Assessment,
-    source: str | None = None,
+    labelling: Labelling | None = None,
 ) -> SavedModel:
     """Build a saved model from an `estimator` that was fitted on all of `data`."""
     from betonflow.predictor.estimators import portable
 
     predictor = portable(estimator)
-    blend = predictor if isinstance(predictor, Blend) else None
+    blend = predictor if isinstance(predictor, Hierarchy) else None
     by_source = blend is not None and data.sources is not None
+    labelling = labelling or Labelling()
+    tests, recipes, mix_names = _tests_and_mixes(estimator if blend else None, data)
     card = Card(
         **dict(legend) | {"synthetic": legend.synthetic or data.schema.synthetic},
         name=name,
@@ -60,14 +66,16 @@ def saved_model(
         rows=len(data),
         mixes=len(np.unique(data.groups)),
         accuracy=_accuracy(assessment),
-        source=source if by_source else None,
+        **dict(labelling) | {"source": labelling.source if by_source else None},
+        mix_names=mix_names,
+        as_of=production_date(blend),
         source_names=data.schema.source_names if by_source else (),
-        directions=blend.directions if blend else {},
+        directions=blend.blend.directions if blend else {},
     )
     age = legend.named_age or REFERENCE_DAYS / data.schema.age_unit
     background = _typical_first(data.X[sample_rows(len(data), BACKGROUND_ROWS, 0)], data, age)
-    tests = KeptTests(data.X, data.y)
-    kept = sample_groups(len(data), data.groups, KEPT_TESTS, 0)
+    # A plant's model needs all its tests to be brought up to date. Any other only shows them.
+    kept = sample_groups(len(data), data.groups, len(data) if data.register else KEPT_TESTS, 0)
     return SavedModel(
         card,
         predictor,
@@ -79,15 +87,50 @@ def saved_model(
         MixLimits.learn(data.X, legend.inputs),
         tests.digests(),
         tests.take(kept) if blend else None,
+        batch_calibration=assessment.batch_calibration,
+        early_calibration=assessment.early_calibration,
+        recipes=recipes,
     )
+
+
+def _tests_and_mixes(
+    blend: Any, data: Dataset
+) -> tuple[KeptTests, KnownMixes | None, tuple[list[str], ...]]:
+    """Return the tests, the known mixes of a model that is no `blend`, and the mixes' codes."""
+    schema, register = data.schema, data.register
+    if register is None:
+        return KeptTests.of(data.X, data.y, mixes=-1 - data.groups), None, ()
+    labels = blend.mixes_ if blend else np.unique(data.groups)
+    register = replace(register, mixes=pd.Index(labels).get_indexer(data.groups))
+    has_sources = blend and data.sources is not None
+    sources = (
+        blend.source_numbers(data.sources, len(data))
+        if has_sources
+        else np.full(len(data), NO_SOURCE)
+    )
+    names = (
+        digests_of(map(key_of, schema.batch_names))[register.batches]
+        if schema.batch_names
+        else None
+    )
+    tests = KeptTests.of(
+        data.X,
+        data.y,
+        **vars(register),
+        sources=sources,
+        batch_names=names,
+        weights=blend and blend.test_weights_,
+    )
+    recipes = None if blend else KnownMixes.learn(data.X, sources, register, Columns.of(schema))
+    return tests, recipes, tuple(schema.mix_names[k] if schema.mix_names else [] for k in labels)
 
 
 def _accuracy(assessment: Assessment) -> Accuracy:
     """Convert an assessment to the card's scores, with None in place of NaN."""
     scores = {field.name: getattr(assessment, field.name) for field in fields(assessment)}
     level = scores.pop("calibration").level
-    del scores["known_calibration"]
-    known = {k: v if isinstance(v, str) or np.isfinite(v) else None for k, v in scores.items()}
+    del scores["known_calibration"], scores["batch_calibration"], scores["early_calibration"]
+    known = {k: None if pd.isna(v) else v for k, v in scores.items()}
     return Accuracy.model_validate(known | {"level": level})
 
 

@@ -4,14 +4,15 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from betonflow.config.study import CaseLayout, Layout
+from betonflow.config.study import CaseLayout, Layout, Shape
 from betonflow.files import StrPath
 from betonflow.predictor.adapt import adapt_to
 from betonflow.predictor.answers import Questions, complete
+from betonflow.predictor.case_labels import read_model_cases
 from betonflow.predictor.forecaster import Forecaster
 from betonflow.predictor.format.file import read_model, write_model
 from betonflow.predictor.score import score_on
-from betonflow.reading.cases import Rows, read_cases
+from betonflow.reading.cases import Rows
 
 Headers = Mapping[str, str | Sequence[str]]
 
@@ -24,6 +25,8 @@ class SavedModel(Forecaster):
     `attrs["remarks"]` of a returned table say which columns were used.
     """
 
+    remarks: Sequence[str] = ()
+
     def predict(
         self,
         cases: Rows,
@@ -31,22 +34,27 @@ class SavedModel(Forecaster):
         *,
         columns: Headers | None = None,
         level: float | None = None,
-        specified: float | None = None,
+        specified: float | str | None = None,
         reach: float | None = None,
         early: Mapping[float, str | float] | None = None,
+        temperature: float | None = None,
+        specimen: Shape | None = None,
     ) -> pd.DataFrame:
-        """A copy of `cases` with `prediction`, `lower`, `upper` and `warning` added.
+        """Return a copy of `cases` with `prediction`, `lower`, `upper` and `warning` added.
 
         `cases` is a frame, one case as a mapping, or a file. Inputs are matched by name, and a
-        category is given by its name or its code. `specified` adds `chance_below`, and `reach`
-        adds `age_to_reach`. `early` maps an age to the column of results at it, or to one result.
-        A column that already has an added name is kept as, say, `prediction_given`. A model of
-        synthetic data also adds `data`.
+        category is given by its name or its code. `specified`, which is a value, a class or a
+        column of either, adds `chance_below`; `specimen` says which value of a class counts.
+        `reach` adds `age_to_reach`. `early` maps an age to the column of results at it, or to one
+        result. `temperature`, in °C, converts the cases' ages by maturity.
+
+        A column that already has an added name is kept as, say, `prediction_given`. A model that
+        knows sources or mixes adds `interval_for`, and one of synthetic data adds `data`.
         """
-        questions = Questions(level, specified, reach, early or {})
-        found = read_cases(cases, self.card.inputs, CaseLayout.of(layout, columns))
-        table = complete(self, found, questions)
-        table.attrs["remarks"] = [*found.notes, *found.finder.remarks()]
+        questions = Questions(level, specified, reach, early or {}, temperature, specimen)
+        found = read_model_cases(self, cases, CaseLayout.of(layout, columns))
+        table, remarks = complete(self, found, questions)
+        table.attrs["remarks"] = remarks
         return table
 
     def score(
@@ -58,10 +66,23 @@ class SavedModel(Forecaster):
         return report.scores
 
     def adapt(
-        self, tests: Rows, layout: Layout | None = None, *, columns: Headers | None = None
+        self,
+        tests: Rows,
+        layout: Layout | None = None,
+        *,
+        columns: Headers | None = None,
+        extend: bool = False,
+        specimen: Shape | None = None,
     ) -> "SavedModel":
-        """A new model for the laboratory that made these tests."""
-        return adapt_to(self, tests, CaseLayout.of(layout, columns))[0]
+        """Return a new model for the laboratory that made these tests.
+
+        `extend` accepts inputs far outside the tested range. Results that do not fit the others,
+        and corrections of earlier ones, are named in the new model's `remarks`.
+        """
+        layout = CaseLayout.of(layout, columns)
+        adapted, remarks = adapt_to(self, tests, layout, extend=extend, specimen=specimen)
+        vars(adapted)["remarks"] = remarks
+        return adapted
 
     def save(self, path: StrPath) -> None:
         write_model(self, path)

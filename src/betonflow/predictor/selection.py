@@ -6,15 +6,18 @@ import numpy as np
 
 from betonflow.forecast.calibration import Calibration
 from betonflow.forecast.distribution import Forecast
-from betonflow.models.blend.fitted import Blend
 from betonflow.models.blend.posterior import MIX_EFFECT_TERM
+from betonflow.models.hierarchy.model import Hierarchy, Labels
 
 # A search favours the mixes that the model overrates, by about this many SDs of its doubt.
 SEARCH_BIAS = 0.5
 
 
-def without_mix_effects(blend: Blend) -> Blend:
+def without_mix_effects(model: Hierarchy) -> Hierarchy:
     """A tested mix's own offset may have been one batch's luck, so here it is only scatter."""
+    if model.mixes:
+        return model
+    blend = model.blend
     process, terms = blend.process, list(blend.process.terms)
     own, terms[MIX_EFFECT_TERM] = (
         terms[MIX_EFFECT_TERM],
@@ -22,17 +25,18 @@ def without_mix_effects(blend: Blend) -> Blend:
     )
     # The forecast's batch already has the other half.
     batch = np.hypot(
-        blend.batch, blend.target.scale * (own.variance / 2) ** 0.5 / blend.target.centre
+        model.scatter.batch,
+        2 * blend.target.scale * (own.variance / 2) ** 0.5 / blend.target.centre,
     )
-    return blend.changed(process=process.changed(terms=tuple(terms)), batch=float(batch))
+    blend = blend.changed(process=process.changed(terms=tuple(terms)))
+    return replace(model, blend=blend, scatter=replace(model.scatter, batch=float(batch)))
 
 
 def selection_adjusted_forecast(
-    blend: Blend, calibration: Calibration, X: np.ndarray, sources: np.ndarray | None
+    model: Hierarchy, calibration: Calibration, X: np.ndarray, labels: Labels
 ) -> tuple[Forecast, np.ndarray]:
     """Lower the forecast by the selection bias. Also return the posterior SD of each root."""
-    predicted, spread = blend.forecast(X, sources)
-    forecast, doubt = calibration.forecast(predicted, spread), blend.doubt(predicted, spread)
-    doubt *= calibration.unit
-    lowered = np.maximum(np.sqrt(predicted) - SEARCH_BIAS * doubt, 0) ** 2
-    return replace(forecast, predicted=lowered), doubt
+    found = model.moments(model.locate(X, labels))
+    doubt = calibration.unit * found.model_spread
+    lowered = np.maximum(np.sqrt(found.predicted) - SEARCH_BIAS * doubt, 0) ** 2
+    return replace(calibration.forecast(found.predicted, found.spread), predicted=lowered), doubt

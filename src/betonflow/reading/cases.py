@@ -1,7 +1,7 @@
 """Reading cases to predict from a file, a DataFrame or a mapping, like the training rows."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -19,6 +19,8 @@ from betonflow.reading.table import Table, open_table
 from betonflow.reading.text import keys_of, quoted, rows_named, text_of
 
 Rows: TypeAlias = StrPath | pd.DataFrame | Mapping[str, Any]
+# Says which inputs a table need not have.
+OptionalInputs: TypeAlias = Callable[[ColumnFinder], Collection[str]]
 
 
 @dataclass(frozen=True)
@@ -47,11 +49,12 @@ def read_cases(
     cases: Rows,
     inputs: Sequence[Input],
     layout: Layout | None = None,
+    optional: OptionalInputs = lambda finder: (),
 ) -> Cases:
     """Read a file, a frame or one case. Inputs are found as `ColumnFinder` describes."""
     finder = column_finder(cases, inputs, layout)
     finder.check_names(inputs)
-    columns = finder.inputs(inputs)
+    columns = finder.inputs(inputs, optional(finder))
     table = finder.table
     frame = (
         pd.DataFrame(table.cells, table.rows, list(table.headers), dtype=object)
@@ -63,13 +66,12 @@ def read_cases(
         frame = frame.assign(**{table.headers[j]: table.cells[:, j]})
     X, notes = read_inputs(table, inputs, columns, are_tests=False)
     for item, column in zip(inputs, columns, strict=True):
-        if column is None:
+        if column is None and item.default is not None:
             value = f"{item.default:g} {item.unit}".strip()
             notes.append(f"There is no {quoted(item.column)}, so it is taken as {value}.")
     empty = np.arange(len(X))
-    for column in columns:
-        if column is not None:
-            empty = empty[keys_of(table.cells[empty, column]) == ""]
+    for column in finder.uses:
+        empty = empty[keys_of(table.cells[empty, column]) == ""]
     if len(empty):
         raise UserError(f"{table.origin}, {rows_named(table.rows[empty])}: every input is blank.")
     return Cases(np.ascontiguousarray(X), frame, (*table.notes, *notes), columns, finder)

@@ -56,17 +56,26 @@ def iso_dates(days: np.ndarray) -> np.ndarray:
     return pd.to_datetime(days, unit="D").strftime("%Y-%m-%d").fillna("").to_numpy(object)
 
 
-def read_dates(table: Table, columns: Sequence[int]) -> Dates:
+def date_in_words(day: float) -> str:
+    """Format days since 1970 as '1 July 2026'."""
+    date = pd.Timestamp(int(day), unit="D")
+    return f"{date.day} {date.month_name()} {date.year}"
+
+
+def read_dates(table: Table, columns: Sequence[int], usual: DateOrder | None = None) -> Dates:
     """Read one column of dates, or two of which the second is never earlier.
 
     Unless the user has stated the order of day and month, both are tried. The one with fewer
-    invalid dates wins, and then the one with fewer negative ages. A tie is an error.
+    invalid dates wins, and then the one with fewer negative ages. A tie goes to the `usual` order,
+    and without one is an error.
     """
     which, cells = distinct(table.cells[:, columns].ravel())
     # A word such as "tbc" or "due" stands for a date that is not known yet.
     blank = np.array([not re.search(r"\d", text_of(cell)) for cell in cells])
     readings = {}
-    for order in [table.date_order] if table.date_order else ("dmy", "mdy"):
+    for order in (
+        [table.date_order] if table.date_order else dict.fromkeys([usual or "dmy", "dmy", "mdy"])
+    ):
         days = _parse(cells, order)
         invalid = (np.isnan(days) & ~blank)[which]
         days = days[which].reshape(-1, len(columns))
@@ -79,7 +88,7 @@ def read_dates(table: Table, columns: Sequence[int]) -> Dates:
     rivals = [o for o in others if not np.array_equal(readings[o][2], days, equal_nan=True)]
     # Dates with full stops hardly ever have the month first.
     has_stops = all("." in found[0] for cell in cells if (found := _YEAR_LAST.match(key_of(cell))))
-    if any(readings[order][0] == faults for order in rivals) and not has_stops:
+    if any(readings[order][0] == faults for order in rivals) and not (has_stops or usual):
         raise UserError(
             f"{table.origin}: the dates in {quoted(table.headers[columns[0]])} could have the day "
             f"or the month first. Say dmy or mdy with {setting('dates')}."

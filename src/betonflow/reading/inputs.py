@@ -48,7 +48,7 @@ def read_inputs(
     notes: list[str] = []
     for j, (item, column) in enumerate(zip(inputs, columns, strict=True)):
         if column is None:
-            X[:, j] = item.default
+            X[:, j] = np.nan if item.default is None else item.default
         elif item.levels:
             X[:, j] = _read_codes(table, column, item.levels)
         else:
@@ -69,8 +69,8 @@ def read_inputs(
         water = roles.index("water")
         zeroed[:, water] |= (X[:, water] == 0) & (total(X, roles, ["water_binder_ratio"]) > 0)
     X[impossible_zeros(X, zeroed, roles)] = np.nan
-    for item, values, zero in zip(inputs, X.T, zeroed.T, strict=True):
-        unknown = np.isnan(values)
+    for item, column, values, zero in zip(inputs, columns, X.T, zeroed.T, strict=True):
+        unknown = np.isnan(values) & (column is not None)
         treatment = "imputed" if item.default is None else f"taken as {item.default:g}"
         for blank, words in ((zero & ~unknown, "read as zero"), (unknown, treatment)):
             if blank.any():

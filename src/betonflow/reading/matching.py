@@ -30,7 +30,7 @@ from betonflow.reading.units import split_header
 from betonflow.reading.vocabulary import Meaning, bundled_vocabulary
 
 # The labels that `--column` can name, beside a model's inputs and target.
-LABELS = ("source", "mix", "batch", "date", "class")
+LABELS = ("source", "mix", "batch", "date", "specimen")
 _MOST_NAMED = 60
 # The parts of a name such as "CEM II/A-LL 42.5 R".
 _DESIGNATION = re.compile("[iv]+|ll|[a-z]")
@@ -92,8 +92,8 @@ class ColumnFinder:
         """Return whether a column's header is as `named` wants, and its cells are dates."""
         return named(self.meaning(position)) and holds_dates(self.table.cells[:, position])
 
-    def inputs(self, inputs: Sequence[Input]) -> list[int | None]:
-        """Return each input's column; None for one that is absent and has a default."""
+    def inputs(self, inputs: Sequence[Input], optional: Collection[str] = ()) -> list[int | None]:
+        """Return each input's column; None for an absent one that has a default or is `optional`."""
         found = {item.column: self.named(item) for item in inputs}
         for item in inputs:
             for position in found[item.column]:
@@ -109,19 +109,29 @@ class ColumnFinder:
         for item in unmatched:
             alone = sum(other.role == item.role for other in inputs) == 1
             found[item.column] = self._by_meaning(item, is_only_one=alone)
-        if missing := [item for item in inputs if not found[item.column] and item.default is None]:
+        absent = [item for item in inputs if not found[item.column] and item.column not in optional]
+        if missing := [item for item in absent if item.default is None]:
             raise self.missing(missing)
         return [self._one_column(item, found[item.column]) for item in inputs]
 
-    def label(self, name: str, header: str | None, fits: Callable[[Meaning], bool]) -> int | None:
-        """Return the column of one of `LABELS`, or None. `header` is the study's name for it."""
+    def label(
+        self, name: str, header: str | None, fits: Callable[[int], bool] | None = None
+    ) -> int | None:
+        """Return the column of one of `LABELS`, or None.
+
+        `header` is the study's name for it. Failing that, `fits` says which columns could be it.
+        """
         found = self.chosen(Variable(column=name))
         if found is None:
             found = matches(Variable(column=header), self.table.headers) if header else []
-            found = found or [j for j in self.free() if fits(self.meaning(j))]
+            found = found or [j for j in self.free() if fits and fits(j)]
         if len(found) > 1:
             raise self.ambiguous(name, found)
         return self.use(found[0], name) if found else None
+
+    def has_any(self, inputs: Sequence[Input]) -> bool:
+        """Return whether the table has a column that is, or could be, one of these inputs."""
+        return any(self.named(item) or (item.role and self._candidates(item)[1]) for item in inputs)
 
     def missing(self, variables: Sequence[Variable]) -> ColumnQuestion:
         problem = self.table.missing_columns(variables, taken=set(self.uses))

@@ -1,6 +1,7 @@
 """Reading a user's sheet of materials, with each one's density, CO₂ factor and price."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from operator import methodcaller
 
@@ -13,6 +14,7 @@ from betonflow.reading.matching import ColumnFinder
 from betonflow.reading.numbers import read_numbers, scan_numbers
 from betonflow.reading.table import Table
 from betonflow.reading.text import key_of, keys_of, quoted, text_of
+from betonflow.reading.vocabulary import Meaning
 
 # The headers of the sheet that betonflow writes for the user to fill in.
 TEMPLATE = ("material", "density (kg/m³)", "co2 (kg/kg)", "price (per kg)")
@@ -49,10 +51,14 @@ def read_materials(rows: Rows, layout: Layout | None = None) -> MaterialSheet:
     finder = column_finder(rows, [Variable(column=header) for header in TEMPLATE], layout)
     table = finder.table
     finder.check_names([], ["material", *BOUNDS])
-    found = {name: finder.label(name, None, methodcaller("says", name)) for name in BOUNDS}
-    names = finder.label("material", "material", lambda own: own.only("material", "tag"))
+
+    def find(name: str, header: str | None, fits: Callable[[Meaning], bool]) -> int | None:
+        return finder.label(name, header, lambda j: fits(finder.meaning(j)))
+
+    found = {name: find(name, None, methodcaller("says", name)) for name in BOUNDS}
+    names = find("material", "material", lambda own: own.only("material", "tag"))
     if names is None:
-        names = finder.label("material", None, lambda own: own.only("tag"))
+        names = find("material", None, lambda own: own.only("tag"))
     if names is None:
         raise finder.missing([Variable(column="material")])
     unknown = [j for j in finder.free() if _may_be_property(finder, j)]

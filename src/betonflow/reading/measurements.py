@@ -154,18 +154,24 @@ def read_targets(
 
 
 def merge_specimens(
-    tests: Measurements, batches: np.ndarray, origin: str
-) -> tuple[Measurements, np.ndarray]:
+    tests: Measurements, batches: np.ndarray, origin: str, names: np.ndarray | None = None
+) -> tuple[Measurements, np.ndarray, np.ndarray]:
     """Join the results that have the same batch and inputs, the age included, into one test.
 
-    Also returns the position, among `tests`, of each merged test's first result.
+    `names` has a number for each result's specimen, or 0; of two with one name, the later stands.
+    Also returns the position, among `tests`, of each merged test's first result, and the names in
+    the shape of the merged specimens.
     """
+    names = np.zeros(len(batches), np.uint64) if names is None else names
     keys = pd.DataFrame(tests.X).assign(batch=batches)
     merged = keys.groupby(list(keys), dropna=False, sort=False).ngroup().to_numpy()
     first = np.unique(merged, return_index=True)[1]
+    is_replaced = (names != 0) & pd.DataFrame({"test": merged, "name": names}).duplicated(
+        keep="last"
+    ).to_numpy()
     if len(first) == len(merged):
-        return tests, first
-    test, column = np.nonzero(~np.isnan(tests.specimens))
+        return tests, first, np.where(np.isnan(tests.specimens), np.uint64(0), names[:, None])
+    test, column = np.nonzero(~np.isnan(tests.specimens) & ~is_replaced[:, None])
     values, owner = tests.specimens[test, column], merged[test]
     turn = pd.Series(owner).groupby(owner).cumcount().to_numpy()
     if turn.max() >= MOST_SPECIMENS:
@@ -174,9 +180,10 @@ def merge_specimens(
             "column of batches really names batches, and not mixes."
         )
     specimens = np.full((len(first), turn.max() + 1), np.nan)
-    specimens[owner, turn] = values
+    merged_names = np.zeros(specimens.shape, np.uint64)
+    specimens[owner, turn], merged_names[owner, turn] = values, names[test]
     y = np.where(np.bincount(merged) == 1, tests.y[first], _row_means(specimens))
-    return replace(tests.take(first), y=y, specimens=specimens), first
+    return replace(tests.take(first), y=y, specimens=specimens), first, merged_names
 
 
 def _read_ages(table: Table, result: Result, age: Input, y: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from betonflow.config.study import Columns, Layout, Variable
 from betonflow.errors import UserError
-from betonflow.reading.cases import Rows, column_finder
+from betonflow.reading.cases import OptionalInputs, Rows, column_finder
 from betonflow.reading.headers import expected_unit
 from betonflow.reading.inputs import check_unit
 from betonflow.reading.matching import ColumnFinder
@@ -30,16 +30,24 @@ class NewTests:
 
     measurements: Measurements
     finder: ColumnFinder
+    results: list[Result]
 
 
-def read_new_tests(rows: Rows, study: Columns, layout: Layout | None = None) -> NewTests:
+def read_new_tests(
+    rows: Rows,
+    study: Columns,
+    layout: Layout | None = None,
+    optional: OptionalInputs = lambda finder: (),
+) -> NewTests:
     """Read tests as a study reads its own, but find the columns by their meaning too."""
     # A result that was impossible in the study's own table may be real in this one.
     study = study.model_copy(update={"target": study.target.model_copy(update={"possible": None})})
     finder = column_finder(rows, study.variables, layout)
     finder.check_names(study.variables)
     others = [item for item in study.inputs if item.role != "age"]
-    columns = dict(zip((item.column for item in others), finder.inputs(others), strict=True))
+    columns = dict(
+        zip((item.column for item in others), finder.inputs(others, optional(finder)), strict=True)
+    )
     results = find_results(finder, study)
     has_own_ages = study.age and not study.target.gives_age and finder.named(study.age)
     if has_own_ages and len(results) == 1 and results[0].age_column is None:
@@ -52,7 +60,7 @@ def read_new_tests(rows: Rows, study: Columns, layout: Layout | None = None) -> 
     tests = read_measurements(finder.table, study, results, in_order)
     if not len(tests.y):
         raise UserError(f"{finder.table.origin} has no value of {quoted(study.target.column)}.")
-    return NewTests(tests, finder)
+    return NewTests(tests, finder, results)
 
 
 def find_results(finder: ColumnFinder, study: Columns) -> list[Result]:

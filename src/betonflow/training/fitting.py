@@ -43,11 +43,14 @@ def fit_and_predict(
     run: TuningRun | None = None,
     *,
     cross_validate: bool = False,
+    history: Dataset | None = None,
 ) -> tuple[Fit, Any]:
     """Fit a model with the parameters from `run`, and return its `Fit` and the estimator.
 
     The `Fit` has predictions for the test rows and, unless the split is a validation fold, for the
     training rows. `cross_validate` adds out-of-fold predictions of the training rows, as part "cv".
+    For later batches, `history` has all the tests. A model that tracks the plant's level is given
+    each result from the day after it became known.
     """
     from betonflow.models.base import fit_in_groups
 
@@ -59,12 +62,17 @@ def fit_and_predict(
         model = build(train.schema, split.model_seed, **spec.options, **tuned)
         labels = None if groups is None else groups[rows]
         sources = None if train.sources is None else train.sources[rows]
-        return fit_in_groups(model, train.X[rows], train.y[rows], labels, sources)
+        register = train.register and train.register.take(rows)
+        return fit_in_groups(model, train.X[rows], train.y[rows], labels, sources, register)
 
     start = time.process_time()
     estimator = fit_on_rows(slice(None))
     seconds = time.process_time() - start
-    parts = [_prediction_table("test", test, **_predictions(estimator, test))] if len(test) else []
+    parts = []
+    if history and getattr(estimator, "hierarchy_", None) and estimator.hierarchy_.levels:
+        parts.append(_prediction_table("test", test, **_rolling(estimator, history, test)))
+    elif len(test):
+        parts.append(_prediction_table("test", test, **_predictions(estimator, test)))
     if split.kind not in PROTOCOLS:
         parts.append(_prediction_table("train", train, **_predictions(estimator, train)))
     if cross_validate and hasattr(estimator, "oof_prediction_"):
@@ -90,9 +98,22 @@ def fit_and_predict(
 
 def _predictions(estimator: Any, data: Dataset) -> dict[str, Any]:
     if hasattr(estimator, "forecast"):
-        predicted, spread = estimator.forecast(data.X, data.sources)
+        predicted, spread = estimator.forecast(data.X, data.sources, data.labels)
         return {"predicted": predicted, "spread": spread}
     return {"predicted": estimator.predict(data.X)}
+
+
+def _rolling(blend: Any, history: Dataset, test: Dataset) -> dict[str, Any]:
+    from betonflow.models.hierarchy.rolling import rolling_forecasts
+
+    register, wanted = history.labels, np.isin(history.ids, test.ids)
+    assert register is not None
+    labels = blend.labels(len(history), history.sources, register)
+    found, updated = rolling_forecasts(
+        blend.hierarchy_, history.X, history.y, labels, register, history.testing_dates, wanted
+    )
+    columns = {"predicted": found.predicted, "spread": found.spread}
+    return columns | {"updated": updated.predicted, "updated_spread": updated.spread}
 
 
 def _prediction_table(
@@ -155,7 +176,13 @@ def fit_on_split(
         )
     train, test = split.train_test(data, folds["fold"])
     fit, estimator = fit_and_predict(
-        spec, split, train, test, tuning, cross_validate=cross_validate
+        spec,
+        split,
+        train,
+        test,
+        tuning,
+        cross_validate=cross_validate,
+        history=data if split.kind == "later_batches" else None,
     )
     if split.kind not in PROTOCOLS:
         return FitOutputs(fit, estimator, None)

@@ -25,7 +25,8 @@ class Fit:
     """The predictions and settings of one model, fitted on one split.
 
     `predictions` has the columns row, part, fold, measured, predicted and id. A model that
-    estimates its own uncertainty adds spread, its uncalibrated SD.
+    estimates its own uncertainty adds spread, its uncalibrated SD. For later batches, the blend
+    adds updated and updated_spread, which are also given the batch's earlier results.
 
     The part is "test", "train" or "cv". Rows of "cv" are out-of-fold predictions of the training
     rows, and `fold` is the inner fold that held each out (0 if the estimator made its own folds).

@@ -1,6 +1,7 @@
 """Response curves: a model's predictions for a mix as its age, water or cement is varied."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,8 @@ def response_curves(
     for name, (columns, at) in steps.items():
         if columns and len(at):
             cases = mixes.take(base_rows.repeat(len(at)))
+            # A changed mix is no longer a batch of the one that it came from.
+            cases = replace(cases, batches=None)
             at = np.tile(at, len(base_rows))
             if name == "age":
                 cases.X[:, columns] = at[:, None]

@@ -82,10 +82,10 @@ def backtest(
         # Keep the first test of each mix.
         tests = tests[~pd.Series(held_out.groups[tests.index]).duplicated().to_numpy()]
         held_out = held_out.take(tests.index.to_numpy())
-        sources = blend.source_numbers(held_out.sources, len(held_out))
+        labels = blend.labels(len(held_out), held_out.sources)
         X = np.where([item.measured for item in problem.model.card.inputs], np.nan, held_out.X)
         forecast = selection_adjusted_forecast(
-            without_mix_effects(blend.model_), calibration, X, sources
+            without_mix_effects(blend.hierarchy_), calibration, X, labels
         )[0]
         lower_bound = forecast.quantile(problem.risk)
         for strength in round_strengths(results_at(problem)):

@@ -31,6 +31,7 @@ def headline(data: Dataset, fits: Sequence[Fit], level: float, legend: Legend) -
                 "note": notes,
             }
         )
-    table = table_with_notes(records).drop(columns=["calibration", "known_calibration"])
-    optional = table.filter(regex="^(named|known)_")
+    table = table_with_notes(records)
+    table = table.drop(columns=table.filter(like="calibration").columns)
+    optional = table.filter(regex="^(named|known|batch)_")
     return table.drop(columns=optional.columns[optional.isna().all()])

@@ -7,13 +7,16 @@ import numpy as np
 import pandas as pd
 
 from betonflow.data.dataset import Dataset
+from betonflow.data.register import Register
 from betonflow.evaluation.held_out import inner_calibration, interval_scores
 from betonflow.evaluation.metrics import scores
 from betonflow.forecast.calibration import Calibration
 from betonflow.models.blend.features import NEW_SOURCE
-from betonflow.models.blend.fitted import Blend
+from betonflow.models.hierarchy.early import Early
+from betonflow.models.hierarchy.known_mixes import Columns
+from betonflow.models.hierarchy.model import Hierarchy, Labels
+from betonflow.models.hierarchy.updating import for_laboratory
 from betonflow.models.law.formula import REFERENCE_DAYS
-from betonflow.predictor.early import Early, update
 from betonflow.training.records import Fit, FittedEstimator
 
 MIN_PAIRS = 10
@@ -34,9 +37,9 @@ def updating(
     parts: list[pd.DataFrame] = []
     for fit, blend in zip(fits, blends, strict=True):
         held_out = np.isin(data.ids, fit.part("test")["id"])
-        parts += early_trials(data, held_out, blend.model_, inner_calibration(data, fit, level))
+        parts += early_trials(data, held_out, blend, inner_calibration(data, fit, level))
         if fit.split.kind == "new_sources":
-            parts += laboratory_trials(data, held_out, blend.model_, fit.split.model_seed)
+            parts += laboratory_trials(data, held_out, blend.hierarchy_, fit.split.model_seed)
     return summarise(parts)
 
 
@@ -75,20 +78,24 @@ def paired_ages(data: Dataset) -> tuple[float, float] | None:
 
 
 def _early_late_pairs(data: Dataset, ages: tuple[float, float]) -> np.ndarray:
-    """Return the row positions of each early test and of the late test of the same mix.
+    """Return the row positions of each early test and of the late test of the same batch.
 
-    Replicates are paired in the order of their rows.
+    In a table without batches, a mix's replicates are paired in the order of their rows.
     """
     sides = []
     for age in ages:
         at = np.flatnonzero(data.X[:, data.schema.age] == age)
         side = pd.DataFrame({"group": data.groups[at], "at": at})
-        sides.append(side.assign(batch=side.groupby("group").cumcount()))
+        sides.append(
+            side.assign(
+                batch=side.groupby("group").cumcount() if data.batches is None else data.batches[at]
+            )
+        )
     return sides[0].merge(sides[1], on=["group", "batch"])[["at_x", "at_y"]].to_numpy()
 
 
 def early_trials(
-    data: Dataset, held_out: np.ndarray, blend: Blend, calibration: Calibration | None
+    data: Dataset, held_out: np.ndarray, blend: FittedEstimator, calibration: Calibration | None
 ) -> Iterator[pd.DataFrame]:
     """Yield predictions of the held-out late tests by four methods, one table for each.
 
@@ -106,9 +113,12 @@ def early_trials(
     X = data.X[late_rows]
     early_y = data.y[early_rows]
     early = Early(np.array(ages[:1]), early_y[:, None])
-    updated = update(blend, X, None, early, calibration.unit if calibration else 1)
+    model, late = blend.hierarchy_, data.take(late_rows)
+    cases = model.locate(X, blend.labels(len(X), None, late.labels))
+    alone = model.moments(cases)
+    updated = model.moments(cases, early, calibration.unit if calibration else 1)
     methods = {
-        "Mix alone": _with_interval(*blend.forecast(X), calibration),
+        "Mix alone": _with_interval(alone.predicted, alone.spread, calibration),
         "Usual ratio": {"predicted": early_y * train_late.sum() / train_early.sum()},
         "Straight line": {"predicted": np.polyval(np.polyfit(train_early, train_late, 1), early_y)},
         "Updated": _with_interval(updated.predicted, updated.spread, calibration),
@@ -123,7 +133,7 @@ def early_trials(
 def laboratory_trials(
     data: Dataset,
     held_out: np.ndarray,
-    blend: Blend,
+    blend: Hierarchy,
     seed: int,
     calibration: Calibration | None = None,
     counts: Sequence[int] = OWN_MIX_COUNTS,
@@ -146,20 +156,34 @@ def laboratory_trials(
         ]
         scored = source_data.take(np.flatnonzero(mix_order >= counts[-1])[:MAX_ROWS])
         unadapted = blend.predict(scored.X)
-        source_number = blend.process.tests.sources.max(initial=NEW_SOURCE) + 1
+        source_number = blend.blend.process.tests.sources.max(initial=NEW_SOURCE) + 1
         for count in counts:
             supplied = source_data.take(np.flatnonzero(mix_order < count)[:MAX_ROWS])
-            adapted = blend.with_tests(
-                supplied.X, supplied.y, np.full(len(supplied), source_number)
+            one_batch_each = Register(
+                supplied.groups,
+                supplied.groups,
+                np.full(len(supplied), np.nan),
+                supplied.y[:, None],
+            )
+            unit = calibration.unit if calibration else 1
+            adapted = for_laboratory(
+                blend,
+                supplied.X,
+                supplied.y,
+                one_batch_each,
+                Columns.of(data.schema),
+                source_number,
+                unit,
+            ).model
+            updated = adapted.moments(
+                adapted.locate(scored.X, Labels.of(len(scored), source_number))
             )
             methods = {
                 "Mix alone": {"predicted": unadapted},
                 "Rescaled": {
                     "predicted": unadapted * np.mean(supplied.y / blend.predict(supplied.X))
                 },
-                "Updated": _with_interval(
-                    *adapted.forecast(scored.X, np.full(len(scored), source_number)), calibration
-                ),
+                "Updated": _with_interval(updated.predicted, updated.spread, calibration),
             }
             for method, columns in methods.items():
                 given = {"given": f"Own mixes: {count}", "method": method, "measured": scored.y}

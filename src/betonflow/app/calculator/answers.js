@@ -1,8 +1,8 @@
 // What `betonflow predict` says of a case. Every sentence and threshold comes with the data.
 
 /** @typedef {{age: number, value: number}} Early */
-/** @typedef {{source: number, level: number, specified: number, early: Early[]}} Asked */
-/** @typedef {{prediction: number, lower: number, upper: number, chance_below: number, warning: string}} Answer */
+/** @typedef {{source: number, mix: number, level: number, specified: number, early: Early[]}} Asked */
+/** @typedef {{prediction: number, lower: number, upper: number, chance_below: number, warning: string, kind?: string}} Answer */
 
 /** As Python rounds: an exact half goes to the even digit. @param {number} value @param {number} places */
 function fixed(value, places) {
@@ -116,80 +116,77 @@ function cautions(x) {
   });
 }
 
+/** What is new about a case, as a position among the calibrations. @param {Located} where */
+function noveltyOf({ isBatch, source }) {
+  const { NEW_SOURCE, NEW_MIX, OWN_MIX, NEXT_BATCH } = DATA.novelty;
+  if (isBatch) return NEXT_BATCH;
+  if (source === DATA.source && source >= 0) return OWN_MIX;
+  return source < 0 && DATA.sources.names.length ? NEW_SOURCE : NEW_MIX;
+}
+
 /**
- * The batch's forecast at each age, and how its early results compare with what was expected.
+ * The batch's forecast at each age, and remarks on its early results.
  * @param {Blend} blend @param {Vector} x @param {number[]} ages @param {Asked} asked
  */
-function forecasts(blend, x, ages, { source, level, specified, early }) {
-  const { knots, half_widths, shape, strength, by_spread, unit } =
-    DATA.calibrations[Number(source !== DATA.source)];
-  const [{ power }, rules, n] = [blend.part.target, DATA.early, early.length];
-  const { centres, covariance } = blend.moments(x, [...early.map((e) => e.age), ...ages], source);
-  const gaps = early.map((e, i) => e.value ** (1 / power) - centres[i]);
-  const variances = gaps.map((_, i) => Math.max(covariance(i, i), 1e-12));
-  const sizes = centres.map((centre) => (power === 2 ? Math.max(centre, 1e-6) : 1));
-  const unexplained = gaps.map(
-    (gap, i) => (gap ** 2 - (rules.flagged * unit) ** 2 * variances[i]) / sizes[i] ** 2,
-  );
-  const fault = Math.max(0, ...unexplained) / unit ** 2;
-  const joint = (/** @type {number} */ i, /** @type {number} */ k) =>
-    covariance(i, k) + fault * sizes[i] * sizes[k] * (i === k && i >= n ? 1 : rules.lasting);
-  const L = cholesky(n, (i) =>
-    new Float64Array(i + 1).map((_, k) => joint(i, k) + (i === k ? 1e-12 : 0)),
-  );
-  const surprise = substitute(L, Float64Array.from(gaps));
-  const widening = (rules.freedom + dot(surprise, surprise) / unit ** 2) / (rules.freedom + n);
+function forecasts(blend, x, ages, asked) {
+  const [{ level, specified, early }, where] = [asked, locate(x, asked)];
+  const novelty = noveltyOf(where);
+  const uncalibrated = moments(blend, where, ages, early, DATA.calibrations[novelty].unit);
+  const { knots, half_widths, shape, strength, by_spread, power, kind } =
+    DATA.calibrations[where.isBatch && early.length ? DATA.novelty.TESTED_BATCH : novelty];
   const score = interpolate(Math.log((1 + level) / (1 - level)), DATA.logOdds, (i) => shape[i]);
   const floored = (/** @type {number} */ value) => (strength ? Math.max(value, 0) : value);
-  const found = ages.map((_, a) => {
-    const towards = substitute(
-      L,
-      new Float64Array(n).map((_, i) => joint(i, n + a)),
-    );
-    const prediction = floored(centres[n + a] + dot(towards, surprise)) ** power;
-    const spread = Math.sqrt(Math.max((joint(n + a, n + a) - dot(towards, towards)) * widening, 0));
+  const found = uncalibrated.found.map(({ predicted: prediction, spread }) => {
     const scale = interpolate(prediction, knots, (i) => half_widths[i]) * (by_spread ? spread : 1);
-    const own = by_spread && strength ? 2 : 1;
-    const [lower, upper] = [-score, score].map(
-      (z) => floored(prediction ** (1 / own) + z * scale) ** own,
-    );
-    const gap = specified ** (1 / own) - prediction ** (1 / own);
+    const root = prediction ** (1 / power);
+    const [lower, upper] = [-score, score].map((z) => floored(root + z * scale) ** power);
+    const gap = specified ** (1 / power) - root;
     const odds = Number.isNaN(gap)
       ? NaN
       : interpolate(Math.abs(gap) / Math.max(scale, 1e-12), shape, (i) => DATA.logOdds[i]);
-    return { prediction, lower, upper, chance_below: 1 / (1 + Math.exp(-Math.sign(gap) * odds)) };
-  });
-  const remarks = early.flatMap((e, i) => {
-    const said = {
-      age: plain(e.age),
-      found: amount(e.value),
-      expected: amount(centres[i] ** power),
+    return {
+      prediction,
+      lower,
+      upper,
+      chance_below: 1 / (1 + Math.exp(-Math.sign(gap) * odds)),
+      kind,
     };
-    const flagged = Math.abs(gaps[i]) > rules.flagged * unit * Math.sqrt(variances[i]);
-    return flagged ? [filledIn(DATA.words.surprise, said)] : [];
   });
-  return { found, remarks };
+  const remarks = early.flatMap(({ age, value }, i) => {
+    const { expected, score } = uncalibrated.results[i];
+    const said = {
+      age: plain(age),
+      found: amount(value),
+      expected: amount(expected),
+      tested: DATA.early.testedAges,
+    };
+    return [
+      isOutside(columnOf("age"), age) && filledIn(DATA.words.untestedAge, said),
+      Math.abs(score) > DATA.early.flagged && filledIn(DATA.words.surprise, said),
+    ];
+  });
+  return { found, remarks, where };
 }
 
 /** @param {Blend} blend @param {Vector} x @param {Asked} asked @returns {Answer} */
 function answerOf(blend, x, asked) {
   const verdict = judged(x);
-  const tooStrong = asked.early
-    .filter(({ age, value }) => {
-      if (!(DATA.strength && value > DATA.early.strongest)) return false;
-      const [root] = blend.moments(x, [age], DATA.source).centres;
-      return value > DATA.early.unbelievable * root ** blend.part.target.power;
-    })
-    .pop();
+  const tooStrong = asked.early.findLast(({ age, value }) => {
+    if (!(DATA.strength && value > DATA.early.strongest)) return false;
+    const [usual] = moments(blend, locate(x, { source: DATA.source, mix: -1 }), [age], [], 1).found;
+    return value > DATA.early.unbelievable * usual.predicted;
+  });
   const refusal =
+    (DATA.onlyKnownMixes && !locate(x, asked).isBatch && DATA.words.unknownMix) ||
     verdict.refusal ||
     (tooStrong && filledIn(DATA.words.tooStrong, { found: amount(tooStrong.value) }));
   if (refusal)
     return { prediction: NaN, lower: NaN, upper: NaN, chance_below: NaN, warning: refusal };
-  const { found, remarks } = forecasts(blend, x, [x[columnOf("age")] ?? NaN], asked);
+  const { found, remarks, where } = forecasts(blend, x, [x[columnOf("age")] ?? NaN], asked);
+  const misnamed = asked.mix >= 0 && asked.mix !== where.mix && DATA.words.farFromNamed;
   return {
     ...found[0],
-    warning: [...cautions(x), verdict.remark, ...remarks].filter(Boolean).join(" "),
+    warning: [...cautions(where.x), verdict.remark, misnamed, ...remarks].filter(Boolean).join(" "),
   };
 }
 

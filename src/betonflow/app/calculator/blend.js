@@ -1,8 +1,16 @@
-// Reads a blend of format 2. docs/model-file.md names its parts, and tests hold this to Python's.
+// Reads a blend of format 3. docs/model-file.md names its parts, and tests hold this to Python's.
 
 const DATA = JSON.parse(document.getElementById("data")?.textContent ?? "", revive);
 
 /** @typedef {{mix: number[], encoded: Float64Array, binders: number[], water: number}} Point */
+/** @typedef {{position: number, days: number, mean: number, step: number, explained: Float64Array}} AtAge */
+
+const IS_LOG = DATA.model.blend.target.power === 2;
+
+/** What converts an SD on the link scale to one of the root. @param {number} value */
+function rootSlope(value) {
+  return IS_LOG ? Math.sqrt(value) / 2 : 1;
+}
 
 /** @param {Vector} x @param {string[]} roles */
 function totalOf(x, roles) {
@@ -29,8 +37,8 @@ function matern({ smooth }, distance) {
 }
 
 class Process {
-  /** `repeats` has the number of tests at each site. @param {any} part @param {Vector} repeats */
-  constructor(part, repeats) {
+  /** @param {any} part */
+  constructor(part) {
     this.part = part;
     const { mixes, mix_of_row, age_of_row, ages, water, sources } = part.tests;
     this.mixOf = Int32Array.from(mix_of_row);
@@ -41,11 +49,17 @@ class Process {
     );
     /** @type {Float64Array[]} */
     let near = [];
-    this.factor = cholesky(repeats.length, (i) => {
-      const m = this.mixOf[i];
-      if (m !== this.mixOf[i - 1]) near = this.wet(this.dry(mixes[m], sources[m], m + 1), water[m]);
-      const row = this.covariance(near, ages[this.ageOf[i]], i + 1);
-      row[i] += part.noise ** 2 / repeats[i];
+    // Only the last tests, which have errors, reduce the variance. They are in the order of their mixes.
+    const { errors } = part;
+    const first = (this.first = this.mixOf.length - errors.length);
+    this.factor = cholesky(errors.length, (i) => {
+      const m = this.mixOf[first + i];
+      if (!i || m !== this.mixOf[first + i - 1])
+        near = this.wet(this.dry(mixes[m], sources[m], m + 1), water[m]);
+      const row = this.covariance(near, ages[this.ageOf[first + i]], i + 1);
+      row[i] += errors[i][0] ** 2;
+      for (let k = i; k >= 0 && this.mixOf[first + k] === m; k--)
+        row[k] += errors[i][1] * errors[k][1];
       return row;
     });
   }
@@ -84,12 +98,12 @@ class Process {
     );
   }
 
-  /** With the first `count` tests. @param {Float64Array[]} near @param {number} age */
-  covariance(near, age, count = this.mixOf.length) {
-    const row = new Float64Array(count);
+  /** With the first `count` tests that have errors. @param {Float64Array[]} near @param {number} age */
+  covariance(near, age, count = this.part.errors.length) {
+    const [row, { first, mixOf, ageOf }] = [new Float64Array(count), this];
     near.forEach((byMix, t) => {
       const byAge = this.byAge(t, age);
-      for (let i = 0; i < count; i++) row[i] += byMix[this.mixOf[i]] * byAge[this.ageOf[i]];
+      for (let i = 0; i < count; i++) row[i] += byMix[mixOf[first + i]] * byAge[ageOf[first + i]];
     });
     return row;
   }
@@ -105,10 +119,10 @@ class Process {
 }
 
 class Blend {
-  /** @param {any} part @param {Vector} repeats */
-  constructor(part, repeats) {
+  /** @param {any} part */
+  constructor(part) {
     this.part = part;
-    this.process = new Process(part.process, repeats);
+    this.process = new Process(part.process);
     this.pulls = Array.from(part.age.knots, (age) => this.process.pulls(age));
     const width = part.process.encoding.imputer.fill.length;
     const at = (/** @type {number} */ j, /** @type {number} */ value) =>
@@ -208,41 +222,45 @@ class Blend {
   }
 
   /**
-   * The mean and covariance of the roots of one batch's tests at these ages.
-   * @param {Vector} x @param {number[]} ages @param {number} source
+   * A case's prior at any age. Covariances are on the link scale.
+   * @param {Vector} x @param {number} source
    */
-  moments(x, ages, source) {
-    const { features, target, age, batch, specimen, process } = this.part;
+  profile(x, source) {
+    const { features, target, age, process } = this.part;
     const [point, j] = [this.point(x), columnOf("age")];
     const dry = this.process.dry(point.encoded, source);
     const [curve, near] = [this.curve(point, dry), this.process.wet(dry, point.water)];
-    const tests = ages.map((given) => {
-      const known = Math.max(Number.isNaN(given) ? features.amounts.imputer.fill[j] : given, 0);
-      const days = j < 0 ? DATA.usual.days : known * features.amounts.age_unit;
-      const position = Math.log1p(Math.max((days - features.youngest) / features.offset, -0.99));
-      const at = clip(position, age.knots[0], last(age.knots));
-      const root = interpolate(at, age.knots, (a) => curve[a]) * target.scale + target.centre;
-      const edge = target.power === 1 ? root : Math.max(root, target.floor);
-      const explained = substitute(this.process.factor, this.process.covariance(near, at));
-      return {
-        at,
-        edge,
-        explained,
-        step: this.step(point, days),
-        batch: batch * (target.power === 2 ? edge : 1),
-      };
-    });
-    const covariance = (/** @type {number} */ i, /** @type {number} */ k) => {
-      const [a, b, { terms }] = [tests[i], tests[k], process];
-      const prior = sum(
-        terms.length,
-        (t) => terms[t].variance * matern(terms[t], (a.at - b.at) / terms[t].age_length),
-      );
-      const shared =
-        target.scale ** 2 * (prior - dot(a.explained, b.explained)) + a.batch * b.batch;
-      const doubt = DATA.lawDoubt * a.edge * Math.min(a.step, 1) * Math.abs(1 - a.step);
-      return shared * a.step * b.step + (i === k ? (specimen * a.step) ** 2 + doubt ** 2 : 0);
+    /** @param {number} position @param {number} days @returns {AtAge} */
+    const at = (position, days) => {
+      const standardised = interpolate(position, age.knots, (a) => curve[a]);
+      const root = standardised * target.scale + target.centre;
+      const mean = (target.power === 1 ? root : Math.max(root, target.floor)) ** target.power;
+      const explained = substitute(this.process.factor, this.process.covariance(near, position));
+      return { position, days, mean, explained, step: this.step(point, days) };
     };
-    return { centres: tests.map((test) => test.edge * test.step), covariance };
+    return {
+      atKnots: () => Array.from(age.knots, (knot) => at(knot, this.days(knot))),
+      atAge: (/** @type {number} */ given) => {
+        const known = Math.max(Number.isNaN(given) ? features.amounts.imputer.fill[j] : given, 0);
+        const days = j < 0 ? DATA.usual.days : known * features.amounts.age_unit;
+        const position = Math.log1p(Math.max((days - features.youngest) / features.offset, -0.99));
+        return at(clip(position, age.knots[0], last(age.knots)), days);
+      },
+      covariance: (/** @type {AtAge} */ a, /** @type {AtAge} */ b) => {
+        const { terms } = process;
+        const gap = a.position - b.position;
+        const prior = sum(
+          terms.length,
+          (t) => terms[t].variance * matern(terms[t], gap / terms[t].age_length),
+        );
+        const slopes = Math.max(rootSlope(a.mean), 1e-12) * Math.max(rootSlope(b.mean), 1e-12);
+        const law =
+          (target.power * DATA.extrapolationSd * Math.abs(1 - a.step)) / Math.max(a.step, 1);
+        return (
+          (target.scale ** 2 * (prior - dot(a.explained, b.explained))) / slopes +
+          (a === b ? law ** 2 : 0)
+        );
+      },
+    };
   }
 }

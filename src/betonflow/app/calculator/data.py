@@ -12,13 +12,17 @@ from betonflow.design.ingredients import Ingredients
 from betonflow.forecast.distribution import LOG_ODDS
 from betonflow.mix.materials import KILOGRAMS
 from betonflow.mix.proportions import MAX_WATER_BINDER, volume
-from betonflow.mix.roles import BINDERS, INGREDIENTS
-from betonflow.models.blend.fitted import EXTRAPOLATION_SD, Blend
+from betonflow.mix.roles import BINDERS, INGREDIENTS, WATERS
 from betonflow.models.blend.posterior import Process
+from betonflow.models.hierarchy import early
+from betonflow.models.hierarchy.known_mixes import NAMED_TOLERANCES
+from betonflow.models.hierarchy.link import LEAST_SHARE
+from betonflow.models.hierarchy.profiles import EXTRAPOLATION_SD
 from betonflow.models.law.formula import REFERENCE_DAYS, REFERENCE_RATIO
-from betonflow.predictor import cautions, early, refusals
-from betonflow.predictor.answers import Questions, answer
+from betonflow.predictor import cautions, early_results, refusals
+from betonflow.predictor.answers import FAR_FROM_NAMED, UNKNOWN_MIX, Questions, answer
 from betonflow.predictor.card import with_unit
+from betonflow.predictor.forecaster import Novelty
 from betonflow.predictor.format.layout import describe
 from betonflow.predictor.model import SavedModel
 from betonflow.reading.headers import expected_unit
@@ -33,15 +37,25 @@ _BROKEN = (
 
 
 def page_data(model: SavedModel) -> dict[str, Any]:
-    model.require_posterior("The calculator")
-    blend, card, own = model.fitted, model.card, model.own_source
-    assert isinstance(blend, Blend)
-    process, repeats = _without_repeats(blend.process)
-    calibrations = [model.calibration_for(source) for source in (own, 0)]
+    hierarchy, card, own = model.require_posterior("The calculator"), model.card, model.own_source
+    process = _without_repeats(hierarchy.blend.process)
+    # The page forecasts current production, so it needs only the variance of today's level.
+    levels = [
+        {"source": source, "variance": level.at(np.array([hierarchy.today]))[1].item()}
+        for source, level in zip(hierarchy.level_sources, hierarchy.levels, strict=True)
+    ]
     data = {
-        "blend": describe(replace(blend, process=process)),
-        "repeats": repeats,
-        "calibrations": [describe(each) | {"unit": each.unit} for each in calibrations],
+        "model": describe(
+            replace(hierarchy, blend=replace(hierarchy.blend, process=process), levels=())
+        ),
+        "levels": levels,
+        "calibrations": [
+            describe(each) | {"unit": each.unit, "kind": novelty.label}
+            for novelty, each in zip(Novelty, model.calibrations, strict=True)
+        ],
+        "novelty": {novelty.name: int(novelty) for novelty in Novelty},
+        "showsKind": bool(card.source or model.known_mixes),
+        "onlyKnownMixes": bool(card.only_known_mixes and model.known_mixes),
         "domain": describe(model.domain),
         "possible": describe(model.possible),
         "inputs": [_input(model, j, item) for j, item in enumerate(card.inputs)],
@@ -51,7 +65,7 @@ def page_data(model: SavedModel) -> dict[str, Any]:
         "places": card.places,
         "strength": card.target.strength,
         "mark": ["synthetic"] * card.synthetic,
-        "steps": 30 if len(repeats) < 1500 else 14,
+        "steps": 30 if len(process.errors) < 1500 else 14,
         "tested": _tested(model),
         "checks": _checks(model),
     }
@@ -67,16 +81,22 @@ def _encoded(value: Any) -> Any:
     return list(map(_encoded, value)) if isinstance(value, list | tuple) else value
 
 
-def _without_repeats(process: Process) -> tuple[Process, np.ndarray]:
-    """The same posterior, with each site once and in order, and the number of tests at each."""
-    tests = process.tests
+def _without_repeats(process: Process) -> Process:
+    """Return the same posterior with its tests in order, and repeated ones merged into one."""
+    tests, (own, shared) = process.tests, process.errors.T
+    first = len(tests.mix_of_row) - len(own)
     ages, age = np.unique(tests.ages[tests.age_of_row], return_inverse=True)
-    sites, site, repeats = np.unique(
-        np.column_stack([tests.mix_of_row, age]), axis=0, return_inverse=True, return_counts=True
-    )
+    # Tests that share an error with others, or that have no error, stay as they are.
+    stays = np.append(np.ones(first, bool), shared > 0)
+    keys = np.column_stack([tests.mix_of_row, age, np.arange(1, len(age) + 1) * stays])
+    sites, site = np.unique(keys, axis=0, return_inverse=True)
     tests = tests._replace(mix_of_row=sites[:, 0], ages=ages, age_of_row=sites[:, 1])
     weights = np.array([np.bincount(site, row) for row in process.weights])
-    return replace(process, tests=tests, weights=weights), repeats
+    observed = site[first:] - first
+    errors = np.column_stack(
+        [np.bincount(observed, own**-2) ** -0.5, np.bincount(observed, shared)]
+    )
+    return replace(process, tests=tests, weights=weights, errors=errors)
 
 
 def _input(model: SavedModel, j: int, item: Input) -> dict[str, Any]:
@@ -120,7 +140,9 @@ def _rules(model: SavedModel) -> dict[str, Any]:
     return {
         "binders": BINDERS,
         "usual": {"days": REFERENCE_DAYS, "ratio": REFERENCE_RATIO},
-        "lawDoubt": EXTRAPOLATION_SD,
+        "waters": WATERS,
+        "extrapolationSd": EXTRAPOLATION_SD,
+        "namedTolerances": NAMED_TOLERANCES,
         "logOdds": LOG_ODDS,
         "volume": words._asdict()
         | {"solids": volume(each, roles, unit) if unit else 0 * each[0]}
@@ -131,13 +153,34 @@ def _rules(model: SavedModel) -> dict[str, Any]:
             "near": refusals.HINT_TOLERANCE,
         }
         | {"driest": refusals.MIN_WATER_BINDER, "wettest": MAX_WATER_BINDER},
-        "early": {"flagged": early.FLAGGED, "lasting": early.LASTING, "freedom": early.FREEDOM}
-        | {"unbelievable": early.UNBELIEVABLE, "strongest": float(model.all_tests.y.max())},
+        "early": _early_rules(model),
         "words": {"openings": cautions.OPENINGS, "mostNamed": cautions.MOST_NAMED}
         | {"lacks": refusals.LACKS, "oddVolume": refusals.ODD_VOLUME}
-        | {"impossibleVolume": refusals.IMPOSSIBLE_VOLUME, "surprise": early.SURPRISE}
-        | {"tooStrong": early.TOO_STRONG, "broken": _BROKEN}
+        | {"impossibleVolume": refusals.IMPOSSIBLE_VOLUME, "surprise": early_results.SURPRISE}
+        | {
+            "untestedAge": early_results.UNTESTED_AGE,
+            "unknownMix": UNKNOWN_MIX,
+            "farFromNamed": FAR_FROM_NAMED,
+        }
+        | {"tooStrong": early_results.TOO_STRONG, "broken": _BROKEN}
         | {"blanks": sorted(BLANK_NUMBER), "unknown": sorted(UNKNOWN_NUMBER)},
+    }
+
+
+def _early_rules(model: SavedModel) -> dict[str, Any]:
+    age, j, domain = model.card.age, model.card.age_position or 0, model.domain
+    return {
+        "faultSds": early.FAULT_SDS,
+        "faultChances": early.FAULT_CHANCES,
+        "fading": early.FADING,
+        "faultScatter": early.FAULT_SCATTER,
+        "leastLasting": early.LEAST_LASTING,
+        "fullBoundDays": early.FULL_BOUND_DAYS,
+        "leastShare": LEAST_SHARE,
+        "flagged": early.FLAGGED_SDS,
+        "unbelievable": early_results.UNBELIEVABLE,
+        "strongest": float(model.all_tests.y.max()),
+        "testedAges": age and cautions.tested_range(age, domain.low[j], domain.high[j]),
     }
 
 
@@ -162,8 +205,14 @@ def _materials(model: SavedModel) -> dict[str, Any]:
 def _tested(model: SavedModel) -> dict[str, Any]:
     """Each tested mix, with its mean results in words."""
     card, tests = model.card, model.all_tests
-    recipes = np.nan_to_num(tests.X[:, model.domain.mix], nan=-1)
-    _, first, mix = np.unique(recipes, axis=0, return_index=True, return_inverse=True)
+    # A plant's batches are shown under their mix's recipe.
+    X = model.locate(tests.X).X
+    _, first, mix = np.unique(
+        np.nan_to_num(X[:, model.domain.mix].round(6), nan=-1),
+        axis=0,
+        return_index=True,
+        return_inverse=True,
+    )
     ages = np.nan_to_num(tests.X[:, card.roles.index("age")]) if card.age else 0 * tests.y
     results: list[list[str]] = [[] for _ in first]
     for (k, age), mean in pd.Series(tests.y).groupby([mix, ages]).mean().items():
@@ -173,7 +222,7 @@ def _tested(model: SavedModel) -> dict[str, Any]:
         f"({card.target.unit})" * bool(card.target.unit),
     )
     said = ["\n".join(own[:: -(-len(own) // _RESULTS_SHOWN)]) for own in results]
-    return {"mixes": tests.X[first], "results": said, "heading": heading}
+    return {"mixes": X[first], "results": said, "heading": heading}
 
 
 def _checks(model: SavedModel) -> list[dict[str, Any]]:
@@ -182,14 +231,17 @@ def _checks(model: SavedModel) -> list[dict[str, Any]]:
         usual = float(abs(model.expected[k])) or 1
         results = [{"age": 5, "value": 0.6 * usual}] * (k == 1 and card.age is not None)
         given = early.Early(np.array([5]), np.array([[0.6 * usual]])) if results else None
-        found = answer(model, x[None], Questions(0.8, 0.9 * usual), early=given).iloc[0]
+        found = answer(
+            model, x[None], Questions(0.8), early=given, specified=np.array([0.9 * usual])
+        ).iloc[0]
         asked = {
             "source": model.own_source,
+            "mix": -1,
             "level": 0.8,
             "specified": 0.9 * usual,
             "early": results,
         }
-        numbers = found.drop("warning").to_numpy(float)
+        numbers = found[["prediction", "lower", "upper", "chance_below"]].to_numpy(float)
         checks += [
             {"x": x, "asked": asked, "numbers": numbers, "warning": found["warning"]}
         ] * bool(np.isfinite(numbers).all())

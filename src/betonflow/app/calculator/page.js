@@ -123,6 +123,7 @@ class Calculator {
         : "–";
       output.dataset.value = Number.isFinite(value) ? value : "";
     }
+    if (byId("kind")) byId("kind").textContent = answer.kind ? ` for a ${answer.kind}` : "";
     byId("warning").textContent = answer.warning;
     byId("warning").className = x ? "caution" : "caution fault";
     byId("pin").disabled = !x || this.pins.length >= MOST_PINS;
@@ -211,7 +212,7 @@ class Calculator {
 
 function start() {
   try {
-    const blend = new Blend(DATA.blend, DATA.repeats);
+    const blend = new Blend(DATA.model.blend);
     if (!reproduces(blend)) throw new Error("stored cases come out differently");
     new Calculator(blend);
     byId("status").hidden = true;
@@ -222,5 +223,5 @@ function start() {
 }
 
 // A large model takes seconds to open, so the page is painted first.
-if (DATA.repeats.length > 1500) setTimeout(start, 50);
+if (DATA.model.blend.process.errors.length > 1500) setTimeout(start, 50);
 else start();

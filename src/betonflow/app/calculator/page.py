@@ -14,7 +14,17 @@ from betonflow.predictor.model import SavedModel, load_model
 
 HOLDS = "This file holds the model's tests, so share it only with those who may see them."
 # The scripts share one scope, in this order.
-_SCRIPTS = ("arrays", "blend", "answers", "reading", "views", "controls", "paste", "page")
+_SCRIPTS = (
+    "arrays",
+    "blend",
+    "hierarchy",
+    "answers",
+    "reading",
+    "views",
+    "controls",
+    "paste",
+    "page",
+)
 _NAMES = ("page.html.j2", "page.css", *(f"{name}.js" for name in _SCRIPTS))
 PARTS = tuple(Path(__file__).with_name(name) for name in _NAMES)
 

@@ -175,7 +175,7 @@ function showCurve(id, blend, x, asked, j) {
   const points = found.map((answer, k) => ({
     ...answer,
     x: item.levels ? k : values[k],
-    far: farIn(cases[k]) >= 0 || isOutside(j, values[k]),
+    far: farIn(locate(cases[k], own).x) >= 0 || isOutside(j, values[k]),
   }));
   const marks = points
     .filter((_, k) => values[k] === x[j])

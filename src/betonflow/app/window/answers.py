@@ -1,6 +1,6 @@
 """What the window computes for one case. Nothing here touches Tk, so any thread can run it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Event
 
 import numpy as np
@@ -8,8 +8,8 @@ import numpy as np
 from betonflow.app.window.worker import interruptible
 from betonflow.explain.shap_values import Contributions, shap_values
 from betonflow.mix.proportions import water_binder
-from betonflow.predictor.answers import Questions, complete, forecast_with
-from betonflow.predictor.early import Early
+from betonflow.models.hierarchy.early import Early
+from betonflow.predictor.answers import Questions, complete
 from betonflow.predictor.model import SavedModel
 from betonflow.predictor.refusals import amount_unit, volumes
 from betonflow.reading.cases import read_cases
@@ -19,13 +19,17 @@ _STEPS = 60
 
 @dataclass(frozen=True)
 class Answer:
-    """One case's result. A number is NaN if the mix is impossible or it was not asked for."""
+    """One case's result. A number is NaN if the mix is impossible or it was not asked for.
+
+    `kind` says what the interval is for, if the model has several kinds.
+    """
 
     prediction: float
     lower: float
     upper: float
     chance_below: float
     warning: str
+    kind: str
 
 
 @dataclass(frozen=True)
@@ -52,9 +56,16 @@ def answer_case(model: SavedModel, case: np.ndarray, questions: Questions, _: Ev
     for item in inputs:
         if item.levels:
             given[item.column] = item.levels.get(given[item.column], "")
-    row = complete(model, read_cases(given, inputs), questions).iloc[0]
+    row = complete(model, read_cases(given, inputs), questions).table.iloc[0]
     chance = row.get("chance_below", np.nan)
-    return Answer(row["prediction"], row["lower"], row["upper"], chance, row["warning"])
+    return Answer(
+        row["prediction"],
+        row["lower"],
+        row["upper"],
+        chance,
+        row["warning"],
+        row.get("interval_for", ""),
+    )
 
 
 def proportions(model: SavedModel, case: np.ndarray) -> list[str]:
@@ -92,9 +103,12 @@ def what_if(
     if questions.early and model.card.roles[j] == "age":
         results = np.tile(list(questions.early.values()), (len(X), 1))
         early = Early(np.array(list(questions.early)), results)
-    forecast = forecast_with(model, X, None, early)[0]
+    forecast = model.forecast(X, early=early)
     with np.errstate(all="ignore"):
-        far = domain.far(domain.nearest(X)[0])
+        cases = model.locate(X)
+        far = domain.far(domain.nearest(cases.X)[0])
+    if model.card.only_known_mixes and model.known_mixes:
+        forecast = replace(forecast, predicted=np.where(cases.is_batch, forecast.predicted, np.nan))
     return Curve(values, forecast.predicted, *forecast.interval(level), far, level, early)
 
 

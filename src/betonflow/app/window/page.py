@@ -133,7 +133,7 @@ class Page(ttk.Frame):
             return
         card = self.model.card
         details = answers.proportions(self.model, case)
-        if questions.specified is not None:
+        if isinstance(questions.specified, float):
             chance = percent(float(np.clip(answer.chance_below, 0.001, 0.999)))
             details.insert(
                 0, f"Chance of a test below {card.amount(questions.specified)}: {chance}"
@@ -145,9 +145,9 @@ class Page(ttk.Frame):
         )
         span = with_unit(f"{lower} to {upper}", card.target.unit)
         self.number.configure(text=with_unit(value, card.target.unit))
-        self.interval.configure(
-            text=f"{100 * (questions.level or card.accuracy.level):g}% interval: {span}"
-        )
+        kind = f" for a {answer.kind}" if answer.kind else ""
+        level = 100 * (questions.level or card.accuracy.level)
+        self.interval.configure(text=f"{level:g}% interval{kind}: {span}")
         if answer.warning:
             self.warning.configure(text=shortened(answer.warning, 500), style="Caution.Calm.TLabel")
         else:

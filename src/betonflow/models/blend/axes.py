@@ -62,6 +62,11 @@ class Axis:
         left = np.nan_to_num(at).astype(int)
         return np.array([left, np.minimum(left + 1, len(self.knots) - 1)]), at - left
 
+    def values_at(self, curves: np.ndarray, positions: np.ndarray) -> np.ndarray:
+        """Interpolate each of `curves`, shape (knots, rows), at its own one of `positions`."""
+        knots, fraction = self.bracket(positions)
+        return interpolate(curves[knots, np.arange(len(positions))], fraction)
+
 
 def interpolate(pair: np.ndarray, fraction: np.ndarray) -> np.ndarray:
     """Interpolate linearly from `pair[0]` to `pair[1]`, clipping any overshoot from rounding."""

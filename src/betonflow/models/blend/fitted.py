@@ -14,9 +14,6 @@ from betonflow.models.law.formula import REFERENCE_DAYS, Law
 from betonflow.models.oblivious import ObliviousTrees
 
 _ROWS_AT_ONCE, _MIXES_AT_ONCE = 20_000, 256
-# The uncertainty of extrapolating beyond the tested water and ages: its SD, as a share of the
-# change that the law predicts.
-EXTRAPOLATION_SD = 0.5
 
 
 @dataclass(frozen=True)
@@ -39,6 +36,11 @@ class TargetScale:
         """Convert standardised values back to roots."""
         roots = values * self.scale + self.centre
         return roots if self.power == 1 else np.maximum(roots, self.floor)
+
+    def errors(self, sds: np.ndarray, y: np.ndarray) -> np.ndarray:
+        """Standardise the SDs, a row for each of `y`, of log strength or of any other target."""
+        slope = np.maximum(np.sqrt(y), self.floor) / 2 if self.power == 2 else np.ones(len(y))
+        return sds * slope[:, None] / self.scale
 
 
 @dataclass(frozen=True)
@@ -110,9 +112,6 @@ class Blend:
     2. Make that surface monotone along both axes, by isotonic regression.
     3. Interpolate it at the row's own water and age.
     4. Outside the grid, extrapolate with the coefficients in `beyond`.
-
-    `batch` is the SD of the root between batches of one recipe; for a strength, it is relative to
-    the root. `specimen` is the SD of the root between tests of one batch.
     """
 
     features: Features
@@ -124,8 +123,6 @@ class Blend:
     water: Axis
     age: Axis
     beyond: Extrapolation
-    batch: float
-    specimen: float
 
     def predict(self, X: np.ndarray, sources: np.ndarray | None = None) -> np.ndarray:
         """Predict from raw inputs, shape (n_samples, n_features), with NaN for blanks."""
@@ -134,41 +131,8 @@ class Blend:
         for start in range(0, len(X), _ROWS_AT_ONCE):
             block = slice(start, start + _ROWS_AT_ONCE)
             points = self.features.transform(X[block], None if sources is None else sources[block])
-            roots[block] = self._roots_on_grid(points) * self.step(points)
+            roots[block] = self._roots_on_grid(points) * self.extrapolation(points)
         return roots**self.target.power
-
-    def moments(
-        self, X: np.ndarray, sources: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the mean and covariance of the roots of the tests on a new batch of each case.
-
-        `X` has shape (cases, tests, inputs), and a case's tests differ only in their age. The
-        covariance adds up the posterior of the process, the scatter of batches and specimens, and
-        the uncertainty of any extrapolation.
-        """
-        cases, tests, inputs = X.shape
-        means, covariances = np.empty((cases, tests)), np.empty((cases, tests, tests))
-        size = max(1, _MIXES_AT_ONCE // tests)
-        for start in range(0, cases, size):
-            block = slice(start, start + size)
-            block_sources = None if sources is None else sources[block].repeat(tests)
-            points = self.features.transform(X[block].reshape(-1, inputs), block_sources)
-            roots = self._roots_on_grid(points).reshape(-1, tests)
-            factor = self.step(points).reshape(-1, tests)
-            posterior = self.process.covariance_across_ages(self._clip_age(points), tests)
-            on_grid = self.target.scale**2 * posterior
-            on_grid += self.specimen**2 * np.eye(tests) + _outer(self._batch_sd(roots))
-            law_sd = EXTRAPOLATION_SD * roots * np.minimum(factor, 1) * np.abs(1 - factor)
-            means[block] = roots * factor
-            covariances[block] = on_grid * _outer(factor) + law_sd[:, None] ** 2 * np.eye(tests)
-        return means, covariances
-
-    def forecast(
-        self, X: np.ndarray, sources: np.ndarray | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the predictions, and the predictive SD of their roots before calibration."""
-        means, covariances = self.moments(np.asarray(X, float)[:, None], sources)
-        return means[:, 0] ** self.target.power, np.sqrt(covariances[:, 0, 0])
 
     @property
     def directions(self) -> dict[str, int]:
@@ -177,7 +141,7 @@ class Blend:
         axes = {"age": (self.age, "age" in amounts.roles), "water": (self.water, amounts.has_water)}
         return {name: axis.direction for name, (axis, present) in axes.items() if present}
 
-    def surprises(
+    def residuals(
         self, X: np.ndarray, y: np.ndarray, sources: np.ndarray
     ) -> tuple[Points, np.ndarray]:
         """Return the tests as inputs of the process, and their standardised residuals.
@@ -185,12 +149,9 @@ class Blend:
         A test outside the grid is first scaled back to the grid's edge by the law.
         """
         points = self.features.transform(X, sources)
-        roots = y ** (1 / self.target.power) / np.maximum(self.step(points), 0.05)
-        return self._clip_age(points), (roots - self._roots_on_grid(points)) / self.target.scale
-
-    def with_tests(self, X: np.ndarray, y: np.ndarray, sources: np.ndarray) -> Self:
-        """Return the blend with its Gaussian process conditioned on these further tests."""
-        return self.changed(process=self.process.with_tests(*self.surprises(X, y, sources)))
+        roots = y ** (1 / self.target.power) / np.maximum(self.extrapolation(points), 0.05)
+        on_grid = points._replace(age=np.clip(points.age, *self.age.knots[[0, -1]]))
+        return on_grid, (roots - self._roots_on_grid(points)) / self.target.scale
 
     def changed(self, **parts: Any) -> Self:
         """Return a copy with some fields replaced, which keeps the trees' cached lookup tables.
@@ -240,11 +201,14 @@ class Blend:
         width = len(self.process.encoding.imputer.fill)
         return TreeSurfaces(self.trees, width, self.water.knots, self.age.knots)
 
-    def _roots_on_grid(self, points: Points) -> np.ndarray:
-        """Return the predicted roots, with water and age clipped to the range of the grid."""
+    def age_curves(self, points: Points) -> np.ndarray:
+        """Return the standardised prediction at each age knot, shape (age knots, rows).
+
+        The water is clipped to the range of the grid.
+        """
         dry = np.column_stack([points.mixes, points.binders, points.sources])
         mix_of_row = distinct_rows(dry)[1]
-        values = np.empty(len(dry))
+        curves = np.empty((len(self.age.knots), len(dry)))
         # Rows with the same dry mix and source share a surface, so handle them together.
         order = np.argsort(mix_of_row, kind="stable")
         mix_starts = np.flatnonzero(np.diff(mix_of_row[order], prepend=-1, append=len(order)))
@@ -256,32 +220,15 @@ class Blend:
             pairs = surfaces[knots, :, mix_of_row[rows] - start].transpose(0, 2, 1)
             # If one curve lies below another, it still does after isotonic regression. So making
             # the curves monotone in age leaves them monotone in water.
-            curves = self.age.make_monotone(interpolate(pairs, fraction))
-            knots, fraction = self.age.bracket(points.age[rows])
-            values[rows] = interpolate(curves[knots, np.arange(len(rows))], fraction)
-        return self.target.roots(values)
+            curves[:, rows] = self.age.make_monotone(interpolate(pairs, fraction))
+        return curves
 
-    def _clip_age(self, points: Points) -> Points:
-        return points._replace(age=np.clip(points.age, *self.age.knots[[0, -1]]))
+    def _roots_on_grid(self, points: Points) -> np.ndarray:
+        """Return the predicted roots, with water and age clipped to the range of the grid."""
+        return self.target.roots(self.age.values_at(self.age_curves(points), points.age))
 
-    def step(self, points: Points) -> np.ndarray:
+    def extrapolation(self, points: Points) -> np.ndarray:
         """Return the factor that extrapolates each root from the grid's edge; 1 inside the grid."""
         excess_water = points.water - np.clip(points.water, *self.water.knots[[0, -1]])
         tested = self.features.days(self.age.knots[[0, -1]])
         return np.exp(self.beyond.log_factor(points.days, tested, excess_water) / 2)
-
-    def doubt(self, predicted: np.ndarray, spread: np.ndarray) -> np.ndarray:
-        """Return the epistemic SD: a forecast's spread without the batch and specimen scatter.
-
-        This is the part that more tests could remove.
-        """
-        scatter = self._batch_sd(predicted ** (1 / self.target.power)) ** 2 + self.specimen**2
-        return np.sqrt(np.maximum(spread**2 - scatter, 0))
-
-    def _batch_sd(self, roots: np.ndarray) -> np.ndarray:
-        return self.batch * (roots if self.target.power == 2 else np.ones_like(roots))
-
-
-def _outer(values: np.ndarray) -> np.ndarray:
-    """Return the outer product of each row with itself."""
-    return values[:, :, None] * values[:, None]

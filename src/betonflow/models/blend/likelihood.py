@@ -15,7 +15,7 @@ from scipy.linalg.lapack import dpotri
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from betonflow.models.blend.posterior import Sites, Term, expand_to_rows, matern
+from betonflow.models.blend.posterior import Sites, Term, error_covariance, expand_to_rows, matern
 from betonflow.models.kernel import squared_distances
 from betonflow.models.rounding import round_to_step
 
@@ -65,8 +65,16 @@ class Likelihood:
     """
 
     def __init__(
-        self, sites: Sites, y: np.ndarray, origin: np.ndarray, priors: Sequence[Prior]
+        self,
+        sites: Sites,
+        y: np.ndarray,
+        origin: np.ndarray,
+        priors: Sequence[Prior],
+        errors: np.ndarray | None = None,
     ) -> None:
+        """`errors` are those of `error_covariance`, for tests that are means with known errors."""
+        self._known_errors = None if errors is None else error_covariance(sites, errors)
+        self.prior_noise = _PRIOR_NOISE if errors is None else MIN_NOISE
         self.sites, self.y, self.origin, self.priors = sites, y, origin, priors
         self._sum_by_mix, self._sum_by_age = (
             csr_array((np.ones(len(y)), (of_row, np.arange(len(y)))))
@@ -104,6 +112,8 @@ class Likelihood:
             )
         np.einsum("tij,tij->ij", self._factors[:, 0], self._factors[:, 1], out=K)
         K[np.diag_indices_from(K)] += unpack_noise(logs) ** 2
+        if self._known_errors is not None:
+            K += self._known_errors
         factor = cho_factor(K.T, lower=True, overwrite_a=True, check_finite=False)
         alpha = cho_solve(factor, self.y, check_finite=False)
         value = self.y @ alpha / 2 + np.log(np.diag(factor[0])).sum()
@@ -134,7 +144,9 @@ class Likelihood:
         return value, np.hstack([*gradient, np.trace(W) * np.exp(2 * logs[-1])])
 
 
-def hyperprior(features: int, priors: Sequence[Prior]) -> tuple[np.ndarray, np.ndarray]:
+def hyperprior(
+    features: int, priors: Sequence[Prior], noise: float = _PRIOR_NOISE
+) -> tuple[np.ndarray, np.ndarray]:
     """Return the mean and covariance of the normal prior on the log hyperparameters."""
     medians, blocks = [], []
     for term in priors:
@@ -144,7 +156,7 @@ def hyperprior(features: int, priors: Sequence[Prior]) -> tuple[np.ndarray, np.n
             term.log_length_sd**2 * np.eye(features) + _SHARED_LOG_SD**2,
             _LOG_SD**2 * np.eye(3),
         ]
-    return np.log([*medians, _PRIOR_NOISE]), block_diag(*blocks, _LOG_SD**2)
+    return np.log([*medians, noise]), block_diag(*blocks, _LOG_SD**2)
 
 
 def tune(likelihood: Likelihood, steps: int) -> np.ndarray:
@@ -152,7 +164,9 @@ def tune(likelihood: Likelihood, steps: int) -> np.ndarray:
 
     The prior keeps the process from overfitting a small table.
     """
-    centre, covariance = hyperprior(likelihood.origin.max() + 1, likelihood.priors)
+    centre, covariance = hyperprior(
+        likelihood.origin.max() + 1, likelihood.priors, likelihood.prior_noise
+    )
     precision = np.linalg.inv(covariance)
     rows = len(likelihood.y)
 

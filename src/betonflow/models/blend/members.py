@@ -9,7 +9,6 @@ from scipy.linalg import cho_factor, cho_solve
 
 from betonflow.data.folds import sample_groups
 from betonflow.models.blend.axes import Axis
-from betonflow.models.blend.batches import Scatter, scatter_of
 from betonflow.models.blend.features import NO_SOURCE, Features, Points, distinct_rows
 from betonflow.models.blend.fitted import Blend, Extrapolation, TargetScale
 from betonflow.models.blend.guarantees import with_guarantees
@@ -150,8 +149,13 @@ class MemberFitter:
     effort: Effort
     seed: int
 
-    def fit(self, X: np.ndarray, y: np.ndarray, sources: np.ndarray) -> Members:
-        """Fit every member. `sources` holds a number for each row, or `NO_SOURCE` throughout."""
+    def fit(
+        self, X: np.ndarray, y: np.ndarray, sources: np.ndarray, errors: np.ndarray | None = None
+    ) -> Members:
+        """Fit every member. `sources` holds a number for each row, or `NO_SOURCE` throughout.
+
+        If the rows are means of many tests, `errors` has their SDs: see `TargetScale.errors`.
+        """
         amounts = Amounts.learn(X, self.roles, self.categorical, self.age_unit)
         features = Features.learn(X, amounts, self.categorical)
         points = features.transform(X, sources)
@@ -159,6 +163,13 @@ class MemberFitter:
         roots = y ** (1 / target.power)
         recipes = distinct_rows(np.column_stack([points.mixes, points.water]))[1]
         process_rows = sample_groups(len(y), recipes, self.effort.process_rows, self.seed)
+        if errors is not None:
+            errors = target.errors(errors, y)
+            process_rows = np.sort(
+                np.argsort(errors[:, 1] / roots.clip(1e-9), kind="stable")[
+                    : self.effort.process_rows
+                ]
+            )
         categories = [k for k, j in enumerate(features.mix.columns) if j in self.categorical]
         encoding = Encoding.learn(points.mixes[process_rows], categories)
         trend = None
@@ -170,7 +181,7 @@ class MemberFitter:
             targets[0] -= target.standardise(
                 trend.roots(encoded, points.binders, points.ratio, points.days)
             )
-        process = self._tune_process(points, targets, recipes, process_rows, encoding)
+        process = self._tune_process(points, targets, recipes, process_rows, encoding, errors)
         alphas = np.array([process.solve(values[process_rows]) for values in targets])
         cases = np.column_stack([points.mixes, points.age, points.water]).astype(np.float32)
         residuals = targets - _source_offsets(process, alphas, points)
@@ -179,10 +190,7 @@ class MemberFitter:
             residuals = residuals[:1]
         trees = [self._fit_trees(cases, round_to_step(values)) for values in residuals]
         axes = Axis.learn(points.water), Axis.learn(points.age)
-        scatter = _batch_and_specimen_sd(process, points, roots, target)
-        blend = Blend(
-            features, target, trend, 0, process, trees[0], *axes, Extrapolation(), *scatter
-        )
+        blend = Blend(features, target, trend, 0, process, trees[0], *axes, Extrapolation())
         members = Members(blend, alphas, [trees[0], trees[-1]], points.take(process_rows))
         mixes = points.take(np.unique(recipes, return_index=True)[1])
         return replace(members, blend=with_guarantees(members.weighted_blend(PRIOR_WEIGHTS), mixes))
@@ -194,6 +202,7 @@ class MemberFitter:
         recipes: np.ndarray,
         process_rows: np.ndarray,
         encoding: Encoding,
+        errors: np.ndarray | None,
     ) -> Process:
         """Return the Gaussian process with tuned hyperparameters, but no weights yet."""
         tuning_rows = process_rows[
@@ -207,12 +216,19 @@ class MemberFitter:
         # targets, roughly in proportion to their prior weights.
         values = [0.75, 0.25] @ targets[:, tuning_rows]
         likelihood = Likelihood(
-            Sites.of(points.take(tuning_rows), encoding), values, encoding.origin, priors
+            Sites.of(points.take(tuning_rows), encoding),
+            values,
+            encoding.origin,
+            priors,
+            None if errors is None else errors[tuning_rows],
         )
         logs = tune(likelihood, self.effort.likelihood_steps)
         terms = unpack_terms(logs, encoding.origin, priors)
         tests = Sites.of(points.take(process_rows), encoding)
-        return Process(encoding, terms, unpack_noise(logs), tests, np.empty(0))
+        noise = unpack_noise(logs)
+        own, shared = np.zeros((2, len(process_rows))) if errors is None else errors[process_rows].T
+        errors = np.column_stack([np.hypot(own, noise), shared])
+        return Process(encoding, terms, noise, tests, np.empty(0), errors)
 
     def _target_scale(self, y: np.ndarray) -> TargetScale:
         # The scatter of a strength grows with its mean, and the square root evens that out. Unlike
@@ -249,26 +265,3 @@ def _source_offsets(process: Process, alphas: np.ndarray, points: Points) -> np.
         sites = Sites.of(points.take(block), process.encoding)
         offsets[:, block] = alphas @ process.covariance(process.tests, sites, local)
     return offsets
-
-
-def _batch_and_specimen_sd(
-    process: Process, points: Points, roots: np.ndarray, target: TargetScale
-) -> tuple[float, float]:
-    """Return the `batch` and `specimen` SDs of a `Blend`.
-
-    They are estimated from recipes that were cast repeatedly. Without such repeats, the batch
-    variance is half that of a mix's random effect, and the specimen variance is the process's
-    noise. Both are then scaled so that their sum lies between the noise variance and the noise plus
-    the batch variance.
-    """
-    assert process.noise is not None
-    noise_variance = (target.scale * process.noise) ** 2
-    assumed = Scatter(target.scale**2 * process.terms[MIX_EFFECT_TERM].variance / 2, noise_variance)
-    variances = scatter_of(points, roots, assumed)
-    factor = np.clip(sum(variances), noise_variance, noise_variance + variances.batch) / sum(
-        variances
-    )
-    mean_root = (target.centre or 1) if target.power == 2 else 1
-    return float(np.sqrt(factor * variances.batch) / mean_root), float(
-        np.sqrt(factor * variances.specimen)
-    )

@@ -95,8 +95,11 @@ class Process:
     """A Gaussian process, conditioned on the training rows `tests`.
 
     The posterior mean is the sum over the terms of the covariance with the tests times that term's
-    row of `weights`. `noise` is the noise SD of a test. It is None in a model from a file of format
-    1, which can give the mean but no variance.
+    row of `weights`. `noise` is the noise SD of a single test. It is None in a model from a file of
+    format 1, which can give the mean but no variance.
+
+    `errors` has a row for each of the last tests, as `error_covariance` describes. Any tests before
+    those only shape the prior mean, and do not reduce the variance.
     """
 
     encoding: Encoding
@@ -104,6 +107,15 @@ class Process:
     noise: float | None
     tests: Sites
     weights: np.ndarray
+    errors: np.ndarray
+
+    @property
+    def observed(self) -> Sites:
+        """The tests that have `errors`."""
+        first = len(self.tests.mix_of_row) - len(self.errors)
+        return self.tests._replace(
+            mix_of_row=self.tests.mix_of_row[first:], age_of_row=self.tests.age_of_row[first:]
+        )
 
     def covariance(self, a: Sites, b: Sites, terms: Sequence[Term] | None = None) -> np.ndarray:
         """Return the prior covariance between `a` and `b`, without noise, from `terms` or all."""
@@ -120,29 +132,52 @@ class Process:
     @cached_property
     def inverse_cholesky(self) -> np.ndarray:
         """L⁻¹, where L Lᵀ is the covariance of the tests, including the noise."""
-        assert self.noise is not None
-        K = self.covariance(self.tests, self.tests)
-        K[np.diag_indices_from(K)] += self.noise**2
+        sites = self.observed
+        K = self.covariance(sites, sites) + error_covariance(sites, self.errors)
         return _lower_inverse(np.linalg.cholesky(K))
 
     def whitened_cross_covariance(self, sites: Sites) -> np.ndarray:
         """Return V = K(sites, tests) L⁻ᵀ. The posterior covariance is the prior minus V Vᵀ."""
-        cross, W = self.covariance(sites, self.tests), self.inverse_cholesky
+        return self._whitened(self.covariance(sites, self.observed))
+
+    def _whitened(self, cross: np.ndarray) -> np.ndarray:
+        W = self.inverse_cholesky
         # W is lower triangular, so multiplying in blocks skips its upper half.
         ends = range(_BLOCK_ROWS, len(W) + _BLOCK_ROWS, _BLOCK_ROWS)
-        return np.hstack([cross[:, :end] @ W[end - _BLOCK_ROWS : end, :end].T for end in ends])
+        blocks = [cross[:, :end] @ W[end - _BLOCK_ROWS : end, :end].T for end in ends]
+        return np.hstack(blocks or [cross])
 
-    def covariance_across_ages(self, points: Points, ages: int) -> np.ndarray:
-        """Return the posterior covariance between the ages of each case, without the noise.
+    def covariance_across_ages(
+        self, points: Points, ages: np.ndarray, knots: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return posterior covariances between ages of the same case, without the noise.
 
-        `points` has `ages` consecutive rows for each case. The result has shape (cases, ages,
-        ages).
+        `ages` has a row of log ages for each of `points`. The first result is the covariance among
+        those, shape (cases, ages, ages). The second is that between the log ages `knots` and all
+        but the last of those, shape (cases, knots, ages − 1).
         """
-        V = self.whitened_cross_covariance(Sites.of(points, self.encoding))
-        V = V.reshape(-1, ages, len(self.inverse_cholesky))
-        log_ages = points.age.reshape(-1, ages)
-        prior = sum(term.age_covariance(log_ages, log_ages) for term in self.terms)
-        return prior - V @ V.transpose(0, 2, 1)
+        cases, observed = Sites.of(points, self.encoding), self.observed
+        tested_ages, at = observed.ages[observed.age_of_row], np.unique(ages)
+        age_of_case = np.searchsorted(at, ages)
+        cross = np.zeros((*ages.shape, len(tested_ages)))
+        correlations = {}
+        for k, term in enumerate(self.terms):
+            if _term_applies(term, cases, observed):
+                mixes = _mix_correlation(term, cases, observed)
+                mixes *= term.water_correlation(cases.water, observed.water)
+                correlations[k] = expand_to_rows(mixes, cases.mix_of_row, observed.mix_of_row)
+                by_age = term.age_covariance(at, observed.ages)[:, observed.age_of_row]
+                cross += correlations[k][:, None] * by_age[age_of_case]
+        V = self._whitened(cross.reshape(-1, len(tested_ages))).reshape(cross.shape)
+        among = sum(term.age_covariance(ages, ages) for term in self.terms) - V @ V.mT
+        to_knots = np.sum([term.age_covariance(knots, ages[:, :-1]) for term in self.terms], axis=0)
+        for e in range(ages.shape[1] - 1):
+            solved = V[:, e] @ self.inverse_cholesky
+            for k, mixes in correlations.items():
+                to_knots[..., e] -= (mixes * solved) @ self.terms[k].age_covariance(
+                    tested_ages, knots
+                )
+        return among, to_knots
 
     def posterior_covariance(self, points: Points) -> np.ndarray:
         """Return the joint posterior covariance of all these rows, without the noise."""
@@ -154,22 +189,27 @@ class Process:
         """Return K⁻¹ times `residuals`, where K is the tests' covariance, including the noise."""
         return self.inverse_cholesky.T @ (self.inverse_cholesky @ residuals)
 
-    def with_tests(self, points: Points, residuals: np.ndarray) -> Self:
+    def with_tests(self, points: Points, residuals: np.ndarray, errors: np.ndarray) -> Self:
         """Condition on further tests, whose `residuals` are from the current posterior mean.
 
         The Cholesky factor is extended by a block update, instead of being computed again.
         """
-        assert self.noise is not None
         sites = Sites.of(points, self.encoding)
         V = self.whitened_cross_covariance(sites)
         W = self.inverse_cholesky
-        schur = self.covariance(sites, sites) - V @ V.T + self.noise**2 * np.eye(len(V))
+        schur = self.covariance(sites, sites) - V @ V.T + error_covariance(sites, errors)
         corner = _lower_inverse(np.linalg.cholesky(schur))
         new_rows = np.hstack([-corner @ V @ W, corner])
-        weights = np.pad(self.weights, ((0, 0), (0, len(V)))) + (corner @ residuals) @ new_rows
-        updated = replace(self, tests=self.tests.joined(sites), weights=weights)
+        weights = np.pad(self.weights, ((0, 0), (0, len(V))))
+        weights[:, -new_rows.shape[1] :] += (corner @ residuals) @ new_rows
+        errors = np.vstack([self.errors, errors])
+        updated = replace(self, tests=self.tests.joined(sites), weights=weights, errors=errors)
         vars(updated)["inverse_cholesky"] = np.block([[W, np.zeros(V.T.shape)], [new_rows]])
         return updated
+
+    def as_prior(self) -> Self:
+        """Return a process with the same mean, and with the prior's covariance."""
+        return replace(self, errors=np.empty((0, 2)))
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave the cached factor out of a pickle, since it is large and quick to recompute."""
@@ -213,6 +253,17 @@ class ProcessSurfaces:
             if _term_applies(term, tests, cases):
                 total += table @ _mix_correlation(term, tests, cases)
         return total.reshape(*self._shape, len(encoded))
+
+
+def error_covariance(sites: Sites, errors: np.ndarray) -> np.ndarray:
+    """Return the covariance of the tests' errors, from two SDs for each test.
+
+    The first is of an error of its own. The second is of one that it shares with its mix's other
+    tests, because they come from the same batches.
+    """
+    own, shared = errors.T
+    same_mix = sites.mix_of_row[:, None] == sites.mix_of_row
+    return np.diag(own**2) + same_mix * np.outer(shared, shared)
 
 
 def _term_applies(term: Term, a: Sites, b: Sites) -> bool:

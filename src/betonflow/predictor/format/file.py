@@ -9,10 +9,9 @@ import numpy as np
 from betonflow.config.settings import validate
 from betonflow.errors import UserError
 from betonflow.files import StrPath
-from betonflow.predictor.answers import Questions, answer
 from betonflow.predictor.card import Card
 from betonflow.predictor.forecaster import AnyForecaster, Forecaster
-from betonflow.predictor.format import version_1
+from betonflow.predictor.format import version_1, version_2
 from betonflow.predictor.format.archive import (
     MANIFEST,
     not_a_model_error,
@@ -22,7 +21,7 @@ from betonflow.predictor.format.archive import (
 from betonflow.predictor.format.layout import MODEL_KEYS, assemble, describe, fetch, store
 from betonflow.reading.text import text_of
 
-FORMAT, VERSION = "betonflow-model", 2
+FORMAT, VERSION = "betonflow-model", 3
 
 
 def write_model(model: Forecaster, path: StrPath) -> None:
@@ -52,12 +51,14 @@ def read_model(path: StrPath, kind: type[AnyForecaster]) -> AnyForecaster:
             f"format {VERSION}. Upgrade betonflow."
         )
     try:
-        if version not in (1, VERSION):
+        if version not in range(1, VERSION + 1):
             raise ValueError("it has no valid format version")
         parts = fetch(manifest["parts"], members)
         parts = version_1.migrate(parts) if version == 1 else parts
+        parts = version_2.migrate(parts) if version in (1, 2) else parts
         card = validate(Card, manifest["card"], MANIFEST)
         model = kind(card, *(assemble(parts[key]) for key in MODEL_KEYS.split()))
+        model = version_2.with_adaptation(model) if version == 2 else model
         _check(model)
     except ImportError:
         raise
@@ -81,7 +82,9 @@ def _check(model: Forecaster) -> None:
     domain = model.domain
     shapes = [model.background.shape, domain.low.shape, domain.high.shape]
     sizes_match = [
-        tests.X.shape == (len(tests.y), inputs) for tests in (model.tests, model.own) if tests
+        tests.X.shape == (len(tests.y), inputs)
+        for tests in (model.tests, model.own)
+        if tests is not None
     ]
     sizes_match.append(model.digests is None or len(model.digests) == model.card.rows)
     if not rows or shapes != [(rows, inputs), (inputs,), (inputs,)] or not all(sizes_match):
@@ -90,8 +93,16 @@ def _check(model: Forecaster) -> None:
     # The tolerance allows for different rounding on another processor.
     if not differences.max() <= 1e-6 * np.abs(model.expected).max():
         raise ValueError("it does not predict what it did when it was saved")
-    first = answer(model, model.background[:1], Questions(specified=1)).iloc[0]
-    calibrations = filter(None, [model.calibration, model.known_calibration])
+    lower, upper = model.forecast(model.background[:1]).interval(model.calibration.level)
+    calibrations = filter(
+        None,
+        [
+            model.calibration,
+            model.known_calibration,
+            model.batch_calibration,
+            model.early_calibration,
+        ],
+    )
     positive = all((calibration.half_widths >= 0).all() for calibration in calibrations)
-    if not (positive and first["lower"] <= first["upper"]):
+    if not (positive and lower[0] <= upper[0]):
         raise ValueError("its intervals are not valid")

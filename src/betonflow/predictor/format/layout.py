@@ -1,4 +1,4 @@
-"""The layout of format 2: each kind of part of a model, and its keys in the file.
+"""The layout of format 3: each kind of part of a model, and its keys in the file.
 
 A file names each part by a tag in `PARTS`, so it cannot choose what is imported or called. The keys
 are matched to the class's fields by position, so fields can be renamed, but not reordered, without
@@ -18,21 +18,29 @@ from betonflow.models.blend.features import Features, MixFeatures
 from betonflow.models.blend.fitted import Blend, Extrapolation, TargetScale, Trend
 from betonflow.models.blend.posterior import Process, Sites, Term
 from betonflow.models.encoding import Encoding, Imputer
+from betonflow.models.hierarchy.known_mixes import KnownMixes
+from betonflow.models.hierarchy.level import Jump, Level
+from betonflow.models.hierarchy.model import Hierarchy
+from betonflow.models.hierarchy.scatter import Scatter
 from betonflow.models.kernel import KernelMachine
 from betonflow.models.law.formula import Amounts, Law
 from betonflow.models.oblivious import ObliviousTrees
 from betonflow.models.portable import Forest, Fusion, Imputed
-from betonflow.predictor.measured import KeptTests
+from betonflow.predictor.kept_tests import KeptTests
 from betonflow.predictor.refusals import MixLimits
 
 MODEL_KEYS = (
-    "predictor calibration domain background expected known_calibration possible digests tests own"
+    "predictor calibration domain background expected known_calibration possible digests tests own "
+    "adapted batch_calibration early_calibration recipes"
 )
 PARTS: dict[str, tuple[type, str]] = {
-    "calibration": (Calibration, "level knots half_widths strength by_spread shape"),
+    "calibration": (Calibration, "level knots half_widths strength by_spread shape power"),
     "domain": (ApplicabilityDomain, "low high tested_levels mix encoding mixes reach"),
     "possible": (MixLimits, "lacks volumes"),
-    "tests": (KeptTests, "inputs results"),
+    "tests": (
+        KeptTests,
+        "inputs results mixes sources codes batch_names batches dates specimens specimen_names weights",
+    ),
     "imputer": (Imputer, "fill"),
     "encoding": (Encoding, "imputer origin level centre scale"),
     "kernel_machine": (KernelMachine, "encoding support alpha bias sigma2"),
@@ -42,7 +50,7 @@ PARTS: dict[str, tuple[type, str]] = {
     "fusion": (Fusion, "base imputer learners combiner"),
     "blend": (
         Blend,
-        "features target trend law_share process trees water age beyond batch specimen",
+        "features target trend law_share process trees water age beyond",
     ),
     "blend_features": (Features, "amounts mix lean youngest offset"),
     "blend_amounts": (Amounts, "roles imputer water_pad binder_pad age_unit"),
@@ -52,9 +60,17 @@ PARTS: dict[str, tuple[type, str]] = {
     "blend_law": (Law, "a b s s_wet g m k h"),
     "blend_beyond": (Extrapolation, "young_s young_g old_s old_g b"),
     "blend_axis": (Axis, "knots counts direction"),
-    "blend_process": (Process, "encoding terms noise tests weights"),
+    "blend_process": (Process, "encoding terms noise tests weights errors"),
     "blend_term": (Term, "lengths water_length age_length variance local smooth"),
     "blend_sites": (Sites, "mixes water sources mix_of_row ages age_of_row"),
+    "hierarchy": (Hierarchy, "blend scatter mixes levels level_sources today"),
+    "scatter": (Scatter, "batch days tests from_register specimen"),
+    "known_mixes": (
+        KnownMixes,
+        "roles recipes sources dry tolerances water_band measured encoding usual slopes",
+    ),
+    "level": (Level, "days values variances drift offset jumps"),
+    "jump": (Jump, "day size sd"),
 }
 _TAGS = {kind: tag for tag, (kind, _) in PARTS.items()}
 

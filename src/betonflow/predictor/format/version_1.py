@@ -7,7 +7,7 @@ import numpy as np
 from betonflow.forecast.calibration import normal_shape
 from betonflow.models.law.formula import REFERENCE_DAYS, REFERENCE_RATIO
 from betonflow.models.oblivious import ObliviousTrees
-from betonflow.predictor.format.layout import MODEL_KEYS, describe
+from betonflow.predictor.format.layout import describe
 
 Part = dict[str, Any]
 
@@ -15,7 +15,9 @@ Part = dict[str, Any]
 def migrate(parts: Part) -> Part:
     """Convert the parts of a format 1 model, with their arrays loaded, to those of format 2."""
     # Format 1 has only the first five keys. The others become None.
-    return dict.fromkeys(MODEL_KEYS.split()[5:]) | _migrated(parts)
+    return dict.fromkeys(["known_calibration", "possible", "digests", "tests", "own"]) | _migrated(
+        parts
+    )
 
 
 def _migrated(part: Any) -> Any:

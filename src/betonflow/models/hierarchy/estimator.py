@@ -7,18 +7,19 @@ from typing import Self, get_args
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.optimize import nnls
 
-from betonflow.data.folds import fold_pairs
+from betonflow.data.register import Register
 from betonflow.mix.roles import Role
 from betonflow.models.base import RandomState, Regressor, as_seed
 from betonflow.models.blend.features import NEW_SOURCE, NO_SOURCE
-from betonflow.models.blend.members import EFFORTS, PRIOR_WEIGHTS, MemberFitter
-
-# The prior SD of a member's weight.
-_WEIGHT_PRIOR_SD = 0.2
-# Errors within a group are correlated, so a group counts as at most this many independent tests.
-_TESTS_PER_GROUP = 3
+from betonflow.models.blend.fitted import Blend
+from betonflow.models.blend.members import EFFORTS, MemberFitter
+from betonflow.models.blend.stacking import stack
+from betonflow.models.hierarchy.known_mixes import Columns
+from betonflow.models.hierarchy.mixed_model import fit_mixed_model
+from betonflow.models.hierarchy.model import Hierarchy, Labels
+from betonflow.models.hierarchy.scatter import Scatter
+from betonflow.models.hierarchy.updating import for_plant, hierarchy_of, latest_result
 
 
 class BlendRegressor(Regressor):
@@ -36,10 +37,13 @@ class BlendRegressor(Regressor):
     effort : "full", or "quick" for fewer trees, inner folds and likelihood steps.
     random_state : seeds the inner folds, the trees and any sampling.
     age_unit : the days in one unit of the age column; 1 / 24 for hours.
+    measured : positions of the columns that are measured on each batch, such as its slump. It
+        matters only for a fit to a register.
 
     Attributes
     ----------
-    model_ : the fitted `Blend`.
+    model_ : the fitted `Blend`, which predicts the mean of a mix.
+    hierarchy_ : the `Hierarchy` around it, with the effects of dates, batches and specimens.
     weights_ : the weights of the five members, in order: law + process, law + trees, trees alone,
         process alone, and law alone.
     best_params_ : the guaranteed direction along "water" and "age": 1, -1, or 0 for none.
@@ -47,6 +51,8 @@ class BlendRegressor(Regressor):
         single group there are no folds, and it is all NaN.
     oof_spread_ : the uncalibrated SD of each of those predictions, as `forecast` gives it.
     sources_ : the distinct labels of the training sources, sorted.
+    mixes_ : the labels of a register's mixes, in the model's order.
+    test_weights_ : shape (n_samples,). 1, or less for a register's result that is an outlier.
     notes_ : notes for the report on anything that was sampled or skipped.
 
     Examples
@@ -67,6 +73,7 @@ class BlendRegressor(Regressor):
         effort: str = "full",
         random_state: RandomState = None,
         age_unit: float = 1.0,
+        measured: Sequence[int] = (),
     ) -> None:
         self.roles = roles
         self.categorical = categorical
@@ -74,6 +81,7 @@ class BlendRegressor(Regressor):
         self.effort = effort
         self.random_state = random_state
         self.age_unit = age_unit
+        self.measured = measured
 
     def fit(
         self,
@@ -81,12 +89,16 @@ class BlendRegressor(Regressor):
         y: ArrayLike,
         groups: ArrayLike | None = None,
         sources: ArrayLike | None = None,
+        register: Register | None = None,
     ) -> Self:
         """Fit to `X`, shape (n_samples, n_features), and `y`.
 
         `sources` names each row's laboratory or paper. Rows that share a label in `groups` are kept
         in the same inner fold. By default the groups are the sources, if there are three or more,
         and otherwise single rows.
+
+        With a `register`, the members are fitted to one mean for each mix and age, and predictions
+        are for current production.
         """
         X, y = self._training_data(X, y)
         fitter = self._fitter(X.shape[1], y)
@@ -102,33 +114,119 @@ class BlendRegressor(Regressor):
             source_of_row = np.full(len(y), NO_SOURCE)
         default_groups = source_of_row if len(self.sources_) > 2 else np.arange(len(y))
         groups = np.unique(default_groups if groups is None else groups, return_inverse=True)[1]
-        self.notes_ = fitter.effort.notes(len(y))
-        if groups.max() > 0:
-            validation = _cross_validate(fitter, X, y, groups, source_of_row)
+        if register is None:
+            self._fit_to_tests(fitter, X, y, groups, source_of_row)
         else:
-            validation = PRIOR_WEIGHTS, np.full(len(y), np.nan), np.full(len(y), np.nan)
+            self._fit_to_register(fitter, X, y, groups, source_of_row, register)
+        self.model_ = self.hierarchy_.blend
+        self.best_params_ = self.model_.directions
+        return self
+
+    def _fit_to_tests(
+        self,
+        fitter: MemberFitter,
+        X: np.ndarray,
+        y: np.ndarray,
+        groups: np.ndarray,
+        sources: np.ndarray,
+    ) -> None:
+        def around(blend: Blend, rows: np.ndarray) -> Hierarchy:
+            return Hierarchy(blend, Scatter.without_batches(blend, X[rows], y[rows], sources[rows]))
+
+        self.notes_, self.mixes_ = fitter.effort.notes(len(y)), np.empty(0)
+        self.weights_, folds = stack(fitter, X, y, groups, sources)
+        self.oof_prediction_, self.oof_spread_ = np.full((2, len(y)), np.nan)
+        for blend, train, test in folds:
+            self._hold_out(
+                around(blend, train), X, Labels.of(len(y))._replace(sources=sources), test
+            )
+        if not folds:
             self.notes_.append(
                 "The rows are all one group, so the members keep their usual weights."
             )
-        self.weights_, self.oof_prediction_, self.oof_spread_ = validation
-        self.model_ = fitter.fit(X, y, source_of_row).final_blend(self.weights_)
-        self.best_params_ = self.model_.directions
-        return self
+        self.hierarchy_ = around(
+            fitter.fit(X, y, sources).final_blend(self.weights_), np.arange(len(y))
+        )
+        self.test_weights_ = np.ones(len(y))
+
+    def _fit_to_register(
+        self,
+        fitter: MemberFitter,
+        X: np.ndarray,
+        y: np.ndarray,
+        groups: np.ndarray,
+        sources: np.ndarray,
+        register: Register,
+    ) -> None:
+        # Number the mixes by their mean result, so that the order of the rows is immaterial.
+        self.mixes_ = (
+            pd.Series(y).groupby(register.mixes).mean().round(9).sort_values(kind="stable").index
+        )
+        register = replace(register, mixes=self.mix_numbers(register.mixes))
+        columns = Columns(
+            fitter.roles, self.categorical, self.measured, self.age_unit, fitter.strength
+        )
+        effects, today = (
+            fit_mixed_model(X, y, sources, register, columns),
+            latest_result(X, register, columns),
+        )
+        cells = effects.cells
+        fitter = replace(fitter, effort=EFFORTS[self.effort].for_rows(len(cells.y)))
+        self.notes_, self.test_weights_ = fitter.effort.notes(len(cells.y)), effects.weights
+
+        # Groups that divide a mix ask for the error on its other batches, which needs no new fit.
+        by_mix = pd.Series(groups).groupby(register.mixes)
+        cell_groups = by_mix.first().to_numpy()[cells.mixes] * (by_mix.nunique().max() == 1)
+        self.weights_, folds = stack(
+            fitter, cells.X, cells.y, cell_groups, cells.sources, cells.errors
+        )
+        blend = fitter.fit(cells.X, cells.y, cells.sources, cells.errors).final_blend(self.weights_)
+        self.hierarchy_ = for_plant(blend, effects, today)
+
+        labels = Labels(sources, register.mixes, register.dates)
+        self.oof_prediction_ = effects.held_out.copy()
+        self.oof_spread_ = effects.held_out_sd * self.hierarchy_.link.root_slope(effects.held_out)
+        self._hold_out(self.hierarchy_, X, labels, np.flatnonzero(np.isnan(effects.held_out)))
+        usual = X.copy()
+        usual[:, list(self.measured)] = effects.mixes.recipes[0, list(self.measured)]
+        for blend, _, test in folds:
+            model = replace(hierarchy_of(blend, effects, today), mixes=None)
+            self._hold_out(
+                model, usual, labels, np.flatnonzero(np.isin(effects.cell_of_test, test))
+            )
+
+    def _hold_out(self, model: Hierarchy, X: np.ndarray, labels: Labels, rows: np.ndarray) -> None:
+        if len(rows):
+            found = model.moments(model.locate(X[rows], labels.take(rows)))
+            self.oof_prediction_[rows], self.oof_spread_[rows] = found.predicted, found.spread
 
     def predict(self, X: ArrayLike, sources: ArrayLike | None = None) -> np.ndarray:
         """Predict the target. A row from one of the training `sources` gets its source's effect."""
         X = self._prediction_data(X)
-        return self.model_.predict(X, self.source_numbers(sources, len(X)))
+        return self.hierarchy_.predict(X, self.labels(len(X), sources))
 
     def forecast(
-        self, X: ArrayLike, sources: ArrayLike | None = None
+        self, X: ArrayLike, sources: ArrayLike | None = None, register: Register | None = None
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Return the predictions and their uncalibrated SDs.
+        """Return the predictions and their uncalibrated SDs. A `register` gives mixes and dates.
 
         For a strength, the SD is that of its square root.
         """
-        X = self._prediction_data(X)
-        return self.model_.forecast(X, self.source_numbers(sources, len(X)))
+        X, model = self._prediction_data(X), self.hierarchy_
+        return model.moments(model.locate(X, self.labels(len(X), sources, register)))[:2]
+
+    def labels(
+        self, rows: int, sources: ArrayLike | None, register: Register | None = None
+    ) -> Labels:
+        """Convert the caller's labels to the model's own numbers."""
+        labels = Labels.of(rows)._replace(sources=self.source_numbers(sources, rows))
+        if register is None:
+            return labels
+        return labels._replace(mixes=self.mix_numbers(register.mixes), dates=register.dates)
+
+    def mix_numbers(self, mixes: np.ndarray) -> np.ndarray:
+        """Return each label's index in `mixes_`, or `UNKNOWN_MIX` for an unknown label."""
+        return pd.Index(self.mixes_).get_indexer(mixes)
 
     def source_numbers(self, sources: ArrayLike | None, rows: int) -> np.ndarray:
         """Return each label's index in `sources_`, or `NEW_SOURCE` for an unknown label."""
@@ -156,53 +254,3 @@ class BlendRegressor(Regressor):
         return MemberFitter(
             roles, self.categorical, strength, self.age_unit, effort, as_seed(self.random_state)
         )
-
-
-def _cross_validate(
-    fitter: MemberFitter, X: np.ndarray, y: np.ndarray, groups: np.ndarray, sources: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the members' weights, and each row's out-of-fold prediction and SD.
-
-    Each fold is predicted with weights that were estimated from the rows of the other folds.
-    """
-    pairs = fold_pairs(len(y), groups, fitter.effort.folds, fitter.seed)
-    inner = replace(fitter, effort=fitter.effort.for_inner_folds())
-    folds = [inner.fit(X[train], y[train], sources[train]) for train, _ in pairs]
-    member_predictions = np.empty((len(y), len(PRIOR_WEIGHTS)))
-    predicted, spread = np.empty((2, len(y)))
-    for members, (_, test) in zip(folds, pairs, strict=True):
-        for k, one_hot in enumerate(np.eye(len(PRIOR_WEIGHTS))):
-            member = members.weighted_blend(one_hot)
-            member_predictions[test, k] = member.predict(X[test], sources[test])
-    for members, (train, test) in zip(folds, pairs, strict=True):
-        weights = member_weights(member_predictions[train], y[train], groups[train])
-        blend = members.final_blend(weights)
-        predicted[test], spread[test] = blend.forecast(X[test], sources[test])
-    return member_weights(member_predictions, y, groups), predicted, spread
-
-
-def member_weights(
-    member_predictions: np.ndarray,
-    y: np.ndarray,
-    groups: np.ndarray,
-    prior: np.ndarray = PRIOR_WEIGHTS,
-) -> np.ndarray:
-    """Return stacking weights for out-of-fold predictions that have a column per member.
-
-    The weights are fitted by least squares, are non-negative, and add up to 1. They are shrunk
-    towards `prior`, more strongly when there are few groups.
-    """
-    errors = member_predictions - y[:, None]
-    prior_error = np.linalg.norm(errors @ prior)
-    if not prior_error:
-        return prior
-    effective_rows = min(len(y), _TESTS_PER_GROUP * len(np.unique(groups)))
-    scaled_errors = errors * effective_rows**0.5 / prior_error
-    # Three blocks of equations: the blended error is 0, each weight equals its prior, and (enforced
-    # by a large factor) the weights add up to 1.
-    design = np.vstack(
-        [scaled_errors, np.eye(len(prior)) / _WEIGHT_PRIOR_SD, np.full(len(prior), 1e4)]
-    )
-    right_side = np.concatenate([np.zeros(len(y)), prior / _WEIGHT_PRIOR_SD, [1e4]])
-    weights = nnls(design, right_side)[0]
-    return weights / weights.sum()

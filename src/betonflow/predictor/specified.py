@@ -1,0 +1,91 @@
+"""The specified strength of each case: a value, a class such as C30/37, or a column of either."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from betonflow.config.study import SHAPES, Shape, Variable
+from betonflow.errors import UserError
+from betonflow.mix.classes import StrengthClass, parse_class
+from betonflow.predictor.card import Card
+from betonflow.reading.headers import expected_unit
+from betonflow.reading.inputs import check_unit
+from betonflow.reading.matching import ColumnFinder
+from betonflow.reading.numbers import TYPED_NUMBER, scan_numbers, typed_number
+from betonflow.reading.text import distinct, quoted, text_of
+
+
+class Specified(NamedTuple):
+    """Each case's specified strength on cylinders and on cubes; NaN where it has none."""
+
+    cylinder: np.ndarray
+    cube: np.ndarray
+
+    @property
+    def depends_on_shape(self) -> bool:
+        return bool((self.cylinder < self.cube).any())
+
+    def on(self, shape: Shape | None) -> np.ndarray:
+        """Without a shape, return the cube strength, which is the stricter."""
+        return self.cylinder if shape == "cylinder" else self.cube
+
+
+def read_specified(card: Card, finder: ColumnFinder, given: float | str) -> Specified:
+    table = finder.table
+    if isinstance(given, str) and given not in table.headers and TYPED_NUMBER.fullmatch(given):
+        given = typed_number(given)
+    if not isinstance(given, str):
+        if not (0 if card.target.strength else -np.inf) < given < np.inf:
+            raise UserError(f"`specified` cannot be {given:g}.")
+        return Specified(*np.full((2, len(table.rows)), given, float))
+    if given not in table.headers and (named := class_for(card, given)):
+        return Specified(*np.tile(np.array(named)[:, None], len(table.rows)))
+
+    column = finder.use(table.locate([Variable(column=given)])[0], "the specified strength")
+    check_unit(table, column, card.target)
+    numbers, (which, cells) = (
+        scan_numbers(table, column, expected_unit(card.target)),
+        distinct(table.cells[:, column]),
+    )
+    classes = np.array([class_for(card, text_of(cell)) or (np.nan, np.nan) for cell in cells])[
+        which
+    ]
+    values = np.where(np.isnan(classes), numbers.values[:, None], classes)
+    is_blank = numbers.are("blank", "dash", "unknown")
+    if (unclear := ~is_blank & ~(values[:, 0] > (0 if card.target.strength else -np.inf))).any():
+        raise table.fault(
+            int(unclear.argmax()), column, "is neither a strength nor a class such as C30/37"
+        )
+    return Specified(*values.T)
+
+
+def class_for(card: Card, text: str) -> StrengthClass | None:
+    """Read a strength class. Classes are in MPa, and nothing is converted."""
+    found = parse_class(text)
+    if found and (unit := expected_unit(card.target)) not in ("", "MPa"):
+        raise UserError(
+            f"The class {quoted(text)} is in MPa, and the model in {unit}. Give a value."
+        )
+    return found
+
+
+def known_shape(card: Card, finder: ColumnFinder) -> Shape | None:
+    """Return the shape of the model's specimens or, failing that, the one that the headers name."""
+    meanings = [finder.meaning(j) for j in range(len(finder.table.headers))]
+    named = [shape for shape in SHAPES if any(meaning.says(shape) for meaning in meanings)]
+    return card.specimen or (named[0] if len(named) == 1 else None)
+
+
+def shape_remarks(card: Card, shape: Shape | None) -> list[str]:
+    """Say which of a class's two strengths was taken."""
+    if shape is None:
+        return [
+            "Nothing says whether the specimens are cubes or cylinders, so each class is taken at "
+            "its cube strength, which is the stricter. Say which with --specimen."
+        ]
+    remarks = [f"Each class is taken at its {shape} strength."]
+    if card.specimen not in (None, shape):
+        remarks.append(
+            f"The model predicts {card.specimen}s, and nothing is converted to {shape}s."
+        )
+    return remarks
