@@ -23,9 +23,15 @@ class CellError(UserError):
 class ColumnQuestion(UserError):
     """It is not clear which of a table's columns is `name`. `choices` are the possible headers."""
 
-    def __init__(self, problem: str, name: str, choices: list[str]) -> None:
-        super().__init__(f'{problem} Name the column with --column "{name}=HEADER".')
+    def __init__(
+        self, problem: str, name: str, choices: list[str], *, may_be_several: bool = False
+    ) -> None:
+        super().__init__(
+            f'{problem} Name the column with --column "{name}=HEADER", or "{name}=" if there is '
+            "none."
+        )
         self.problem, self.name, self.choices = problem, name, choices
+        self.may_be_several = may_be_several
 
 
 class NegativeCellError(CellError):

@@ -107,3 +107,21 @@ def test_recipes_may_have_the_same_file_name_as_the_tests(init, tmp_path):
     (file := tmp_path / "other/Lab tests.csv").parent.mkdir()
     recipes().rename(columns={"Mix code": "Code"}).to_csv(file, index=False)
     assert_is_the_register(init(R.drop(columns=AMOUNTS), MEAN, recipes=file)[1])
+
+
+@pytest.mark.parametrize(
+    "layout", [lambda table: (table, MEAN), lambda table: (per_specimen(table), "Strength (MPa)")]
+)
+def test_a_cube_of_zero_was_not_tested(init, layout):
+    table = R.copy()
+    table.loc[3, CUBES[0]], table.loc[3, MEAN] = 0, R[CUBES[1]][3] / 2
+    _, dataset, account = init(*layout(table))
+    assert dataset.y[7] == R[CUBES[1]][3] and "0 in row" in account
+
+
+def test_the_weight_of_each_cube_does_not_make_it_a_test_of_its_own(init):
+    table = per_specimen(R)
+    table.insert(
+        5, "Wt. of cube (kg)", np.random.default_rng(0).normal(8.2, 0.1, len(table)).round(2)
+    )
+    assert_is_the_register(init(table, "Strength (MPa)")[1])

@@ -91,6 +91,24 @@ def test_the_layout_of_a_studys_external_file_is_accepted():
     np.testing.assert_array_equal(found.y, LONG["strength"])
 
 
+def test_a_strength_beside_a_result_may_be_the_specified_one():
+    with pytest.raises(ColumnQuestion, match="'strength' and 'Result"):
+        read_new_tests(LONG.assign(strength=30, Result=LONG["strength"]), LEGEND)
+
+
+@pytest.mark.parametrize("layout", [None, CaseLayout(columns={"age": "Age (h)"})])
+def test_naming_a_column_does_not_change_its_unit(layout):
+    with pytest.raises(UserError, match="is in h, but days is needed"):
+        read_cases(LONG.rename(columns={"age": "Age (h)"}), LEGEND.inputs, layout)
+
+
+@pytest.mark.parametrize("header", ["Ice", "10 mm", "Crusher dust", "Ecobind", "Class C"])
+def test_any_further_amount_is_named(header):
+    table = LONG.copy()
+    table.insert(3, header, 20)
+    assert list(read_cases(table, LEGEND.inputs).finder.unknown_ingredients()) == [header]
+
+
 def test_a_modulus_is_never_the_strength():
     with pytest.raises(ColumnQuestion, match="strength"):
         read_new_tests(MIXES.assign(E7=25, E28=30), LEGEND)

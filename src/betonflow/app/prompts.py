@@ -33,14 +33,18 @@ def ask_about_columns(question: Question) -> Mapping[Column, Answer] | None:
     for column, answer in question.defaults.items():
         _say(f"  {quoted(column.header)} ({text_of(column.examples)}): {name_of(answer)}")
     while (reply := _read("Is that right? [Y]es, [n]o, or [s]kip for now: ")[:1]) not in "yns":
-        pass
+        _say("Type y, n or s, or just press Enter.")
     if reply != "n":
         return None if reply == "s" else question.defaults
     answers = {}
     for column, default in question.defaults.items():
         choices = list(dict.fromkeys([*question.choices, default]))
         text = f"{quoted(column.header)} ({text_of(column.examples)}) is"
-        answers[column] = choices[choose(text, list(map(name_of, choices)), choices.index(default))]
+        names = [*map(name_of, choices), *["something else"] * bool(question.others)]
+        if (chosen := choose(text, names, choices.index(default))) == len(choices):
+            choices = list(dict.fromkeys([*question.others, default]))
+            chosen = choose(text, list(map(name_of, choices)), choices.index(default))
+        answers[column] = choices[chosen]
     return answers
 
 
@@ -53,9 +57,15 @@ def with_column_questions(work: Callable[[CaseLayout], T], layout: CaseLayout) -
             if not (can_ask() and question.choices) or question.name in layout.columns:
                 raise
             _say(question.problem)
-            choices = [*map(quoted, question.choices), "none of these"]
+            together = [question.choices] if question.may_be_several else []
+            answers = [*([header] for header in question.choices), *together, [""]]
+            choices = [
+                *map(quoted, question.choices),
+                *["all of these, added up"] * len(together),
+                "none of these",
+            ]
             chosen = choose(f"Which column is {quoted(question.name)}?", choices, len(choices) - 1)
-            headers = tuple(question.choices[chosen : chosen + 1]) or ("",)
+            headers = tuple(answers[chosen])
             layout = layout.model_copy(
                 update={"columns": layout.columns | {question.name: headers}}
             )
@@ -69,6 +79,7 @@ def choose(text: str, choices: Sequence[str], default: int) -> int:
     while reply := _read(f"Number [{default + 1}]: "):
         if reply.isdecimal() and 1 <= int(reply) <= len(choices):
             return int(reply) - 1
+        _say(f"Type a number from 1 to {len(choices)}, or just press Enter.")
     return default
 
 

@@ -96,7 +96,10 @@ def clean_table(settings: DataSettings, table: Table) -> CleanTable:
         if settings.target.gives_age:
             kept, repeats = _without_repeated_rows(tests, batches, table)
             notes += repeats
-        tests, first, _ = merge_specimens(tests.take(kept), batches[kept], table.origin)
+        tests, first, _ = merge_specimens(
+            tests.take(kept), batches[kept], table, strength=settings.target.strength
+        )
+        notes += [note for note in tests.notes if note not in notes]
         kept = kept[first]
         refuse_few_tests(table, settings.target.column, tests.y)
 

@@ -106,7 +106,7 @@ class Split:
 
 
 def units(data: Dataset, protocol: str) -> np.ndarray:
-    """Return each test's label for the unit that a protocol holds out: row or batch, mix or source."""
+    """Label each test by the unit that a protocol holds out: its row, batch, mix or source."""
     if protocol == "new_sources":
         assert data.sources is not None
         return data.sources
@@ -116,7 +116,7 @@ def units(data: Dataset, protocol: str) -> np.ndarray:
 
 
 def _ranked(labels: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Number the labels by their mean result, so that the order of a register's rows is immaterial."""
+    """Number the labels by their mean result, so that the order of the rows is immaterial."""
     _, label_of_test, counts = np.unique(labels, return_inverse=True, return_counts=True)
     means = (np.bincount(label_of_test, y) / counts).round(9)
     return means.argsort(kind="stable").argsort()[label_of_test]

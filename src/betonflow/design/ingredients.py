@@ -114,7 +114,9 @@ class Ingredients:
                 problem = f"is not among the model's ingredients, {known}"
                 raise sheet.table.fault(row, sheet.name_column, problem)
             if (owners & taken).any():
-                raise sheet.table.fault(row, sheet.name_column, "is given twice")
+                raise sheet.table.fault(
+                    row, sheet.name_column, "is the same ingredient of the model as an earlier row"
+                )
             given[owners], taken = sheet.properties[row], taken | owners
         kept = np.isnan(given) & [True, True, np.isnan(given[:, 2]).all()]
         properties = np.where(kept, self.properties, given)

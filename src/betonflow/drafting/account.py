@@ -1,5 +1,6 @@
 """A plain-text account of how a study reads its file. Nothing is trained."""
 
+import datetime
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -197,7 +198,25 @@ def _warnings(study: Study, table: Table, data: Dataset) -> Iterator[str]:
             )
     if not study.target.unit:
         yield "The target has no unit. Give one with --unit (`target.unit` in a study file)."
+    yield from _mixed_date_cells(study, table)
     yield from suspect_cells(study, data)
+
+
+def _mixed_date_cells(study: Study, table: Table) -> Iterator[str]:
+    """A spreadsheet that expects the other order makes 03/02 a date, and leaves 13/02 as text."""
+    if study.date:
+        cells = table.cells[:, table.locate([Variable(column=study.date)])[0]]
+        days = [cell.day for cell in cells if isinstance(cell, datetime.date)]
+        if (
+            days
+            and max(days) <= 12
+            and any(isinstance(cell, str) and "/" in cell for cell in cells)
+        ):
+            yield (
+                f"{quoted(study.date)} is partly text, and none of its real dates is after the "
+                "12th. "
+                "The spreadsheet has probably swapped day and month in those: correct them first."
+            )
 
 
 def _span(values: np.ndarray) -> str:

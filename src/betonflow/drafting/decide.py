@@ -13,7 +13,12 @@ from betonflow.drafting.ingredients import read_ingredients
 from betonflow.drafting.inputs import read_plain_inputs
 from betonflow.drafting.labels import find_label_columns, read_name
 from betonflow.drafting.options import UserChoices
-from betonflow.drafting.outcomes import Context, computed_from_target, read_outcome
+from betonflow.drafting.outcomes import (
+    Context,
+    computed_from_target,
+    read_on_broken_specimen,
+    read_outcome,
+)
 from betonflow.drafting.readings import (
     Reading,
     Use,
@@ -110,6 +115,9 @@ def decide(
         c: own for c, own in computed_from_target(parts, context).items() if c in undecided()
     }
 
+    if batch := column_used_as(Use.BATCH, readings):
+        readings |= {c: own for c in undecided() if (own := read_on_broken_specimen(c, batch))}
+
     # 6. The rest are inputs. Each keeps the most pressing doubt that a step had about it.
     for column, plain in read_plain_inputs(undecided(and_kept=True), readings, context).items():
         reading = _most_pressing(
@@ -136,7 +144,7 @@ def _is_structural(columns: Sequence[Column], target: Column) -> bool:
     of_mix = sum(
         any(map(c.meaning.spells_out, c.ingredients)) or c.unit == "kg/m³" for c in columns
     )
-    if target.unit in FORCES:
+    if target.unit in FORCES or (target.test == "bond" and of_mix < 3):
         return of_member >= 2 or of_mix < 3
     return of_member >= 3 and of_member > of_mix and target.test != "compressive"
 

@@ -4,7 +4,6 @@ Models add and divide the amounts, so a column gets a role only if it is in the 
 Where a header allows two roles, as 'FA' does, the reading that makes the likelier concrete wins.
 """
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice, product
 
@@ -20,7 +19,6 @@ Assignment = Mapping[Column, Role]
 
 # What a unit volume of concrete or mortar weighs.
 UNIT_MASSES = {"kg/m³": (1900, 2700), "lb/yd³": (3200, 4550)}
-_SIEVE = re.compile(r"(?:[\d.,]+ ?[-/–] ?)?(\d+(?:[.,]\d+)?) ?mm", re.IGNORECASE)
 _SAMPLED_ROWS = 500
 # The most that one implausible ratio costs an assignment: three standard deviations, squared.
 _WORST_COST = 9.0
@@ -71,8 +69,9 @@ def _possible_roles(column: Column) -> tuple[Role, ...]:
     is_flag = column.distinct == 2 and set(column.filled) == {0, 1} and not column.unit
     if not column.is_number or is_flag:
         return ()
-    if (sieve := _SIEVE.fullmatch(column.name)) and column.typical > 100:
-        return ("coarse_aggregate" if float(sieve[1].replace(",", ".")) > 5 else "fine_aggregate",)
+    if not column.says(*INGREDIENTS) and column.ingredients and column.typical <= 100:
+        # A header that is only a size, over small numbers, is a sieve analysis.
+        return ()
     if column.says("water_binder_ratio") and column.typical > 100 and "%" not in column.unit:
         # No ratio is that large: 'w_b' is the mass of water in the batch.
         return ("water",)
@@ -208,13 +207,14 @@ def _assign_roles(unit: str, candidates: Candidates) -> dict[Column, Reading]:
         is_clear = min(rivals, default=np.inf) - min(costs) >= _CLEAR_MARGIN
         is_large = column.typical >= _LARGE_SHARE * binder
         is_vague = role == "other_ingredient" and is_large and not column.says("additive", "water")
+        is_vague |= column.says("binder_or_aggregate")
         # Without a coarse aggregate beside it, "fine" may be a fineness.
         is_vague |= column.meaning.only("fineness") and not any(
             other.says("coarse_aggregate") for other in best
         )
         # A lone letter needs an amount that only this ingredient could have.
         is_letter = (
-            len(column.meaning.words[0]) == 1
+            len("".join(column.meaning.words[:1])) == 1
             and role in ("slag", *AGGREGATES)
             and column.name.isascii()
             and column.typical < 0.5 * binder
@@ -223,7 +223,9 @@ def _assign_roles(unit: str, candidates: Candidates) -> dict[Column, Reading]:
             continue
         evidence = header_says("its header", not is_vague and not is_letter)
         evidence += values_show("its amounts fit a mix", is_clear and (fits or not is_large))
-        has_holes = role in AGGREGATES and _blanks_are_unreported(column, candidates)
+        has_holes = role in ("cement", *AGGREGATES) and _blanks_are_unreported(
+            column, [c for c in best if role in AGGREGATES or best[c] in BINDERS]
+        )
         readings[column] = Reading(
             Use.INPUT,
             evidence,
@@ -295,7 +297,7 @@ def _blanks_are_unreported(column: Column, amounts: Iterable[Column]) -> bool:
     blank = np.isnan(column.values)
     if not blank.any() or blank.all():
         return False
-    rest = np.nansum([other.values for other in amounts if other is not column], axis=0)
+    rest = sum((np.nan_to_num(c.values) for c in amounts if c is not column), np.zeros(len(blank)))
     usual = np.median(rest[~blank])
     return column.typical > 0.2 * usual and np.median(rest[blank]) - usual < 0.3 * column.typical
 

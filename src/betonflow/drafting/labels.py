@@ -165,6 +165,13 @@ def _strength_class(columns: Sequence[Column]) -> dict[Column, Reading]:
             column.says("specified") and not column.is_of_a_material and not column.says("fresh")
         )
         names_strength = named and column.says("strength", "characteristic")
+        # In a register, a strength with only a few round values, such as f'c, is the specified one.
+        names_strength |= (
+            column.test == "compressive"
+            and column.is_whole
+            and column.distinct <= FEW_LEVELS
+            and not (column.filled % 5).any()
+        )
         if holds_classes or (names_strength and column.distinct <= 30):
             evidence = header_says("the specified strength", named) + values_show(
                 "holds classes", holds_classes or column.is_whole
@@ -186,7 +193,8 @@ def _header_is_a_name(column: Column) -> bool:
         or names_label(meaning, "mix")
         or meaning.only("tag", "specimen", "mix")
     ):
-        return not _holds_words_for_kinds(column)
+        is_measurement = column.is_number and not column.is_whole and not column.says("tag")
+        return not (is_measurement or _holds_words_for_kinds(column))
     is_numbered = meaning.words[-1:] == ("id",) or (
         column.says("tag") and column.distinct > 0.9 * len(column.values)
     )

@@ -60,6 +60,8 @@ def open_for_drafting(
         if len(sheets) == 1:
             return _joined(table, sheets[0], Recipes(), codes[0], vocabulary)
     note = f"Sheets that are not read: {listed([quoted(sheet) for sheet in others], 10)}."
+    if len(codes) == 1 and not _count_amounts(table, vocabulary):
+        note += " To use recipes, save them as a file with a row for each mix code, for --recipes."
     return Opened(table.with_note(note))
 
 

@@ -104,6 +104,15 @@ def read_outcome(column: Column, context: Context) -> Reading | None:
     return _possible_result(column, context, rank)
 
 
+def read_on_broken_specimen(column: Column, batch: Column) -> Reading | None:
+    """A cube's weight differs within its batch, and is known only on the day that it is crushed."""
+    varies = (pd.Series(column.values).groupby(batch.values).nunique() > 1).mean() > 0.5
+    if not (column.says("density") and varies):
+        return None
+    evidence = header_says("weighed at the test") + values_show("it differs within a batch")
+    return Reading(Use.LEFT_OUT, evidence, Topic.KNOWN_BEFORE)
+
+
 def computed_from_target(columns: Sequence[Column], context: Context) -> dict[Column, Reading]:
     """Find the columns that a formula ties to the target, such as a load that gives a strength."""
     target, numbers = context.target, [column for column in columns if column.is_number]
@@ -209,6 +218,12 @@ def _possible_result(column: Column, context: Context, rank: float) -> Reading |
         return None
     if among_results or is_force or column.test or column.says("hardened", "load"):
         return Reading(Use.INPUT, values_show("it may be a result"), Topic.KNOWN_BEFORE)
+    if (
+        context.is_structural
+        and not column.meaning.found
+        and column.distinct > 0.7 * len(column.values)
+    ):
+        return Reading(Use.INPUT, values_show("it differs from test to test"), Topic.KNOWN_BEFORE)
     if abs(rank) >= 0.7 or (differs and abs(rank) >= 0.5):
         evidence = values_show("it alone predicts much of the target")
         return Reading(Use.INPUT, evidence, Topic.KNOWN_BEFORE)

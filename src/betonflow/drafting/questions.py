@@ -1,6 +1,6 @@
 """The readings that are not sure, grouped into a few questions."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from betonflow.config.study import Unconfirmed
@@ -67,13 +67,15 @@ _TOPICS = {
 class Question:
     """`defaults` has what each column is taken for, and `choices` what else it could be.
 
-    `problem` says why the user's last answer to it could not be used.
+    `others` are the remaining answers, which are offered only on request. `problem` says why the
+    user's last answer to it could not be used.
     """
 
     topic: Topic | None
     text: str
     defaults: Mapping[Column, Answer]
     choices: list[Answer]
+    others: Sequence[Answer] = ()
     problem: str = ""
 
     def for_study(self) -> Unconfirmed:
@@ -126,7 +128,11 @@ def question_about(
 
 def _question(topic: Topic, defaults: Mapping[Column, Answer], has_age: bool) -> Question:
     """`has_age` says that the age comes with the results, so that no column can be it."""
-    text, choices = _TOPICS[topic]
+    text, likely = _TOPICS[topic]
+    possible = [answer for answer in _ANSWER_NAMES if not (has_age and answer.role == "age")]
+    others = [
+        answer for answer in possible if answer not in likely and answer.use is not Use.TARGET
+    ]
     return Question(
-        topic, text, defaults, [c for c in choices if not (has_age and c.role == "age")]
+        topic, text, defaults, [answer for answer in likely if answer in possible], others
     )

@@ -73,6 +73,13 @@ def inputs_and_levels(
         )
         for column in chosen
     ]
+    # An amount that got its role from the user is in the unit of the others.
+    units = {item.unit for item in inputs if item.role in INGREDIENTS} - {""}
+    if len(units) == 1:
+        shared = {"unit": units.pop()}
+        inputs = [
+            item.model_copy(update=shared) if item.role in INGREDIENTS else item for item in inputs
+        ]
     remarks: list[str] = []
     is_named_by_user = bool(options.group) or (codes is not None and codes in choices.readings)
     if chosen and (is_register or not is_named_by_user):

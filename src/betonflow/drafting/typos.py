@@ -7,7 +7,8 @@ import numpy as np
 
 from betonflow.config.study import Columns, Input
 from betonflow.data.dataset import Dataset
-from betonflow.mix.roles import AGGREGATES
+from betonflow.mix.proportions import total
+from betonflow.mix.roles import AGGREGATES, INGREDIENTS
 from betonflow.reading.text import key_of, listed, quoted, rows_named, text_of
 from betonflow.reading.vocabulary import words_of
 
@@ -44,6 +45,7 @@ def suspect_cells(study: Columns, dataset: Dataset) -> Iterator[str]:
             f"Results outside {bounds[0]:g} to {bounds[1]:g} are left out as typing errors or as "
             "not tested. Correct them, or remove `target.possible` from the study file."
         )
+    yield from _other_units(study, dataset)
     for variable, values in zip(
         (*study.inputs, study.target), (*dataset.X.T, dataset.y), strict=True
     ):
@@ -68,6 +70,28 @@ def suspect_cells(study: Columns, dataset: Dataset) -> Iterator[str]:
         is_strength = variable is study.target and study.target.strength
         if (is_strength or role == "age") and (zero := values == 0).any():
             yield f"{name} is zero in {rows_named(dataset.rows[zero])}. Is that a real value?"
+
+
+def _other_units(study: Columns, dataset: Dataset) -> Iterator[str]:
+    """Warn of results that seem to be in two units, and of amounts that are not per unit volume."""
+    ordered = np.sort(dataset.y[dataset.y > 0])
+    if (
+        study.target.strength
+        and len(ordered) > 6
+        and (steps := ordered[3:-2] / ordered[2:-3]).max() >= 8
+    ):
+        gap = int(steps.argmax()) + 2
+        yield (
+            f"{quoted(study.target.column)} has no value between {ordered[gap]:g} and "
+            f"{ordered[gap + 1]:g}. Are some of its rows in another unit, such as psi?"
+        )
+    low, high = np.quantile(np.nan_to_num(total(dataset.X, study.roles, INGREDIENTS)), [0.1, 0.9])
+    if high > 5000 and high > 1.5 * low:
+        yield (
+            f"The amounts of a row add up to anything from {low:,.0f} to {high:,.0f}. If they are "
+            "the "
+            "weights of whole loads, divide them by each load's volume first."
+        )
 
 
 def _outliers(values: np.ndarray) -> np.ndarray:

@@ -14,7 +14,8 @@ import numpy as np
 from betonflow.errors import UserError
 from betonflow.forecast.distribution import CHANCES, Forecast, standard_score
 
-# After this many mixes of a new source, half the excess of its intervals over a known one's is gone.
+# After this many mixes of a new source, half the excess of its intervals over a known one's is
+# gone.
 _SETTLING_MIXES = 3
 
 
@@ -90,7 +91,7 @@ class Calibration:
         return float(self.half_widths.mean()) / NormalDist().inv_cdf((1 + self.level) / 2) or 1.0
 
     def after(self, mixes: int, known: Self | None) -> Self:
-        """Move this calibration, of new sources, towards the `known` one as a source gives `mixes`."""
+        """Move this calibration of new sources towards `known`, as a source gives `mixes`."""
         if known is None:
             return self
         factor = max(self.unit / known.unit, 1) ** (_SETTLING_MIXES / (_SETTLING_MIXES + mixes))

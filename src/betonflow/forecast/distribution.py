@@ -34,7 +34,7 @@ class Forecast:
         return cls(first.predicted, scale, first.power, first.strength, shapes, which)
 
     def quantile(self, chance: float) -> np.ndarray:
-        """Return the value that a test falls below with this chance. A strength's is never negative."""
+        """Return the value that a test falls below with this chance; never a negative strength."""
         scores = np.array([standard_score(shape, chance) for shape in self.shapes])
         root = self.predicted ** (1 / self.power) + scores[self.shape_of_case] * self.scale
         return (np.maximum(root, 0) if self.strength else root) ** self.power

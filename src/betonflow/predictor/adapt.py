@@ -68,7 +68,8 @@ def adapt_to(
     weights = adapted.own.weights[len(own) - is_taken.sum() :]
     if len(outliers := answers[is_taken][weights < NAMED_WEIGHT]):
         remarks.append(
-            f"These results do not fit the others, and get little weight: {described(model, outliers)}. "
+            "These results do not fit the others, and get little weight: "
+            f"{described(model, outliers)}. "
             "If one is mistyped, adapt again with it corrected."
         )
     return adapted, [*read.notes, *remarks]
@@ -153,7 +154,7 @@ def with_own_tests(
     files: Sequence[str] = (),
     codes: dict[int, str] | None = None,
 ) -> AnyForecaster:
-    """Condition the model, as it was trained, on `own`. `codes` has new mix codes by their digests."""
+    """Condition the model, as it was trained, on `own`. `codes` maps digests to new mix codes."""
     trained, card = model.predictor, model.card
     assert isinstance(trained, Hierarchy) and model.tests is not None
     own = replace(own, mixes=number_mixes(model, own))
@@ -209,7 +210,7 @@ def with_own_tests(
 def _batch_calibration(
     model: Forecaster, adapted: Hierarchy, own: KeptTests, effects: Effects
 ) -> Calibration | None:
-    """Calibrate the next batch's interval on a laboratory's batches, each predicted from the others."""
+    """Calibrate the next batch's interval on a laboratory's batches, each left out in turn."""
     rows, level = np.isfinite(effects.held_out), model.calibration.level
     batches, predicted = own.register.batches[rows], effects.held_out[rows]
     if len(np.unique(batches)) < groups_needed(level):

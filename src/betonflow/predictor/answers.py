@@ -56,14 +56,16 @@ class Questions:
             )
         if not model.card.age and (self.early or (self.reach, self.temperature) != (None, None)):
             raise UserError(
-                "An early result, `reach` and `temperature` need a model with an age, and this one has none."
+                "An early result, `reach` and `temperature` need a model with an age, and this "
+                "one has none."
             )
         if not all(0 < age < np.inf for age in self.early):
             raise UserError("An early result's age must be a positive number.")
         low, high = _TEMPERATURES
         if self.temperature is not None and not low <= self.temperature <= high:
             raise UserError(
-                f"The temperature is the concrete's, from {low} to {high} °C; not {self.temperature:g}."
+                f"The temperature is the concrete's, from {low} to {high} °C; not "
+                f"{self.temperature:g}."
             )
         if self.specimen not in (None, *SHAPES):
             raise UserError(f"The specimen is a cube or a cylinder, not {quoted(self.specimen)}.")
@@ -158,7 +160,7 @@ def answer(
 def _refusals(
     model: Forecaster, X: np.ndarray, labels: Labels, early: Early | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return why each case gets no prediction, and a warning on its volume; "" where there is none."""
+    """Return why each case gets no prediction, and a warning on its volume; "" for none."""
     refusals, on_volume = np.full((2, len(X)), "", object)
     if model.possible:
         refusals, on_volume = model.possible.judge(X, model.card.inputs)

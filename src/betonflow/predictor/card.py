@@ -166,7 +166,10 @@ class Card(Legend, Labelling):
                 if score.coverage is None
                 else f", and held {score.coverage:.0%} of held-out values"
             )
-            return f"{name} are for the next batch of one of its mixes{held}. It says nothing about other mixes."
+            return (
+                f"{name} are for the next batch of one of its mixes{held}. It says nothing about "
+                "other mixes."
+            )
         text = f"{name} are for {_protocol_phrase(score.interval_protocol)}"
         if score.coverage is None:
             text += "; how often they hold was not measured."
@@ -182,7 +185,10 @@ class Card(Legend, Labelling):
         if self.source:
             text += f" A case with a known {quoted(self.source)} gets that source's narrower one."
         if score.batch_coverage is not None:
-            text += f" The next batch of a known mix gets a narrower one, which held {score.batch_coverage:.0%}."
+            text += (
+                " The next batch of a known mix gets a narrower one, which held "
+                f"{score.batch_coverage:.0%}."
+            )
         return text
 
 

@@ -23,7 +23,7 @@ def read_model_cases(model: Forecaster, rows: Rows, layout: Layout | None = None
 
 
 def optional_inputs(model: Forecaster, finder: ColumnFinder) -> list[str]:
-    """A plant's model can do without what is measured on a batch, and without a named mix's amounts."""
+    """A plant's model needs neither what is measured on a batch, nor a named mix's amounts."""
     card = model.card
     optional = [item.column for item in card.inputs if item.measured and model.is_of_plant]
     if _takes_codes(model) and label_column(finder, "mix", card.group) is not None:

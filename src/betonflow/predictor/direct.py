@@ -1,4 +1,4 @@
-"""Training a saved blend in one process, without the workflow's outer folds of mixes and sources."""
+"""Training a saved blend in one process, without the workflow's outer folds."""
 
 from dataclasses import replace
 

@@ -50,7 +50,8 @@ def read_early(
             days = parse_result_header(table.headers[j], bundled_vocabulary()).days
             if days is not None and not np.isclose(days, age * model.columns.age_unit, rtol=0.2):
                 raise UserError(
-                    f"{quoted(given)} is given as the result at age {age:g}, but names {days:g} days."
+                    f"{quoted(given)} is given as the result at age {age:g}, but names {days:g} "
+                    "days."
                 )
             check_unit(table, finder.use(j, f"the result at age {age:g}"), target)
             columns.append(read_targets(table, [j], target)[0][:, 0])

@@ -199,7 +199,7 @@ class Forecaster:
     def outlook(
         self, X: np.ndarray, labels: Labels | None = None, early: Early | None = None
     ) -> Outlook:
-        """Forecast one test of a new batch of each case, given any `early` results of that batch."""
+        """Forecast one test of a new batch of each case, given that batch's `early` results."""
         with np.errstate(all="ignore"):
             cases, moments = self.locate(X, labels), None
             novelty = self.novelty(cases)

@@ -107,14 +107,14 @@ def digests_of(keys: Iterable[str]) -> np.ndarray:
 
 
 class Matches(NamedTuple):
-    """For each new test: whether the model has it as it is, and else the kept one that it corrects."""
+    """For each new test: whether the model has it already, or else the test that it corrects."""
 
     is_known: np.ndarray
     corrects: np.ndarray
 
 
 def compare(kept: KeptTests, new: KeptTests, age: int | None) -> Matches:
-    """Recognise tests by batch and age where both have batch names, and otherwise by their values."""
+    """Recognise tests by batch and age where both have batch names, or else by their values."""
     same_batch = same_test(kept, new, age)
     is_known, rows = np.zeros(len(new), bool), np.flatnonzero(same_batch >= 0)
     given, held = _values(new)[rows], _values(kept)[same_batch[rows]]
@@ -162,8 +162,8 @@ def same_test(kept: KeptTests, new: KeptTests, age: int | None) -> np.ndarray:
 def _equal_values(kept: KeptTests, new: KeptTests) -> np.ndarray:
     """Return which new tests are copies of kept ones, to within the rounding of the new ones.
 
-    A recipe that is cast daily repeats a result by chance. So its equal results count as copies only
-    if all its new ones are, or if they are all its kept ones, as in a log that has grown.
+    A recipe that is cast daily repeats a result by chance. So its equal results count as copies
+    only if all its new ones are, or if they are all its kept ones, as in a log that has grown.
     """
     from scipy.spatial import KDTree
 

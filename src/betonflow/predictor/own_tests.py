@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from betonflow.config.study import SHAPES, Layout, Shape
+from betonflow.config.study import SHAPES, Layout, Shape, Variable
 from betonflow.data.groups import group_equal_rows, label_rows
 from betonflow.data.levels import label_batches
 from betonflow.errors import UserError
@@ -31,7 +31,9 @@ _OTHER_UNIT = 5
 
 @dataclass(frozen=True)
 class OwnTests:
-    """`answers` has each test's `row` in the file, its `age` and `measured`, and what `predict` adds.
+    """A file's tests, as a model reads them.
+
+    `answers` has each test's `row` in the file, its `age` and `measured`, and what `predict` adds.
 
     `mix_names` are the file's mix codes by their digests, and `shape` that which its headers name.
     """
@@ -47,9 +49,11 @@ class OwnTests:
 def read_own_tests(
     model: Forecaster, rows: Rows, layout: Layout | None, specimen: Shape | None = None
 ) -> OwnTests:
-    """Read tests as training data is read. Results that cannot be in the model's unit are refused."""
+    """Read tests as training data is read, and refuse results that are in another unit."""
     card = model.card
-    read = read_new_tests(rows, card, layout, lambda finder: optional_inputs(model, finder))
+    read = read_new_tests(
+        rows, card, layout, lambda finder: optional_inputs(model, finder), _sheet_columns(model)
+    )
     finder, found = read.finder, read.measurements
     table, labels = finder.table, labels_of(model, finder).take(found.at)
     found = replace(found, X=with_recipes(model, found.X, labels))
@@ -66,7 +70,8 @@ def read_own_tests(
         casting_dates(finder, card)[found.at],
     )
 
-    # Without a name, a batch is a row that holds all its ages, or else the rows of one date and recipe.
+    # Without a name, a batch is a row that holds all its ages, or else the rows of one date and
+    # recipe.
     defines_mix = [item.defines_mix for item in card.inputs]
     by_row = read.results[0].has_age | np.isnan(dates)
     unnamed = label_rows([np.where(by_row, found.at, -1), *found.X[:, defines_mix].T])
@@ -80,7 +85,7 @@ def read_own_tests(
         else np.full(len(names), "")
     )
     found, first, specimen_names = merge_specimens(
-        found, batches, table.origin, digests_of(specimen_keys)
+        found, batches, table, digests_of(specimen_keys), strength=card.target.strength
     )
 
     labels = labels.take(first)
@@ -104,7 +109,8 @@ def read_own_tests(
     shape = specimen or _shape_named(finder)
     if shape and card.specimen not in (None, shape):
         notes.append(
-            f"These tests are of {shape}s and the model's of {card.specimen}s. Nothing is converted."
+            f"These tests are of {shape}s and the model's of {card.specimen}s. Nothing is "
+            "converted."
         )
     mix_names = {
         int(digest): code for digest, code in zip(code_digests, codes, strict=True) if code
@@ -163,6 +169,16 @@ def described(model: Forecaster, answers: pd.DataFrame) -> str:
             for row in answers.itertuples()
         ]
     )
+
+
+def _sheet_columns(model: Forecaster) -> list[Variable]:
+    """Return the columns that mark a plant's sheet of tests, as against its sheet of recipes."""
+    card = model.card
+    headers = [*card.target.headers[1:], card.group, card.batch, card.date]
+    return [
+        card.target,
+        *(Variable(column=header) for header in headers if header),
+    ] * model.is_of_plant
 
 
 def _code_is_input(model: Forecaster) -> bool:

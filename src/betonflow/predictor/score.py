@@ -39,7 +39,8 @@ def score_on(
     tests = replace(read.tests, mixes=number_mixes(model, read.tests))
     answers = read.answers.assign(seen=model.recognises(tests), date=tests.dates)
     answers["is_batch"] = answers.get("interval_for") == Novelty.NEXT_BATCH.label
-    # The tests of one batch err together, and so do all those of a mix that the model does not know.
+    # The tests of one batch err together, and so do all those of a mix that the model does not
+    # know.
     answers["unit"] = label_rows(
         [tests.mixes, np.where(answers["is_batch"], tests.register.batches, -1)]
     )
@@ -109,7 +110,10 @@ def verdict(model: Forecaster, rows: pd.DataFrame) -> str:
     shift = _shift_in_words(model, rows)
     # Two standard errors, for tests that come about three to a mix.
     if found["coverage"] < level - 2 * (level * (1 - level) / max(count / 3, 3)) ** 0.5:
-        return f"{text}{shift} The model does not hold for these tests. `betonflow adapt` can fit it to them."
+        return (
+            f"{text}{shift} The model does not hold for these tests. `betonflow adapt` can fit it "
+            "to them."
+        )
     if shift:
         return f"{text}{shift} `betonflow adapt` would remove that error."
     if len(slips):
@@ -148,7 +152,7 @@ def _shift_in_words(model: Forecaster, rows: pd.DataFrame) -> str:
 
 
 def _likely_slips(model: Forecaster, rows: pd.DataFrame) -> pd.DataFrame:
-    """Return the results that a wrong digit or decimal mark, or a 0 for "not tested", would explain."""
+    """Return the results that a wrong digit or decimal mark, or 0 for "untested", would explain."""
     ratios = rows["measured"] / rows["prediction"]
     level = ratios.median() if len(rows) > 2 else 1
     is_large = (

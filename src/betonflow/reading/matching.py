@@ -46,6 +46,7 @@ class ColumnFinder:
     def __init__(self, table: Table, chosen: Mapping[str, Sequence[str]] | None = None) -> None:
         self.table, self._chosen = table, dict(chosen or {})
         self.uses: dict[int, str] = {}
+        self._amounts: list[int] = []
         self._reserved = {
             self._position(header)
             for headers in self._chosen.values()
@@ -93,7 +94,7 @@ class ColumnFinder:
         return named(self.meaning(position)) and holds_dates(self.table.cells[:, position])
 
     def inputs(self, inputs: Sequence[Input], optional: Collection[str] = ()) -> list[int | None]:
-        """Return each input's column; None for an absent one that has a default or is `optional`."""
+        """Return each input's column; None if it is absent and has a default or is `optional`."""
         found = {item.column: self.named(item) for item in inputs}
         for item in inputs:
             for position in found[item.column]:
@@ -102,6 +103,7 @@ class ColumnFinder:
                     raise UserError(
                         f"{self.table.origin}: the column {header} is asked for in two ways."
                     )
+                self._check_unit(position, item)
                 self.use(position, item.name)
         unmatched = [
             item for item in inputs if not found[item.column] and self.chosen(item) is None
@@ -112,6 +114,9 @@ class ColumnFinder:
         absent = [item for item in inputs if not found[item.column] and item.column not in optional]
         if missing := [item for item in absent if item.default is None]:
             raise self.missing(missing)
+        self._amounts += [
+            j for item in inputs if item.role in INGREDIENTS for j in found[item.column]
+        ]
         return [self._one_column(item, found[item.column]) for item in inputs]
 
     def label(
@@ -137,21 +142,31 @@ class ColumnFinder:
         problem = self.table.missing_columns(variables, taken=set(self.uses))
         return ColumnQuestion(problem, variables[0].column, self._headers(self.free()))
 
-    def ambiguous(self, name: str, positions: Sequence[int]) -> ColumnQuestion:
+    def ambiguous(
+        self, name: str, positions: Sequence[int], *, are_amounts: bool = False
+    ) -> ColumnQuestion:
         headers = self._headers(positions)
         subject = listed([quoted(header) for header in headers], 10)
         verb = "could each be" if len(headers) > 1 else "may or may not be"
         return ColumnQuestion(
-            f"{self.table.origin}: {subject} {verb} {quoted(name)}.", name, headers
+            f"{self.table.origin}: {subject} {verb} {quoted(name)}.",
+            name,
+            headers,
+            may_be_several=are_amounts and len(headers) > 1,
         )
 
     def unknown_ingredients(self) -> dict[str, np.ndarray]:
         """Return the unused columns that are amounts of something, and the rows that have any."""
-        found = {}
+        found, first, last = {}, min(self._amounts, default=0), max(self._amounts, default=-2)
         for j in self.free():
             meaning, unit = self.meaning(j), self.table.unit(j)
-            roles = named_ingredients(meaning, unit)
-            if roles and not meaning.says("total", "share") and "%" not in unit:
+            # An amount under a trade name shows itself by its unit, or by its place among the
+            # others.
+            is_unknown = not meaning.found and (
+                unit in PER_VOLUME or (not unit and first < j <= last + 1)
+            )
+            is_amount = named_ingredients(meaning, unit) or is_unknown
+            if is_amount and not meaning.says("total", "share") and "%" not in unit:
                 present = scan_numbers(self.table, j).values > 0
                 if present.any():
                     found[self.table.headers[j]] = present
@@ -179,15 +194,26 @@ class ColumnFinder:
             )
         return remarks
 
+    def _check_unit(self, position: int, item: Input) -> None:
+        """Refuse a header that gives another unit. A litre of water is a kilogram."""
+        stated, wanted = split_header(self.table.headers[position])[1], expected_unit(item)
+        if (
+            not matches(item, [self.table.headers[position]])
+            and stated.replace("L/", "kg/") != wanted
+        ):
+            check_unit(self.table, position, Variable(column=item.column, unit=wanted))
+
     def _by_meaning(self, item: Input, *, is_only_one: bool) -> list[int]:
         """Find an input by its role. `is_only_one` says that no other input has that role."""
         if item.role is None:
             return []
         sure, possible = self._candidates(item)
+        if item.role == "age" and len(possible) == 1:
+            self._check_unit(possible[0], item)
         if item.role == "age" and not possible:
             return self._age_from_dates(item)
         if possible and not (is_only_one and sure == possible and len(sure) == 1):
-            raise self.ambiguous(item.column, possible)
+            raise self.ambiguous(item.column, possible, are_amounts=item.role in INGREDIENTS)
         return [self.use(j, item.name) for j in sure]
 
     def _candidates(self, item: Input) -> tuple[list[int], list[int]]:
@@ -241,8 +267,6 @@ class ColumnFinder:
             return next(iter(positions), None)
         if self.chosen(item) is None or item.role not in INGREDIENTS:
             raise self.ambiguous(item.column, positions)
-        for j in positions:
-            check_unit(self.table, j, Variable(column=item.column, unit=expected_unit(item)))
         # Without its role, a blank part is zero even in a mix that it would leave without binder.
         part = item.model_copy(update={"role": None, "blank": "zero", "default": None})
         amounts = read_inputs(self.table, [part] * len(positions), positions, are_tests=False)[0]

@@ -109,7 +109,12 @@ def _read_property(table: Table, column: int, concept: str) -> tuple[np.ndarray,
     if (odd := (values < low) | (values > high)).any():
         hint = ". If it is per tonne, say so in the header" if concept == "co2" else ""
         raise table.fault(int(odd.argmax()), column, f"cannot be a {wanted}{hint}")
-    return values, [f"{quoted(header)} was converted to {wanted}."] if np.any(factor != 1) else []
+    if np.any(factor != 1):
+        return values, [f"{quoted(header)} was converted to {wanted}."]
+    is_assumed = concept == "price" and "kg" not in stated
+    return values, [
+        f"{quoted(header)} is taken to be per kg. For a price per tonne, say so in the header."
+    ] * is_assumed
 
 
 def _factor_per_kilogram(stated: str, concept: str, subject: str) -> float:

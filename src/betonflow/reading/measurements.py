@@ -19,6 +19,8 @@ from betonflow.reading.units import IN_DAYS
 MOST_SPECIMENS = 24
 # A recorded mean may differ from that of its specimens by this share, through rounding.
 _ROUNDING = 0.02
+# No specimen is this many times weaker or stronger than the others of its batch.
+_VOID_FACTOR = 3
 
 
 @dataclass(frozen=True)
@@ -104,8 +106,14 @@ def read_results(
         values, found = read_targets(table, result.columns, target)
         notes += found
         own = values[:, [result.columns.index(j) for j in result.specimens or result.columns]]
+        recorded, with_all = values[:, 0], _row_means(own)
+        if target.strength:
+            own, said = without_void_specimens(own, table.rows)
+            notes += said
         mean = _row_means(own)
-        recorded = mean if result.position in result.specimens else values[:, 0]
+        # A column of means that merely averages the specimens goes with them.
+        is_average = np.isclose(recorded, with_all, rtol=_ROUNDING) & (mean != with_all)
+        recorded = np.where(is_average | (result.position in result.specimens), mean, recorded)
         Y[:, k] = np.where(np.isnan(recorded), mean, recorded)
         specimens[:, k, : own.shape[1]] = own
         # Where the specimens are missing or do not give the recorded mean, that stands alone.
@@ -118,6 +126,25 @@ def read_results(
                 f"{rows_named(table.rows[differs])}. It is used as it was recorded."
             )
     return Y, specimens, notes
+
+
+def without_void_specimens(specimens: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
+    """Blank each strength that cannot be of the same test as the others, and name its row.
+
+    That is a 0 for "not tested", or a slipped decimal mark that two other specimens show up.
+    """
+    if specimens.shape[1] < 2:
+        return specimens, []
+    middle = pd.DataFrame(specimens).median(axis=1).to_numpy()[:, None]
+    is_far = (specimens < middle / _VOID_FACTOR) | (specimens > middle * _VOID_FACTOR)
+    has_majority = np.isfinite(specimens).sum(axis=1, keepdims=True) > 2
+    is_void = ((specimens == 0) & (middle > 0)) | (is_far & has_majority & (middle > 0))
+    cells = [
+        f"{text_of(specimens[i, k])} in row {rows[i]}"
+        for i, k in zip(*np.nonzero(is_void), strict=True)
+    ]
+    notes = [f"Specimens that are left out, as far from the others of their test: {listed(cells)}."]
+    return np.where(is_void, np.nan, specimens), notes * bool(cells)
 
 
 def read_targets(
@@ -154,7 +181,12 @@ def read_targets(
 
 
 def merge_specimens(
-    tests: Measurements, batches: np.ndarray, origin: str, names: np.ndarray | None = None
+    tests: Measurements,
+    batches: np.ndarray,
+    table: Table,
+    names: np.ndarray | None = None,
+    *,
+    strength: bool,
 ) -> tuple[Measurements, np.ndarray, np.ndarray]:
     """Join the results that have the same batch and inputs, the age included, into one test.
 
@@ -176,14 +208,24 @@ def merge_specimens(
     turn = pd.Series(owner).groupby(owner).cumcount().to_numpy()
     if turn.max() >= MOST_SPECIMENS:
         raise UserError(
-            f"{origin} has over {MOST_SPECIMENS} results of one batch at one age. Check that the "
+            f"{table.origin} has over {MOST_SPECIMENS} results of one batch at one age. Check "
+            "that the "
             "column of batches really names batches, and not mixes."
         )
     specimens = np.full((len(first), turn.max() + 1), np.nan)
     merged_names = np.zeros(specimens.shape, np.uint64)
     specimens[owner, turn], merged_names[owner, turn] = values, names[test]
+    specimens, notes = (
+        without_void_specimens(specimens, table.rows[tests.at[first]])
+        if strength
+        else (specimens, [])
+    )
     y = np.where(np.bincount(merged) == 1, tests.y[first], _row_means(specimens))
-    return replace(tests.take(first), y=y, specimens=specimens), first, merged_names
+    return (
+        replace(tests.take(first), y=y, specimens=specimens, notes=tests.notes + notes),
+        first,
+        merged_names,
+    )
 
 
 def _read_ages(table: Table, result: Result, age: Input, y: np.ndarray) -> np.ndarray:

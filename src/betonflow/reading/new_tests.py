@@ -1,6 +1,6 @@
 """Reading a table of further tests for a trained model, in whatever layout it has."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from betonflow.config.study import Columns, Layout, Variable
@@ -10,6 +10,7 @@ from betonflow.reading.headers import expected_unit
 from betonflow.reading.inputs import check_unit
 from betonflow.reading.matching import ColumnFinder
 from betonflow.reading.measurements import Measurements, read_measurements
+from betonflow.reading.numbers import scan_numbers
 from betonflow.reading.results import (
     Result,
     ResultHeader,
@@ -38,11 +39,15 @@ def read_new_tests(
     study: Columns,
     layout: Layout | None = None,
     optional: OptionalInputs = lambda finder: (),
+    wanted: Sequence[Variable] = (),
 ) -> NewTests:
-    """Read tests as a study reads its own, but find the columns by their meaning too."""
+    """Read tests as a study reads its own, but find the columns by their meaning too.
+
+    `wanted` are the columns by which a workbook's sheet is chosen; by default all the study's.
+    """
     # A result that was impossible in the study's own table may be real in this one.
     study = study.model_copy(update={"target": study.target.model_copy(update={"possible": None})})
-    finder = column_finder(rows, study.variables, layout)
+    finder = column_finder(rows, wanted or study.variables, layout)
     finder.check_names(study.variables)
     others = [item for item in study.inputs if item.role != "age"]
     columns = dict(
@@ -79,6 +84,12 @@ def find_results(finder: ColumnFinder, study: Columns) -> list[Result]:
             parsed = {j: own for j, own in parsed.items() if own.shape in (None, wanted.shape)}
         if by_header and _is_only_result(by_header, parsed, study):
             parsed = {j: parsed[j] for j in by_header}
+        # Beside "Result" or "Actual", a column called "Strength" or "f'c" may be the specified one.
+        rivals = [
+            j for j in finder.free() if j not in parsed and _may_be_the_result(finder, j, wanted)
+        ]
+        if rivals:
+            raise finder.ambiguous(target.name, [*parsed, *rivals])
     if not parsed:
         raise finder.missing([plain])
 
@@ -92,6 +103,12 @@ def find_results(finder: ColumnFinder, study: Columns) -> list[Result]:
         if result.age_column is not None:
             finder.use(result.age_column, "age")
     return results
+
+
+def _may_be_the_result(finder: ColumnFinder, column: int, wanted: ResultHeader) -> bool:
+    is_named = finder.meaning(column).only("actual", "measured", "strength")
+    has_numbers = scan_numbers(finder.table, column).are("number").mean() > 0.5
+    return bool(is_named and has_numbers and finder.table.unit(column) in ("", wanted.unit))
 
 
 def _is_like(own: ResultHeader, wanted: ResultHeader, study: Columns) -> bool:

@@ -40,6 +40,7 @@ _FORMS = {
     ".": re.compile(r"(\d*|[1-9]\d{0,2}([,' ]\d{3})+)(\.\d*)?"),
     ",": re.compile(r"(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?"),
 }
+_REMARK = re.compile(r"\D*$|[^\W\d]{3}")
 _SIGNS = str.maketrans("−–’", "--'")
 _WORDS_FOR_ZERO = ("none", "nil", "无")
 UNSAVED_PROBLEM = "is a formula with no saved value. Open the workbook in a spreadsheet and save it"
@@ -134,7 +135,7 @@ def scan_numbers(table: Table, column: int, unit: str = "") -> Numbers:
 def read_numbers(table: Table, column: int, unit: str = "", *, is_result: bool = False) -> Numbers:
     """Parse a column like `scan_numbers`, but raise an error at the first invalid cell.
 
-    In a column of results, a formula's error and a text without any digit are blanks instead.
+    In a column of results, a formula's error and a remark such as "due 14/03" are blanks instead.
     """
     numbers = scan_numbers(table, column, unit)
     mark = f" with the decimal mark '{table.decimal}'" if table.decimal else ""
@@ -148,7 +149,7 @@ def read_numbers(table: Table, column: int, unit: str = "", *, is_result: bool =
     faulty = numbers.are(*problems)
     if is_result and numbers.are("number").any():
         texts = np.flatnonzero(numbers.are("text"))
-        faulty[texts] = [bool(re.search(r"\d", text_of(c))) for c in table.cells[texts, column]]
+        faulty[texts] = [not _REMARK.match(text_of(c)) for c in table.cells[texts, column]]
     if faulty.any():
         row = int(faulty.argmax())
         raise table.fault(row, column, problems[numbers.kinds[numbers.which[row]]])

@@ -25,7 +25,8 @@ def words_of(text: str) -> list[str]:
     # 'Sand 0/2' is a grading, not a ratio.
     text = re.sub(r"(?<=\d)\s*(/|to)\s*(?=\d)|(?<=[a-z]{2})(?=[A-Z][a-z]|ID)|\(s\)", " ", text)
     # 'Type II cement' and 'Grade 100 slag' are amounts, and do not give a type or a grade.
-    text = re.sub(r"(?i:type|grade) ([IV]+[A-Z]?(/[IV]+)?|\d+)\b|#\d+|(?<=CEM) ?[IV]+/", " ", text)
+    rest = re.sub(r"(?i:type|grade) ([IV]+[A-Z]?(/[IV]+)?|\d+)\b|#\d+|(?<=CEM) ?[IV]+/", " ", text)
+    text = rest if rest.strip() else text
     text = re.sub("['’′`\u0300-\u036f]", "", unicodedata.normalize("NFKD", text.replace("´", "")))
     return _WORD.findall(text.casefold())
 

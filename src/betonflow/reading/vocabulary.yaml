@@ -7,11 +7,13 @@
 # or two letters is a symbol, which is weaker evidence than a word. A term may have several meanings.
 
 # Ingredients, under the names of their roles.
-cement: [cement, opc, ppc, pc, cem, c, sac, zement, cemento, ciment, cimento, çimento, sement, semen,
+cement: [type i, type ii, type iii, type v, type il, type i / ii,
+  cement, opc, ppc, pc, cem, c, sac, zement, cemento, ciment, cimento, çimento, sement, semen,
   cementu, 水泥, セメント, 시멘트, цемент*]
-slag: [slag, slag cement, ggbs, ggbfs, gbfs, gbs, bfs, gs, s, blast furnace, hüttensand*, escoria,
+slag: [slag, slag cement, sl, ggbs, ggbfs, gbfs, gbs, bfs, gs, s, blast furnace, hüttensand*, escoria,
   laitier, loppa, cüruf*, żużel, żużla, struska, 矿渣, 矿粉, 高炉スラグ, 슬래그, шлак*]
-fly_ash: [fly ash, flyash, pfa, fa, f a, fla, cfa, class f ash, class c ash, class f fly ash,
+fly_ash: [class f, class c,
+  fly ash, flyash, pfa, fa, f a, fla, cfa, class f ash, class c ash, class f fly ash,
   class c fly ash, flugasche, ceniza*, cendre*, cinza volante, cenere, ceneri, uçucu kül, popiół,
   popílek, vliegas, 粉煤灰, フライアッシュ, 플라이애시, зола]
 silica_fume: [silica fume, silicafume, micro silica, microsilica, sf, csf, silikastaub, mikrosilika,
@@ -32,7 +34,7 @@ coarse_aggregate: [coarse agg*, coarseagg*, course agg*, cagg, c agg, coarse, ca
   iri agrega, agregado grueso, árido grueso, agregado graúdo, kruszywo grube, 石, 粗骨料, 粗集料, 粗骨材,
   굵은골재, щебень, гравий]
 other_ingredient: [fibre*, fiber*, faser*, fibra*, ppf, pva, vf, fvol, filler, limestone, lime, powder,
-  stone powder, stone dust, quartz, gypsum, glass, waste, foam*, latex, polymer, graphene, cnt, biochar,
+  stone powder, stone dust, dust, ice, quartz, gypsum, glass, waste, foam*, latex, polymer, graphene, cnt, biochar,
   admixture*, additive*, zusatzmittel, aditivo*, adjuvant*, domieszka, vma, hpmc, ae, aea, air entrain*,
   retarder, accelerator, calcium chloride, shrinkage reduc*, sra, expansive agent, rubber, aggregate*,
   agg, gesteinskörnung, agregado*, granulat*, kruszywo, agrega, naoh, sodium hydroxide, na 2 sio 3,
@@ -42,6 +44,7 @@ aggregate: [aggregate*, agg, gesteinskörnung, agregado*, granulat*, kruszywo, a
 additive: [fibre*, fiber*, faser*, fibra*, naoh, sodium hydroxide, na 2 sio 3, sodium silicate, water glass,
   activator, alkali*, latex, 纤维, 水玻璃]
 fineness: [fine]
+binder_or_aggregate: [steel slag, copper slag, bottom ash, pond ash, 钢渣]
 binder: [binder*, cementitious, precursor*, powder content, bindemittel, liant, ligante, spoiwo, 胶凝材料,
   胶材, вяжущее]
 water_binder_ratio: [w / c, w / b, w / cm, w / z, w / p, w c, w b, w cm, wc, wb, wcm, wcr, wbr, e / c, a / c,
@@ -50,7 +53,7 @@ water_binder_ratio: [w / c, w / b, w / cm, w / z, w / p, w c, w b, w cm, wc, wb,
   liquid binder, liquid / solid*, agua / cemento, wasserzementwert, 水胶比, 水灰比, 水セメント比, в / ц]
 
 # What qualifies an ingredient.
-amount: [content, amount, quantity, dosage, dose, mass, weight, component, gehalt, menge, cantidad, teor,
+amount: [content, amount, quantity, dosage, dose, mass, weight, wt, component, gehalt, menge, cantidad, teor,
   contenido, zawartość, 掺量, 用量, 含量, 量, расход]
 effective: [effective, eff, free, net, wirksam*, 有效, 净]
 extra: [extra, added, additional, absorbed, compensat*, 附加]
@@ -122,7 +125,8 @@ fresh: [slump, flow, flowability, spread, air, air content, void*, funnel, vebe,
   compaction factor, compacting factor, fresh, t 50, t 500, box, ausbreitmaß, asentamiento, revenimiento,
   affaissement, 坍落度, 扩展度, 流动度, 含气量, осадка]
 density: [density, specific gravity, sg, relative density, dichte, rohdichte, densidad, densité, unit weight,
-  specimen weight, cube weight, specimen mass, cube mass, 密度, 容重, плотность]
+  specimen weight, cube weight, specimen mass, cube mass, unit wt, cube wt, wt of cube, weight of cube,
+  密度, 容重, плотность]
 nondestructive: [upv, vp, pulse, velocity, ultrasonic, rebound, schmidt, rn, maturity, transducer, 回弹, 声速]
 hardened: [porosity, absorption, water absorption, resistivity, 孔隙率, 吸水率]
 specified: [design, target, specified, spec, nominal, required, grade, class, klasse, "*festigkeitsklasse",
@@ -131,6 +135,7 @@ characteristic: [fck, f ck]
 outcome: [std, sd, stdev, st dev, deviation, cov, cv, variance, variation, error, failure, fail, fracture,
   slip, peak load, max load, maximum load, ultimate load, breaking load, load at break, crushing load,
   peak force, max force, maximum force, peak, strain, drift, ductility, displacement, deflection, toughness,
+  δ*, w max, wmax, s 0, fm,
   crack*, damage, pmax, p max, fmax, f max, vmax, pu, smax, s max, s u, ε*, bruchlast, versagen*, "# of",
   number of tests, number of specimens, number of samples, no of specimens, no of tests, replicates,
   readings, pass / fail, strength gain, strength loss, strength increase, strength reduction,
@@ -143,12 +148,13 @@ verdict: [class, grade, category, result, status, pass*, ok, conform*, accept*]
 mean: [mean, avg, av, ave, average, mittel*, moyenne, media, média, promedio, średnia, ortalama, 平均, 均值,
   среднее]
 measured: [test, tested, measured, actual, exp, experimental, result, results, value, concrete, 混凝土, 实测, 值]
+actual: [result, results, actual, measured, achieved, obtained, ergebnis, resultado, 实测]
 cube: [cube, cubes, cubic, cubical, fcu, f cu, fcube, würfel*, cubo, küp, 立方体]
 cylinder: [cyl, cylinder*, cylindrical, fcyl, zylinder*, cilindro*, cylindre, silindir, 圆柱体]
 
 # Labels.
 tag: [id, idx, "no", nr, num, number, "#", code, name, label, designation, notation, ref, reference, index,
-  serial, sn, sr, sl, s no, lfd, row, record, entry, item, unnamed, bez, bezeichnung, nummer, número, nombre,
+  serial, sn, sr, sl no, s no, lfd, row, record, entry, item, unnamed, bez, bezeichnung, nummer, número, nombre,
   código, kod*, 序号, 编号, 名称, 符号, номер]
 source: [ref, refs, reference*, referenz, referencia*, literatur*, source*, data source, study, studies,
   paper*, article*, author*, first author, citation, publication, doi, lab, laboratory, plant, researcher*,

@@ -32,7 +32,7 @@ def stack(
     sources: np.ndarray,
     errors: np.ndarray | None = None,
 ) -> tuple[np.ndarray, list[InnerFold]]:
-    """Return the members' weights, and the folds. A single group has the prior weights, and none."""
+    """Return the members' weights and the folds. One group gives prior weights and no folds."""
     if not np.ptp(groups):
         return PRIOR_WEIGHTS, []
     pairs = fold_pairs(len(y), groups, fitter.effort.folds, fitter.seed)

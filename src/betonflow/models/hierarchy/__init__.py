@@ -1,4 +1,4 @@
-"""The hierarchical forecast: the blend's mean, with effects for the date, the batch and the specimen.
+"""The hierarchical forecast: the blend's mean, with effects for date, batch and specimen.
 
 docs/blend.md has the equations. Effects are additive on the link scale (link.py), which is the
 logarithm for a strength. Start with model.py, which makes a forecast from these parts:

@@ -1,9 +1,9 @@
 """Conditioning a batch's forecast on its early results.
 
 The batch's effect is a scale mixture of normals: it is usually of the size that the scatter says,
-and now and then has a fault added to it, of any size. Each component is conditioned exactly, and the
-results are weighted by how well each explains what was measured. So a forecast follows even a very
-low result smoothly.
+and now and then has a fault added to it, of any size. Each component is conditioned exactly, and
+the results are weighted by how well each explains what was measured. So a forecast follows even a
+very low result smoothly.
 """
 
 from typing import NamedTuple
@@ -16,9 +16,9 @@ from betonflow.models.law.formula import REFERENCE_DAYS
 # probabilities fall about as fast as the tails of Student's t with two degrees of freedom.
 FAULT_SDS = np.array([0, 1.5, 3, 6, 12, 24])
 FAULT_CHANCES = np.array([0.9, 0.07, 0.022, 0.006, 0.0015, 0.0005])
-# A fault weighs more at a young age, by (28 / age) to this power, and has a part of this relative SD
-# that differs from age to age. Two thirds of one that is seen at 7 days then last to 28 days, as in
-# the lowest tenth of five published tables.
+# A fault weighs more at a young age, by (28 / age) to this power, and has a part of this relative
+# SD that differs from age to age. Two thirds of one that is seen at 7 days then last to 28 days, as
+# in the lowest tenth of five published tables.
 FADING, FAULT_SCATTER = 0.24, 0.3
 # At least this share of a surprise lasts, however unsure the blend is of the early age alone. No
 # published table has less. The bound weakens below `FULL_BOUND_DAYS`, in proportion to the age.
@@ -56,7 +56,7 @@ class Joint(NamedTuple):
 
 
 class Conditioned(NamedTuple):
-    """The shift of each target's mean, the last one's variance, and the log density of the results."""
+    """The shift of each target's mean, the last one's variance, and the results' log density."""
 
     shifts: np.ndarray
     variance: np.ndarray

@@ -19,7 +19,8 @@ from betonflow.models.encoding import Encoding
 from betonflow.models.kernel import row_blocks
 
 UNKNOWN_MIX = -1
-# EN 206 allows a batch's weights to be off by 3%, and by 5% for admixtures; dosing is coarser still.
+# EN 206 allows a batch's weights to be off by 3%, and by 5% for admixtures; dosing is coarser
+# still.
 WEIGHING = dict.fromkeys(INGREDIENTS, 0.03) | {"superplasticizer": 0.15, "other_ingredient": 0.15}
 # A batch that names its mix may be off by this many tolerances, as after a change of the recipe.
 NAMED_TOLERANCES = 5

@@ -109,7 +109,7 @@ class _Smoothed(NamedTuple):
 
 
 def _with_jumps(series: Series, drift: float, jump_sd: float) -> _Smoothed:
-    """Add the likeliest jump for as long as the days around it are more likely than not to have one."""
+    """Add the likeliest jump for as long as a jump near its day is more likely than not."""
     accepted: list[int] = []
     while True:
         smoothed = _smooth(series, drift, jump_sd, accepted)

@@ -160,7 +160,7 @@ def batch_series(
 
 
 def outlier_weights(scores: np.ndarray) -> np.ndarray:
-    """Return 1 for standard scores up to `OUTLIER_SDS`, and ever less beyond: 1/64 at twice that."""
+    """Return 1 for standard scores up to `OUTLIER_SDS`, and less beyond: 1/64 at twice that."""
     return np.maximum(np.abs(scores) / OUTLIER_SDS, 1) ** -6.0
 
 
@@ -169,7 +169,7 @@ def _mean_by(labels: np.ndarray, values: np.ndarray, weights: np.ndarray) -> np.
 
 
 def _pooled_ages(X: np.ndarray, columns: Columns) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the usual ages in days, each test's among them, and the effect of its being off that."""
+    """Return the usual ages in days, each test's index in them, and its correction for age."""
     own = np.full(len(X), USUAL_TESTING_DAYS)
     if "age" in columns.roles:
         ages = pd.Series(X[:, list(columns.roles).index("age")] * columns.age_unit)

@@ -131,7 +131,7 @@ class Hierarchy:
         early: Early,
         unit: np.ndarray,
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """Return the shifts at the age knots, the variance, and the early results' means and scores."""
+        """Return the shifts at the knots, the variance, and the early results' means and scores."""
         link, batch, shifts = self.link, self.scatter.batch**2, np.zeros(model.cross.shape[:2])
         if early.weights is not None and early.weights.any():
             with np.errstate(divide="ignore"):
@@ -150,7 +150,7 @@ class Hierarchy:
     def _on_shifted_curves(
         self, prior: Profiles, shifts: np.ndarray, predicted: np.ndarray
     ) -> np.ndarray:
-        """Shift each case's curve of age, restore its guaranteed direction, and move the case with it."""
+        """Shift each case's age curve, make it monotone again, and move the case with it."""
         link, age, power = self.link, self.blend.age, self.blend.target.power
         first = prior.curves[:, :1]
         relative = age.make_monotone((link.residuals(prior.curves, first, floor=0) + shifts).T)
@@ -162,7 +162,7 @@ class Hierarchy:
         return link.shifted(predicted, link.residuals(after, before, floor=0))
 
     def with_blend(self, blend: Blend) -> Self:
-        """Return the model with another blend. A batch's water then acts in that blend's direction."""
+        """Return the model with another blend, whose direction in water each batch then follows."""
         mixes = self.mixes
         if mixes and mixes.slopes[0] * blend.water.direction < 0:
             mixes = replace(mixes, slopes=np.append(0, mixes.slopes[1:]))

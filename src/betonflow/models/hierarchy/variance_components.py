@@ -15,7 +15,7 @@ _USUAL_TEST_SHARE = 0.3
 
 
 class Residuals(NamedTuple):
-    """For each test: its residual, the numbers of its batch and its age, and its count of specimens."""
+    """Each test's residual, the numbers of its batch and its age, and its count of specimens."""
 
     values: np.ndarray
     batches: np.ndarray

@@ -39,7 +39,8 @@ PARTS: dict[str, tuple[type, str]] = {
     "possible": (MixLimits, "lacks volumes"),
     "tests": (
         KeptTests,
-        "inputs results mixes sources codes batch_names batches dates specimens specimen_names weights",
+        "inputs results mixes sources codes batch_names batches dates specimens specimen_names "
+        "weights",
     ),
     "imputer": (Imputer, "fill"),
     "encoding": (Encoding, "imputer origin level centre scale"),

@@ -72,7 +72,7 @@ def with_adaptation(model: AnyForecaster) -> AnyForecaster:
 def _variances(
     points: Points, roots: np.ndarray, batch: float, specimen: float
 ) -> tuple[float, float]:
-    """Return the variances of batch and specimen, which format 2 took from the order of the rows."""
+    """Return the variances of batch and specimen, which format 2 took from the rows' order."""
     recipe = distinct_rows(np.column_stack([points.mixes, points.water, points.sources]))[1]
     tests = pd.DataFrame({"recipe": recipe, "age": points.age, "root": roots})
     cells = tests.groupby(["recipe", "age"])["root"]
