@@ -139,14 +139,19 @@ def register():
     return Works().history(360, per_week=7 / 3)
 
 
+def _draft(table, target):
+    """Read a register as `init` does."""
+    data = Data(file="synthetic.csv", synthetic=True)
+    drafter = Drafter(as_table(table, []), data, "a register", bundled_vocabulary())
+    return drafter.draft(InitOptions(target))
+
+
+def data_of_register(table):
+    return _draft(table, MEAN).clean().data
+
+
 def model_of_register(table, effort="quick", target=MEAN):
-    """Read a register as `init` does, and train its blend."""
-    draft = Drafter(
-        as_table(table, []),
-        Data(file="synthetic.csv", synthetic=True),
-        "a register",
-        bundled_vocabulary(),
-    ).draft(InitOptions(target))
+    draft = _draft(table, target)
     return train_blend(draft.clean().data, draft.study.legend, draft.study.labelling, effort=effort)
 
 

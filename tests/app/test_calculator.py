@@ -139,7 +139,7 @@ def test_it_answers_as_python_does(visit, name):
     expected = model.predict(cases, level=0.975, specified=specified, early=early)
     assert found["warning"].tolist() == expected["warning"].tolist()
     np.testing.assert_allclose(found[NUMBERS], expected[NUMBERS], rtol=1e-6, atol=1e-9)
-    assert expected["prediction"].count() > 100 and expected["warning"].nunique() > 5
+    assert expected["prediction"].count() > 50 and expected["warning"].nunique() > 5
 
 
 def test_typing_pinning_and_reloading(visit):

@@ -107,7 +107,7 @@ def test_faulty_tests_are_named_and_nothing_is_written(run, tmp_path, command, t
 
 def test_too_many_tests_call_for_a_study():
     with pytest.raises(UserError, match="train a study"):
-        plant_model().adapt(LAB.tests(1001))
+        plant_model().adapt(LAB.tests(1251))
 
 
 def test_a_file_with_early_results_is_predicted_as_in_python(run):
@@ -119,16 +119,6 @@ def test_a_file_with_early_results_is_predicted_as_in_python(run):
         found[["lower", "chance_below"]], expected[["lower", "chance_below"]], 1e-5
     )
     assert "Not used: 'strength' and 'truck'." in result.stderr
-
-
-@pytest.mark.parametrize("factor", [10, 0])
-def test_a_mistyped_result_stops_adapting_and_is_named_by_score(run, factor):
-    tests = LATER[:30].copy()
-    tests.loc[5, "strength"] *= factor
-    tests.to_csv("slip.csv", index=False)
-    with pytest.raises(UserError, match=r"believed: row 7 \("):
-        run("adapt m.zip slip.csv -o new.zip")
-    assert "The model holds" not in run("score m.zip slip.csv").stderr
 
 
 def test_a_result_that_repeats_by_chance_is_a_new_test_and_a_growing_log_counts_once():
@@ -164,3 +154,30 @@ def test_more_tests_from_the_first_laboratory_do_not_widen_the_intervals():
     ]
     before, after = ((table["upper"] - table["lower"]).mean() for table in found)
     assert after < 1.25 * before
+
+
+@pytest.mark.parametrize("factor", [10, 2.5, 0.1, 0])
+def test_a_mistyped_result_is_named_and_barely_moves_the_model(run, factor):
+    tests = LATER[:30].copy()
+    tests.loc[5, "strength"] *= factor
+    tests.to_csv("slip.csv", index=False)
+    assert "little weight: row 7 (" in run("adapt m.zip slip.csv -o new.zip").stderr
+    found, expected = (
+        model.predict(tests)["prediction"]
+        for model in (load_model("new.zip"), plant_model().adapt(tests.drop(index=5)))
+    )
+    np.testing.assert_allclose(found, expected, rtol=0.02)
+    assert "The model holds" not in run("score m.zip slip.csv").stderr
+
+
+@pytest.mark.parametrize("slip", ["superplasticizer = 10 * superplasticizer", "age = 24 * age"])
+def test_inputs_far_outside_the_tested_range_are_named_before_they_are_learnt(slip):
+    tests = pd.concat([OWN, MORE[:2].eval(slip)], ignore_index=True)
+    with pytest.raises(UserError, match=rf"far outside the tested range: {slip[:3]}.*--extend"):
+        plant_model().adapt(tests)
+    assert plant_model().adapt(tests, extend=True).card.adaptation.tests == 8
+
+
+def test_training_rows_are_recognised_after_rounding():
+    rounded = Plant().tests(80, ages=(3, 7, 28, 90))[:60].round({"strength": 1, "water": 0})
+    assert "trained on all of these" in " ".join(plant_model().score(rounded).attrs["remarks"])

@@ -17,7 +17,8 @@ from betonflow.data.folds import fold_pairs
 from betonflow.models import builders
 from betonflow.models.blend import fitted as blend_model
 from betonflow.models.blend.members import EFFORTS, PRIOR_WEIGHTS, Effort
-from betonflow.models.hierarchy.estimator import BlendRegressor, member_weights
+from betonflow.models.blend.stacking import member_weights
+from betonflow.models.hierarchy.estimator import BlendRegressor
 from betonflow.models.law.estimator import AbramsRegressor
 
 ROLES = ("cement", "slag", "water", None, None, "age")
@@ -287,6 +288,7 @@ def test_build_follows_the_schema():
         "categorical": (0,),
         "strength": False,
         "effort": "quick",
+        "measured": (),
         "random_state": 7,
         "age_unit": 1.0,
     }

@@ -51,9 +51,13 @@ def reference_covariance(a, b=None):
     )
 
 
+def errors(count):
+    return np.tile([unpack_noise(LOGS), 0], (count, 1))
+
+
 def conditioned(rows, y):
     terms, sites = unpack_terms(LOGS, ENCODING.origin, PRIORS), Sites.of(rows, ENCODING)
-    process = Process(ENCODING, terms, unpack_noise(LOGS), sites, np.empty(0))
+    process = Process(ENCODING, terms, unpack_noise(LOGS), sites, np.empty(0), errors(len(y)))
     return process.changed(weights=np.tile(process.solve(y), (len(terms), 1)))
 
 
@@ -79,7 +83,7 @@ def test_conditioning_at_once_or_in_two_steps_equals_a_direct_solve(first):
         before = reference_covariance(more, old) @ np.linalg.solve(
             reference_covariance(old), Y[:first]
         )
-        process = process.with_tests(more, Y[first:] - before)
+        process = process.with_tests(more, Y[first:] - before, errors(50 - first))
     mixes, sources = np.array([[0.3, -1, 2], [2, 0.1, 9], ROWS.mixes[0]]), np.array([1, -1, 2])
     waters, ages = np.array([-0.5, 1]), np.array([0, 1.7, 4])
     w, t, m = np.indices((2, 3, 3)).reshape(3, -1)
@@ -89,8 +93,9 @@ def test_conditioning_at_once_or_in_two_steps_equals_a_direct_solve(first):
     np.testing.assert_allclose(surfaces.ravel(), gains @ Y, atol=1e-8)
     expected = reference_covariance(new, new) - gains @ reference_covariance(ROWS, new)
     np.testing.assert_allclose(process.posterior_covariance(new), expected, atol=1e-8)
-    curve = process.covariance_across_ages(new.take(slice(0, 9, 3)), 3)[0]
-    np.testing.assert_allclose(curve, expected[:9:3, :9:3], atol=1e-8)
+    among, to_knots = process.covariance_across_ages(new.take(slice(1)), ages[None], ages[::-1])
+    np.testing.assert_allclose(among[0], expected[:9:3, :9:3], atol=1e-8)
+    np.testing.assert_allclose(to_knots[0], expected[6::-3, :6:3], atol=1e-8)
 
 
 def test_tuning_finds_the_planted_input_and_noise():

@@ -44,7 +44,7 @@ def test_a_file_holds_json_and_arrays_and_says_it_is_synthetic(files):
     members = members_of(files["catboost"])
     assert {name.rpartition(".")[2] for name in members} == {"json", "npy"}
     manifest = json.loads(members["model.json"], parse_constant=pytest.fail)
-    assert (manifest["version"], manifest["card"]["synthetic"]) == (2, True)
+    assert (manifest["version"], manifest["card"]["synthetic"]) == (3, True)
     assert b"betonflow." not in members["model.json"]
 
 
@@ -99,7 +99,7 @@ def test_a_missing_file_or_a_folder(tmp_path):
 
 
 def test_a_newer_file(files, tmp_path):
-    members = with_manifest(members_of(files["fusion"]), lambda m: m.update(version=3, parts=0))
+    members = with_manifest(members_of(files["fusion"]), lambda m: m.update(version=4, parts=0))
     with pytest.raises(UserError, match=r"newer betonflow.*Upgrade"):
         load_model(zipped(members, tmp_path))
 

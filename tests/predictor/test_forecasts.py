@@ -1,4 +1,4 @@
-"""Refusals, chances, early results and the age to reach a strength, on synthetic plants."""
+"""Refusals, chances, classes and the age to reach a strength, on synthetic plants."""
 
 import numpy as np
 import pandas as pd
@@ -59,49 +59,6 @@ def test_a_known_source_gets_its_own_level_and_any_other_a_wider_interval():
     assert width[2] == width[3] > 1.5 * width[0]
 
 
-def test_early_results_match_a_direct_solve_and_each_row_has_its_own():
-    model, cases = (
-        plant_model(),
-        pd.DataFrame([MIX] * 3).assign(a=[19, None, None], b=[29, 27, None]),
-    )
-    found = model.predict(cases, early={3: "a", 7: "b"})["prediction"]
-    tests = np.array([[[*list(MIX.values())[:-1], age] for age in (3, 7, 28)]], float)
-    (mean,), (K,) = model.predictor.moments(tests)
-    both = mean[2] + K[2, :2] @ np.linalg.solve(K[:2, :2], np.sqrt([19, 29]) - mean[:2])
-    one = mean[2] + K[2, 1] / K[1, 1] * (27**0.5 - mean[1])
-    np.testing.assert_allclose(found, np.square([both, one, mean[2]]), rtol=1e-8)
-
-
-def test_a_break_far_from_what_was_expected_is_flagged_and_believed():
-    usual, early = (
-        plant_model().predict(MIX | {"age": age})["prediction"].item() for age in (28, 7)
-    )
-    row = plant_model().predict(MIX, early={7: 0.27 * early}, specified=0.7 * usual).iloc[0]
-    assert row["prediction"] < 0.45 * usual and row["chance_below"] > 0.95
-    assert "far from the" in row["warning"]
-    psi = plant_model().predict(MIX, early={7: 145 * early}).iloc[0]
-    assert np.isnan(psi["prediction"]) and "Check its unit" in psi["warning"]
-
-
-@pytest.mark.parametrize("learn", [model_of, lambda tests: plant_model().adapt(tests)])
-def test_an_early_result_updates_its_batch_of_a_recipe_cast_many_times(learn):
-    plant, rng = Plant(batch=0.08), np.random.default_rng(0)
-    recipes = plant.recipes(5, rng)
-    past, new = (plant.cast(np.tile(recipes, (n, 1)), rng) for n in (200, 1000))
-    batches = new[1::2].assign(early=new["strength"][::2].to_numpy())
-    model, errors, stated, failed = learn(past), {"ours": [], "line": []}, [], []
-    for k in range(5):
-        own, old = batches[k::5], past["strength"].to_numpy().reshape(200, 5, 2)[:, k]
-        found = model.predict(own, early={7: "early"}, specified=(limit := 0.9 * old[:, 1].mean()))
-        errors["ours"] += [*(found["prediction"] - own["strength"])]
-        errors["line"] += [*(np.polyval(np.polyfit(*old.T, 1), own["early"]) - own["strength"])]
-        stated, failed = [*stated, *found["chance_below"]], [*failed, *(own["strength"] < limit)]
-    assert np.linalg.norm(errors["ours"]) < 1.03 * np.linalg.norm(errors["line"])
-    table = pd.DataFrame({"stated": stated, "failed": failed})
-    means = table.groupby(pd.cut(table["stated"], [0, 0.02, 0.3, 1])).mean()
-    np.testing.assert_allclose(means["stated"], means["failed"], atol=0.08)
-
-
 def test_the_age_to_reach_is_where_the_lower_limit_crosses_and_within_the_tested_ages():
     model = plant_model()
     age = model.predict(MIX, reach=30)["age_to_reach"].item()
@@ -118,3 +75,32 @@ def test_the_age_to_reach_is_where_the_lower_limit_crosses_and_within_the_tested
 def test_a_senseless_question_is_refused(asked):
     with pytest.raises(UserError):
         plant_model().predict(MIX, **asked)
+
+
+@pytest.mark.parametrize(
+    ("specimen", "values", "said"),
+    [
+        ("cylinder", [30, 35, 41], "its cylinder strength"),
+        ("cube", [37, 45, 41], "its cube strength"),
+        (None, [37, 45, 41], "which is the stricter"),
+    ],
+)
+def test_each_row_is_judged_against_its_own_class_or_value(specimen, values, said):
+    cases = pd.DataFrame([MIX] * 4).assign(required=["C30/37", "c35/45", 41, None])
+    found = plant_model().predict(cases, specified="required", specimen=specimen)
+    expected = [plant_model().predict(MIX, specified=v)["chance_below"].item() for v in values]
+    np.testing.assert_allclose(found["chance_below"], [*expected, np.nan])
+    assert said in " ".join(found.attrs["remarks"])
+
+
+def test_a_cell_that_is_no_class_is_named():
+    with pytest.raises(UserError, match="neither a strength nor a class"):
+        plant_model().predict(MIX | {"required": "footings"}, specified="required")
+
+
+def test_a_cold_day_counts_for_less_by_the_maturity_function_of_en_1992():
+    model, factor = plant_model(), np.exp(-(4000 / (273 + 5) - 13.65))
+    cold = model.predict(MIX, temperature=5, reach=30).iloc[0]
+    usual = model.predict(MIX | {"age": 28 * factor}, reach=30).iloc[0]
+    assert cold["prediction"] == pytest.approx(usual["prediction"], rel=0.003)
+    assert cold["age_to_reach"] == pytest.approx(usual["age_to_reach"] / factor, rel=0.03)

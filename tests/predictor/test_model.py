@@ -69,8 +69,8 @@ def test_the_interval_is_the_calibrations(model):
     row = model.predict(CASE).iloc[0]
     half = np.interp(row["prediction"], model.calibration.knots, model.calibration.half_widths)
     assert half > 0
-    assert row["upper"] - row["prediction"] == pytest.approx(half)
-    assert row["prediction"] - row["lower"] == pytest.approx(half)
+    roots = np.sqrt(row[["lower", "prediction", "upper"]].to_numpy(float))
+    assert np.diff(roots) == pytest.approx([half, half])
 
 
 def test_columns_with_the_added_names_are_kept(model):

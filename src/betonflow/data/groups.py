@@ -4,9 +4,6 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
 
 _PAIRS_AT_ONCE = 2_000_000
 
@@ -69,6 +66,9 @@ def _neighbour_components(points: np.ndarray, radius: float) -> np.ndarray:
 
     Distances are Chebyshev distances. Edges are found in blocks, to limit memory.
     """
+    # SciPy is imported late, here and below, because predicting must start without it.
+    from scipy.spatial import KDTree
+
     tree, labels = KDTree(points), np.arange(len(points))
     pairs = np.cumsum(tree.query_ball_point(points, radius, p=np.inf, return_length=True))
     cuts = np.flatnonzero(np.diff(pairs // _PAIRS_AT_ONCE)) + 1
@@ -79,5 +79,8 @@ def _neighbour_components(points: np.ndarray, radius: float) -> np.ndarray:
 
 
 def _components(starts: np.ndarray, ends: np.ndarray, size: int) -> np.ndarray:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
     edges = coo_array((np.ones(len(starts), bool), (starts, ends)), shape=(size, size))
     return connected_components(edges, directed=False)[1]

@@ -64,7 +64,8 @@ class Calibration:
         """Calibrate on predictions that were each made without the row's group."""
         _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         check_level(level, len(sizes))
-        predicted = np.maximum(predicted, 0) if strength else predicted
+        if strength:
+            measured, predicted = np.maximum(measured, 0), np.maximum(predicted, 0)
         knots = np.quantile(predicted, [0.01, 0.99])
         share = min(level * (len(sizes) + 1) / len(sizes), 1)
         power, weights = 2 if strength else 1, 1 / sizes[group]

@@ -116,7 +116,7 @@ def _merged(
         remarks.append(f"These replace earlier results of the same batch and age: {where}.")
     if (new.batch_names == UNNAMED).any():
         remarks.append(
-            "Without batch names, a test is recognised only by its inputs and its result, so a "
+            "A test of an unnamed batch is recognised only by its inputs and its result, so a "
             "correction counts beside the wrong one. Add a column such as 'Batch' to avoid that."
         )
     own = earlier.take(stands[: len(earlier)]).joined(new.take(~is_known))

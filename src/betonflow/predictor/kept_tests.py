@@ -163,7 +163,8 @@ def _equal_values(kept: KeptTests, new: KeptTests) -> np.ndarray:
     """Return which new tests are copies of kept ones, to within the rounding of the new ones.
 
     A recipe that is cast daily repeats a result by chance. So its equal results count as copies
-    only if all its new ones are, or if they are all its kept ones, as in a log that has grown.
+    only if all its new ones are, or if they are nearly all its kept ones, as in a log that has
+    grown and had a result corrected.
     """
     from scipy.spatial import KDTree
 
@@ -190,7 +191,9 @@ def _equal_values(kept: KeptTests, new: KeptTests) -> np.ndarray:
     is_equal = pd.Series(test).groupby(test).cumcount().to_numpy() < copies
     recipe, results = count_kept(np.delete(everything, -2))
     equal, all_new = np.bincount(recipe, is_equal)[recipe], np.bincount(recipe)[recipe]
-    return is_equal & ((results <= _FEW_RESULTS) | (equal == all_new) | (equal >= results))
+    return is_equal & (
+        (results <= _FEW_RESULTS) | (equal == all_new) | (equal >= 0.9 * results - 1)
+    )
 
 
 def _values(tests: KeptTests) -> np.ndarray:

@@ -20,7 +20,7 @@ from betonflow.predictor.kept_tests import UNNAMED, KeptTests, digests_of
 from betonflow.reading.cases import Rows
 from betonflow.reading.labels import casting_dates, label_column, label_keys
 from betonflow.reading.matching import ColumnFinder
-from betonflow.reading.measurements import merge_specimens
+from betonflow.reading.measurements import Measurements, merge_specimens
 from betonflow.reading.new_tests import read_new_tests
 from betonflow.reading.table import Table
 from betonflow.reading.text import key_of, listed, text_of
@@ -70,14 +70,9 @@ def read_own_tests(
         casting_dates(finder, card)[found.at],
     )
 
-    # Without a name, a batch is a row that holds all its ages, or else the rows of one date and
-    # recipe.
-    defines_mix = [item.defines_mix for item in card.inputs]
-    by_row = read.results[0].has_age | np.isnan(dates)
-    unnamed = label_rows([np.where(by_row, found.at, -1), *found.X[:, defines_mix].T])
-    batches = label_batches(
-        names, dates, label_rows([code_digests, *found.X[:, defines_mix].T]), unnamed
-    )
+    unnamed, assumed = _unnamed_batches(model, found, dates, by_row=read.results[0].has_age)
+    recipes = found.X[:, [item.defines_mix for item in card.inputs]]
+    batches = label_batches(names, dates, label_rows([code_digests, *recipes.T]), unnamed)
     has_named_specimens = (names != "").any() and found.specimens.shape[1] == 1
     specimen_keys = (
         label_keys(finder, "specimen", None)[found.at]
@@ -106,6 +101,8 @@ def read_own_tests(
     answers["age"] = tests.X[:, card.age_position] if card.age else np.nan
     _require_models_unit(model, table, answers)
     notes = [*table.notes, *found.notes, *finder.remarks()]
+    if (names == "").any():
+        notes.append(f"Without batch names, {assumed}.")
     shape = specimen or _shape_named(finder)
     if shape and card.specimen not in (None, shape):
         notes.append(
@@ -116,6 +113,25 @@ def read_own_tests(
         int(digest): code for digest, code in zip(code_digests, codes, strict=True) if code
     }
     return OwnTests(table, tests, answers, mix_names, shape, notes)
+
+
+def _unnamed_batches(
+    model: Forecaster, tests: Measurements, dates: np.ndarray, *, by_row: bool
+) -> tuple[np.ndarray, str]:
+    """Label the batches as if none had a name, and say how. `by_row`: a row has all ages."""
+    if by_row:
+        return tests.at, "each row is taken for one batch"
+    recipes = label_rows([0 * tests.at, *tests.X[:, [i.defines_mix for i in model.card.inputs]].T])
+    age = model.card.age_position
+    cells = label_rows([recipes, 0 * recipes if age is None else tests.X[:, age]])
+    is_repeated = np.isin(recipes, recipes[np.bincount(cells)[cells] > 1])
+    labels = label_rows([recipes, np.where(is_repeated & np.isnan(dates), tests.at, -1)])
+    if np.isfinite(dates).any():
+        return labels, "the tests of one recipe and casting date are taken for one batch"
+    return labels, (
+        "a recipe with one result at each age is taken for one batch, and any other result for a "
+        "batch of its own"
+    )
 
 
 def number_mixes(model: Forecaster, tests: KeptTests) -> np.ndarray:

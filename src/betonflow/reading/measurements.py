@@ -209,8 +209,7 @@ def merge_specimens(
     if turn.max() >= MOST_SPECIMENS:
         raise UserError(
             f"{table.origin} has over {MOST_SPECIMENS} results of one batch at one age. Check "
-            "that the "
-            "column of batches really names batches, and not mixes."
+            "that the column of batches really names batches, and not mixes."
         )
     specimens = np.full((len(first), turn.max() + 1), np.nan)
     merged_names = np.zeros(specimens.shape, np.uint64)

@@ -97,7 +97,8 @@ def _coverage_label(rows: pd.DataFrame, legend: Legend) -> str:
 
 def intervals(rows: pd.DataFrame, legend: Legend) -> PrintedFigure:
     """Draw held-out measurements against predictions, marking those outside their interval."""
-    names = _protocols_in(rows)
+    # A page has room for three panels side by side.
+    names = _protocols_in(rows)[-3:]
     models = list(rows["model"].unique())
     side = 61 if len(names) > 2 else 70
     figure = PrintedFigure(side * len(names), (side + 2) * len(models), legend.target.name)

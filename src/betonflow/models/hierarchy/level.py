@@ -16,6 +16,8 @@ import numpy as np
 _YEARLY_DRIFTS = {0.05: 0.25, 0.15: 0.3, 0.3: 0.25, 0.6: 0.15, 1.2: 0.05}
 # The prior rate of jumps: one in this many days.
 _DAYS_PER_JUMP = 500
+# The results of fewer casting days than this may be bad specimens, however far off they are.
+_DAYS_TO_SHOW_A_JUMP = 3
 _MOST_JUMPS, _MOST_DAYS = 20, 1500
 # A level wanders but does not run away, so its uncertainty stops growing after this many days.
 _LONGEST_HORIZON = 120
@@ -146,7 +148,7 @@ def _smooth(series: Series, drift: float, jump_sd: float, accepted: Collection[i
         log_prior = np.log(gaps / _DAYS_PER_JUMP)
     jump_variances = 1 / (N + jump_sd**-2)
     log_odds = log_prior + (r**2 * jump_variances - np.log1p(jump_sd**2 * N)) / 2
-    log_odds[jumps] = -np.inf
+    log_odds[jumps] = log_odds[1 - _DAYS_TO_SHOW_A_JUMP :] = -np.inf
     # The day of an accepted jump is uncertain by about a fortnight, which its prior allows for.
     log_probability = len(jumps) * np.log(14 / _DAYS_PER_JUMP)
     log_probability -= (np.log(F) + innovations**2 / F).sum() / 2

@@ -141,9 +141,10 @@ class Hierarchy:
         residuals = link.residuals(early.values, expected) / unit
         among = model.early + batch + (own[:, None, :-1] + 1e-12) * np.eye(len(early.ages))
         joint = Joint(among, model.cross + batch, model.variance + batch + own[:, -1])
+        early_days = early.ages * self.blend.features.amounts.age_unit
         knots = np.tile(self.blend.features.days(self.blend.age.knots), (len(own), 1))
         target_days = np.column_stack([knots, prior.days[:, -1]])
-        learnt, variance = condition(joint, residuals, prior.days[0, :-1], target_days)
+        learnt, variance = condition(joint, residuals, early_days, target_days)
         scores = residuals / np.sqrt(np.einsum("nii->ni", among))
         return (shifts + unit * learnt)[:, :-1], variance, expected, scores
 

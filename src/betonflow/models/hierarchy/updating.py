@@ -94,19 +94,20 @@ def for_laboratory(
     else:
         cells, cell_of_test = _single_tests(model, X, y, sources, register), np.arange(len(y))
     errors = model.blend.target.errors(cells.errors, cells.y)
-    prior = with_source_terms(
-        model.blend,
-        cells.take(np.arange(len(cells.y))[:_MOST_COMPARED]),
-        errors[:_MOST_COMPARED],
-        unit,
-    )
-
-    points, residuals = prior.residuals(cells.X, cells.y, cells.sources)
-    K = prior.process.posterior_covariance(points) + error_covariance(
-        Sites.of(points, prior.process.encoding), errors
-    )
-    inverse, extra = _discount_outliers(np.linalg.inv(K), residuals / unit)
-    own = np.sqrt(errors[:, 0] ** 2 + extra)
+    # The size of the source's effects is judged from an even sample of the cells.
+    sample = np.lexsort([cells.y, cells.mixes])[:: -(-len(cells.y) // _MOST_COMPARED)]
+    own = errors[:, 0]
+    # An outlier found in the first round must not pass for a large effect of the source.
+    for _ in range(2):
+        discounted = np.column_stack([own, errors[:, 1]])
+        prior = with_source_terms(model.blend, cells.take(sample), discounted[sample], unit)
+        points, residuals = prior.residuals(cells.X, cells.y, cells.sources)
+        K = prior.process.posterior_covariance(points)
+        K += error_covariance(Sites.of(points, prior.process.encoding), errors)
+        inverse, extra = _discount_outliers(np.linalg.inv(K), residuals / unit)
+        own = np.sqrt(errors[:, 0] ** 2 + extra)
+        if not extra.any():
+            break
     weights = (errors**2).sum(axis=1) / (own**2 + errors[:, 1] ** 2)
     blend = _conditioned(
         prior, cells, np.column_stack([own, errors[:, 1]]), _CORRECTIONS * bool(effects)

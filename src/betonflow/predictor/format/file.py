@@ -9,6 +9,7 @@ import numpy as np
 from betonflow.config.settings import validate
 from betonflow.errors import UserError
 from betonflow.files import StrPath
+from betonflow.predictor.answers import Questions, answer
 from betonflow.predictor.card import Card
 from betonflow.predictor.forecaster import AnyForecaster, Forecaster
 from betonflow.predictor.format import version_1, version_2
@@ -93,16 +94,7 @@ def _check(model: Forecaster) -> None:
     # The tolerance allows for different rounding on another processor.
     if not differences.max() <= 1e-6 * np.abs(model.expected).max():
         raise ValueError("it does not predict what it did when it was saved")
-    lower, upper = model.forecast(model.background[:1]).interval(model.calibration.level)
-    calibrations = filter(
-        None,
-        [
-            model.calibration,
-            model.known_calibration,
-            model.batch_calibration,
-            model.early_calibration,
-        ],
-    )
-    positive = all((calibration.half_widths >= 0).all() for calibration in calibrations)
-    if not (positive and lower[0] <= upper[0]):
+    # Answering a case uses every other part.
+    lower, upper = answer(model, model.background[:1], Questions()).loc[0, ["lower", "upper"]]
+    if lower > upper or any((each.half_widths < 0).any() for each in model.calibrations):
         raise ValueError("its intervals are not valid")

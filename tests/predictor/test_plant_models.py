@@ -1,0 +1,180 @@
+"""Models of a plant's register: known mixes, dates, and tests that count once. All is synthetic."""
+
+import re
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+from plants import Plant, plant_model
+from registers import (
+    AMOUNTS,
+    CUBES,
+    EARLY,
+    MEAN,
+    START,
+    Works,
+    as_known_on,
+    data_of_register,
+    model_of_register,
+    per_specimen,
+)
+
+from betonflow.data.splits import Split
+from betonflow.errors import UserError
+from betonflow.models import builders
+from betonflow.models.spec import ModelSpec, import_path
+from betonflow.training.fitting import fit_and_predict
+
+STEADY, TODAY = Works(mixes=6), 300
+FALLEN = replace(STEADY, loss=0.1, since=TODAY - 45)
+NUMBERS = ["prediction", "lower", "upper"]
+
+
+@cache
+def model(works=STEADY):
+    return model_of_register(as_known_on(works.history(TODAY), TODAY))
+
+
+def next_batches(works=STEADY, count=1000, days=7):
+    return works.cast(TODAY + np.arange(count) % days, draw=1)
+
+
+def remarks(result):
+    return " ".join(result.attrs["remarks"] if isinstance(result, pd.DataFrame) else result.remarks)
+
+
+@pytest.mark.parametrize("works", [STEADY, FALLEN], ids=["steady", "after a loss"])
+@pytest.mark.parametrize("early", [{}, {7: EARLY}], ids=["the mix alone", "with 7 days"])
+def test_the_next_batches_are_forecast_at_current_production(works, early):
+    batches = next_batches(works)
+    found = model(works).predict(batches, early=early)
+    best = np.linalg.norm(batches.attrs["expected"] - found[MEAN])
+    assert np.linalg.norm(found["prediction"] - found[MEAN]) < (0.8 if early else 1.2) * best
+    assert 0.84 < found[MEAN].between(found["lower"], found["upper"]).mean() < 0.96
+    assert set(found["interval_for"]) == {"next batch"}
+
+
+def test_weighing_noise_is_no_effect_and_a_code_needs_no_amounts():
+    batch = STEADY.book[:1]
+    sandier = batch.assign(**{AMOUNTS[-1]: batch[AMOUNTS[-1]] + 8})
+    usual, *others = (
+        model().predict(case)[NUMBERS]
+        for case in (batch, sandier, sandier[AMOUNTS], batch[["Mix code"]])
+    )
+    for found in others:
+        np.testing.assert_allclose(found, usual, rtol=0.01)
+
+
+def test_a_model_of_few_mixes_makes_no_claim_about_another():
+    other = pd.DataFrame(Plant().recipes(1, np.random.default_rng(9)), columns=AMOUNTS)
+    row = model().predict(other).iloc[0]
+    assert np.isnan(row["prediction"]) and "too few mixes" in row["warning"]
+    assert "new mixes" not in model().card.error_statement
+
+
+def test_a_register_with_codes_and_no_amounts_gets_a_model_of_its_mixes():
+    coded = model_of_register(STEADY.history(TODAY).drop(columns=AMOUNTS))
+    found = coded.predict(pd.DataFrame({"Mix code": STEADY.book["Mix code"]}))
+    truth = STEADY.expected(STEADY.book[AMOUNTS].to_numpy(), np.zeros(6))
+    np.testing.assert_allclose(found["prediction"], truth, rtol=0.03)
+    with pytest.raises(UserError, match="'M999' is not among"):
+        coded.predict({"Mix code": "M999"})
+
+
+def test_a_new_mix_gets_a_wider_interval_than_the_next_batch():
+    works = Works(mixes=12)
+    recipes = np.vstack([known := works.book[AMOUNTS].to_numpy()[:1], known * [1.15, *[1] * 6]])
+    found = model_of_register(works.history(200)).predict(pd.DataFrame(recipes, columns=AMOUNTS))
+    assert found["interval_for"].tolist() == ["next batch", "new mix"]
+    batch, mix = (found["upper"] - found["lower"]) / found["prediction"]
+    assert mix > 1.1 * batch
+
+
+def test_shuffling_a_files_rows_changes_nothing():
+    table, cases = as_known_on(STEADY.history(TODAY), TODAY), next_batches(count=20)
+    tests = Plant(level=0.8).tests(8)
+    for first, second, asked, early in [
+        (model(), model_of_register(table.sample(frac=1, random_state=0)), cases, {7: EARLY}),
+        (model().adapt(cases), model().adapt(cases[::-1]), cases, {7: 20}),
+        (plant_model().adapt(tests), plant_model().adapt(tests[::-1]), tests, {3: 10}),
+    ]:
+        np.testing.assert_allclose(
+            *(each.predict(asked, early=early)[NUMBERS] for each in (first, second)), rtol=1e-6
+        )
+
+
+def test_a_later_batch_is_validated_with_only_the_results_known_by_its_casting():
+    data, split = data_of_register(STEADY.history(TODAY)), Split("later_batches", 0, index=1)
+    spec = ModelSpec("blend", import_path(builders.blend), {"effort": "quick"})
+    fold_of = split.assign_rows(data, 3)
+    dates, day = data.dates[fold_of == 1], np.median(data.dates[fold_of == 1])
+    spoilt = replace(data, y=np.where(data.testing_dates >= day, 0.7 * data.y, data.y))
+    before, after = (
+        fit_and_predict(spec, split, *split.train_test(each, fold_of), history=each)[0]
+        .part("test")["predicted"]
+        .to_numpy()
+        for each in (data, spoilt)
+    )
+    np.testing.assert_allclose(after[dates <= day], before[dates <= day], rtol=1e-9)
+    assert (after / before)[dates > day + 14].max() < 0.9
+
+
+def test_score_says_by_how_much_results_have_fallen_and_since_when():
+    days = TODAY + np.arange(120)
+    assert "The model holds" in remarks(model().score(STEADY.cast(days, draw=1)))
+    said = remarks(model().score(replace(STEADY, loss=0.1, since=360).cast(days, draw=1)))
+    assert (START + pd.Timedelta(days=360)).strftime("%F") == "2026-01-01"
+    assert re.search("about (9|10|11)% lower than forecast since 1 January 2026", said)
+    assert "The model holds" not in said
+
+
+def test_a_test_counts_once_whatever_files_and_layouts_bring_it():
+    batches = next_batches(count=30)
+    once = model().adapt(batches)
+    again = model().adapt(batches[:20]).adapt(batches[10:]).adapt(per_specimen(batches[5:15]))
+    assert once.card.adaptation.tests == again.card.adaptation.tests == 60
+    np.testing.assert_allclose(*(m.predict(batches)[NUMBERS] for m in (once, again)), rtol=1e-6)
+
+
+def test_new_batches_with_the_results_of_earlier_ones_are_new():
+    batches = next_batches(count=10)
+    later = batches.assign(**{"Ticket no": batches["Ticket no"] + 9000})
+    assert model().adapt(batches).adapt(later).card.adaptation.tests == 40
+
+
+def test_a_correction_replaces_the_wrong_result():
+    right = next_batches(count=10).drop(columns=MEAN)
+    wrong = right.copy()
+    wrong.loc[3, CUBES] += 30
+    corrected = model().adapt(wrong).adapt(right[3:4])
+    assert "replace earlier results" in remarks(corrected)
+    found, expected = (m.predict(right)[NUMBERS] for m in (corrected, model().adapt(right)))
+    np.testing.assert_allclose(found, expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("share", [0.5, 0.7, 0.88])
+def test_an_early_result_that_the_model_has_learnt_counts_once(share):
+    batch = as_known_on(next_batches(count=1), TODAY + 10)
+    batch[EARLY] *= share
+    unseen, seen = (
+        each.predict(batch, early={7: EARLY}).iloc[0] for each in (model(), model().adapt(batch))
+    )
+    assert seen["prediction"] == pytest.approx(unseen["prediction"], rel=0.01)
+    assert ("far from the" in seen["warning"]) == (share < 0.8)
+
+
+@pytest.mark.parametrize("share", [0.3, 0.7, 0.8, 1.4])
+def test_one_bad_specimen_at_the_end_of_a_register_is_no_change_of_level(share):
+    batch = as_known_on(next_batches(count=1), TODAY + 10)
+    batch[EARLY] *= share
+    found, expected = (
+        m.predict(STEADY.book)["prediction"] for m in (model().adapt(batch), model())
+    )
+    np.testing.assert_allclose(found, expected, rtol=0.01)
+
+
+def test_a_file_without_batch_names_is_told_what_was_assumed():
+    said = remarks(model().adapt(per_specimen(next_batches(count=9)).drop(columns="Ticket no")))
+    assert "one recipe and casting date are taken for one batch" in said
