@@ -21,6 +21,7 @@ from registers import (
     per_specimen,
 )
 
+from betonflow import design_mix
 from betonflow.data.splits import Split
 from betonflow.errors import UserError
 from betonflow.models import builders
@@ -178,3 +179,12 @@ def test_one_bad_specimen_at_the_end_of_a_register_is_no_change_of_level(share):
 def test_a_file_without_batch_names_is_told_what_was_assumed():
     said = remarks(model().adapt(per_specimen(next_batches(count=9)).drop(columns="Ticket no")))
     assert "one recipe and casting date are taken for one batch" in said
+
+
+def test_a_mix_is_designed_from_a_registers_recipes_but_not_from_too_few():
+    with pytest.raises(UserError, match="only its own 6 mixes"):
+        design_mix(model(), 30)
+    table = Works(mixes=12).history(200)
+    table.insert(5, "Slump (mm)", np.random.default_rng(0).integers(80, 160, len(table)))
+    best = design_mix(model_of_register(table), 30).iloc[0]
+    assert Plant().chance_below([[*best[AMOUNTS], 28]], 30) < 0.1

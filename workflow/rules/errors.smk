@@ -62,6 +62,7 @@ use rule make_table as tabulate_learning_curve with:
             "learning_curve",
             "RMSE on new mixes against the number of whole mixes in training, with its range over "
             "the folds.",
+            when=lambda plan: plan.validates_new_mixes,
         ),
     params:
         call(tables.learning_curve),
@@ -71,7 +72,11 @@ use rule draw_figure as plot_learning_curve with:
     input:
         table=paths.table("learning_curve"),
     output:
-        analysis.figure("learning_curve", "RMSE on new mixes against the mixes in training."),
+        analysis.figure(
+            "learning_curve",
+            "RMSE on new mixes against the mixes in training.",
+            when=lambda plan: plan.validates_new_mixes,
+        ),
     params:
         draw(figures.learning_curve),
 

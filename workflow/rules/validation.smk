@@ -13,7 +13,7 @@ use rule make_table as tabulate_validation with:
         analysis.table(
             "validation",
             "Scores of the pooled held-out predictions under each protocol. The RMSE's 95% "
-            "interval resamples whole mixes or sources. Coverage and width are of {level} "
+            "interval resamples whole batches, mixes or sources. Coverage and width are of {level} "
             "prediction intervals, calibrated inside each training fold.",
         ),
     params:
@@ -26,8 +26,8 @@ use rule draw_figure as plot_protocols with:
     output:
         analysis.figure(
             "protocols",
-            "RMSE under each protocol, with 95% intervals from resampling whole mixes or "
-            "sources.",
+            "RMSE under each protocol, with 95% intervals from resampling whole batches, mixes "
+            "or sources.",
         ),
     params:
         draw(figures.protocols),
@@ -41,8 +41,8 @@ use rule make_table as tabulate_validation_pairs with:
         analysis.table(
             "validation_pairs",
             "RMSE of one model minus another's on the same folds, with a 95% interval from "
-            "resampling whole mixes or sources. The verdict and p are for one pair; Holm's p allows "
-            "for their number.",
+            "resampling whole batches, mixes or sources. The verdict and p are for one pair; "
+            "Holm's p allows for their number.",
         ),
     params:
         call(tables.paired_differences, level=Plan.level, seed=Plan.seed),
@@ -127,6 +127,7 @@ use rule make_table as tabulate_plausibility with:
             "Mixes (a seeded sample, if there are thousands) predicted by the fold that held them "
             "out: the share that lose more than the threshold as they age, that gain half as much "
             "somewhere within 15% of their water, and that lose half as much with 15% more cement.",
+            when=lambda plan: plan.validates_new_mixes,
         ),
     params:
         call(plausibility.plausibility),
@@ -180,7 +181,7 @@ use rule draw_figure as plot_age_curves with:
             "age_curves",
             "Predictions against age for the mixes tested most, each from models that never saw "
             "it. A band is the {level} interval.",
-            when=lambda plan: plan.study.age,
+            when=lambda plan: plan.study.age and plan.validates_new_mixes,
         ),
     params:
         draw(figures.age_curves),
@@ -196,7 +197,11 @@ use rule make_table as tabulate_updating with:
             "updating",
             "The blend's error on held-out tests, once it is given one early result of the same "
             "mix, or the first mixes of the same held-out source.",
-            when=lambda plan: "blend" in plan.validated and (plan.study.age or plan.study.source),
+            when=lambda plan: (
+                "blend" in plan.validated
+                and plan.validates_new_mixes
+                and (plan.study.age or plan.study.source)
+            ),
         ),
     params:
         call(updating.updating, level=Plan.level),

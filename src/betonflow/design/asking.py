@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from betonflow.config.study import CaseLayout, Input, Layout
+from betonflow.data.splits import MIN_GROUPS
 from betonflow.design.ingredients import Ingredients
 from betonflow.design.limits import parse_limit
 from betonflow.design.problem import RISK, Problem, Requirement
@@ -18,7 +19,7 @@ from betonflow.predictor.refusals import VOLUME_REFUSAL_MARGIN
 from betonflow.reading.cases import Rows, read_cases
 from betonflow.reading.headers import expected_unit, matches
 from betonflow.reading.materials import read_materials
-from betonflow.reading.text import listed, quoted
+from betonflow.reading.text import counted, listed, quoted
 from betonflow.reading.units import IN_DAYS
 
 OBJECTIVES = {"co2": "CO₂", "cost": "cost"}
@@ -40,6 +41,11 @@ def pose(
     require: Sequence[tuple[SavedModel, float, float]] = (),
 ) -> Problem:
     model.require_posterior("Designing a mix")
+    if model.card.only_known_mixes:
+        raise UserError(
+            f"This model knows only its own {counted(model.card.mixes, 'mix')}. Designing another "
+            f"needs the amounts and tests of at least {MIN_GROUPS}."
+        )
     if not model.card.target.strength:
         raise UserError("Designing a mix needs a model of a strength.")
     if not 0.001 <= risk <= 0.5:
@@ -140,6 +146,8 @@ def _with_settings(model: SavedModel, settings: Mapping[str, Any]) -> np.ndarray
     for j, item in enumerate(model.card.inputs):
         if item.role is None and matches(item, list(settings)):
             row[j] = read_cases(settings, [item]).X[0, 0]
+        elif item.measured and model.known_mixes:
+            row[j] = model.known_mixes.recipes[0, j]
         elif item.measured:
             tested = model.all_tests.X[:, j] if model.tests else np.zeros(1)
             if item.levels or np.isnan(tested).mean() < _OFTEN:
@@ -154,7 +162,7 @@ def _tested(
     model: SavedModel, ingredients: Ingredients, others: np.ndarray, absent: np.ndarray
 ) -> np.ndarray:
     """Whole mixes without the `absent` ingredients; of the same categories, if there are some."""
-    X = model.all_tests.X
+    X = model.tested_recipes
     amounts = ingredients.amounts(X)
     with np.errstate(all="ignore"):
         ratios = ingredients.ratios(amounts)

@@ -166,7 +166,7 @@ def _totals(problem: Problem, amounts: np.ndarray) -> dict[str, np.ndarray]:
 def _nearest(problem: Problem, amounts: np.ndarray, age: float) -> list[str]:
     """The tested mix, with its mean result at the age that is nearest."""
     card, ingredients, tests = problem.model.card, problem.ingredients, problem.model.all_tests
-    tested, said = ingredients.amounts(tests.X), []
+    tested, said = ingredients.amounts(problem.model.tested_recipes), []
     ages = tests.X[:, card.roles.index("age")] if card.age else np.ones(len(tests.y))
     scaled = [mixes / problem.spread for mixes in (amounts, problem.tested)]
     for mix in problem.tested[squared_distances(*scaled).argmin(axis=1)]:

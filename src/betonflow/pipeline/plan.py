@@ -133,7 +133,7 @@ class Plan:
 
     @property
     def strictest_folds(self) -> list[Split]:
-        """The folds of the strictest protocol (new sources, or else new mixes), first repeat."""
+        """The folds of the strictest protocol that the data supports, first repeat."""
         return [split for split in self.folds([*self.data.units][-1]) if split.seed == self.seed]
 
     @property
@@ -233,9 +233,7 @@ class Plan:
 
     @property
     def new_mixes(self) -> list[Split]:
-        """The folds that hold out whole mixes, first repeat; without those, the strictest."""
-        if not self.validates_new_mixes:
-            return self.strictest_folds
+        """The folds that hold out whole mixes, first repeat."""
         return [split for split in self.folds("new_groups") if split.seed == self.seed]
 
     @property

@@ -147,6 +147,11 @@ class Forecaster:
         assert self.tests is not None
         return self.tests if self.own is None else self.own.joined(self.tests)
 
+    @cached_property
+    def tested_recipes(self) -> np.ndarray:
+        """The inputs of `all_tests`, with each batch of a known mix at that mix's recipe."""
+        return self.locate(self.all_tests.X).X
+
     def recognises(self, tests: KeptTests) -> np.ndarray:
         """Return which of these tests it was trained on or adapted to."""
         found = np.zeros(len(tests), bool)

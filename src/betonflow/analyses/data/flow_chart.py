@@ -45,7 +45,7 @@ STEPS = {
     "explain": Step("Explanation", (4, 1, 2), "explain",
                     "SHAP values, ICE curves and interactions"),
     "validate": Step("Validation", (4, 2, 3), "validation errors summary",
-                     "Error and interval coverage on unseen mixes and sources"),
+                     "Error and interval coverage on held-out tests"),
     "save": Step("Predictor", (4, 3, 4), "predictor",
                  "The model fitted on all rows, with its calibrated intervals"),
     "report": Step("Reports", (5, 0, 3), "papers report",

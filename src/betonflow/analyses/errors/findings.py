@@ -1,5 +1,7 @@
 """The conclusion to draw from the learning curve."""
 
+import pandas as pd
+
 from betonflow.reports.results import Results
 from betonflow.reports.wording import model_label, percent
 
@@ -8,7 +10,9 @@ _MIN_WORTHWHILE_GAIN = 0.05
 
 def value_of_more_tests(results: Results) -> str:
     """Say whether more mixes would help, judging by the last step of the learning curve."""
-    curve = results.read("learning_curve")
+    curve = (
+        results.read("learning_curve") if results.has_table("learning_curve") else pd.DataFrame()
+    )
     if len(curve) < 2:
         return "There are too few mixes for a learning curve, so more would surely help."
     previous, last = curve.iloc[-2], curve.iloc[-1]

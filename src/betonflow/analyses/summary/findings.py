@@ -12,6 +12,12 @@ from betonflow.reports.wording import amount, fixed, model_label, model_labels, 
 
 # A model is of no use if its intervals are this wide, relative to the spread of the data.
 _USELESS_WIDTH_RATIO = 0.9
+_HELD_OUT = {
+    "random_rows": "other batches of its own mixes",
+    "later_batches": "later batches of its own mixes",
+    "new_groups": "mixes that it never saw",
+    "new_sources": "papers or laboratories that it never saw",
+}
 
 
 def open_questions(results: Results) -> list[str]:
@@ -94,13 +100,12 @@ def accuracy(model: str, scores: Mapping[str, Any], unit: str) -> str:
 
     `scores` is the model's row of the headline table, or the accuracy stored on its model card.
     """
-    unseen = "papers or laboratories" if scores["protocol"] == "new_sources" else "mixes"
     r2 = "" if pd.isna(scores["r2"]) else f", R² {fixed(scores['r2'], 2)}"
     at_named_age = ""
     if pd.notna(age := scores.get("named_age")):
         at_named_age = f" At {age:g} days alone, the RMSE is {amount(scores['named_rmse'], unit)}."
     return (
-        f"On {unseen} that it never saw, {model_label(model)} is off by "
+        f"On {_HELD_OUT[scores['protocol']]}, {model_label(model)} is off by "
         f"{amount(scores['mae'], unit)} on average (RMSE "
         f"{amount(scores['rmse'], unit)}{r2}).{at_named_age} " + validation.intervals(scores, unit)
     )
@@ -112,7 +117,12 @@ def cautions(results: Results) -> list[str]:
     headline = results.first_row("headline", model=model)
     counts = results.first_row("overview")
     sentences = []
-    if headline["protocol"] != "new_sources":
+    if "new_groups" not in results.folds:
+        sentences.append(
+            "The table cannot show the error on a new mix, so the model predicts only its own "
+            "mixes. The effects of their ingredients are differences between those few mixes."
+        )
+    elif headline["protocol"] != "new_sources":
         reason = (
             "has too few sources to hold any out" if results.study.source else "names no source"
         )
@@ -138,19 +148,28 @@ def cautions(results: Results) -> list[str]:
             "sources."
         )
     if results.has_table("validation"):
-        sentences += [
-            validation.flagged_errors(results, model),
-            *validation.implausible_predictions(results, [model]),
-        ]
+        sentences.append(validation.flagged_errors(results, model))
+    if results.has_table("plausibility"):
+        sentences += validation.implausible_predictions(results, [model])
     return sentences
 
 
 def methods(results: Results) -> str:
     protocol = validation.headline_protocol(results)
-    unseen = "sources" if protocol == "new_sources" else "mixes"
+    folds = results.folds[protocol][0]
+    if protocol == "later_batches":
+        scheme = (
+            f"The later batches were cut into {folds} periods, and each batch was predicted from "
+            "the results that were known before it was cast."
+        )
+    else:
+        unit = {"random_rows": "batches", "new_groups": "mixes", "new_sources": "sources"}[protocol]
+        scheme = (
+            f"The {unit} were dealt into {folds} groups, and each group was predicted by a model "
+            "that had learned everything from the others alone."
+        )
     return (
-        f"The {unseen} were dealt into {results.folds[protocol][0]} groups, and each group was "
-        "predicted by a model that had learned everything from the others alone. The errors above "
-        "are those. The saved model then learned from all the tests. The RMSE is the root of the "
-        "mean squared error, and R² the share of the variation that is explained."
+        f"{scheme} The errors above are those. The saved model then learned from all the tests. "
+        "The RMSE is the root of the mean squared error, and R² the share of the variation that "
+        "is explained."
     )

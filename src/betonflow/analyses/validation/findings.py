@@ -108,6 +108,11 @@ def intervals(scores: Mapping[str, Any], unit: str) -> str:
             f" For a new mix from a known source they held {percent(scores['known_coverage'])}, "
             f"and are {amount(scores['known_width'], unit)} wide."
         )
+    if pd.notna(scores.get("batch_coverage")) and scores["batch_protocol"] != scores["protocol"]:
+        text += (
+            f" For the next batch of a known mix they held {percent(scores['batch_coverage'])}, "
+            f"and are {amount(scores['batch_width'], unit)} wide."
+        )
     return text
 
 
@@ -225,8 +230,12 @@ def methods(results: Results) -> str:
             f" GO and NG have {budget.population} agents for "
             f"{counted(budget.iterations, 'iteration')} there."
         )
+    in_time = (
+        "On later batches, each model is trained on the results that were known at the start of a "
+        "period. Blend alone then follows the plant's level, from each week's new results. "
+    ) * ("later_batches" in results.folds)
     return (
-        f"Every model is cross-validated on the same folds: {join_with_and(schemes)}. "
+        f"Every model is cross-validated on the same folds: {join_with_and(schemes)}. {in_time}"
         "Scores pool the held-out predictions. "
         "Scaling, imputing, tuning and interval calibration use only each fold's "
         f"training rows, with inner folds grouped like the outer ones.{swarms} Intervals are "
