@@ -139,7 +139,7 @@ def register():
     return Works().history(360, per_week=7 / 3)
 
 
-def _draft(table, target):
+def draft_of(table, target=MEAN):
     """Read a register as `init` does."""
     data = Data(file="synthetic.csv", synthetic=True)
     drafter = Drafter(as_table(table, []), data, "a register", bundled_vocabulary())
@@ -147,11 +147,11 @@ def _draft(table, target):
 
 
 def data_of_register(table):
-    return _draft(table, MEAN).clean().data
+    return draft_of(table).clean().data
 
 
 def model_of_register(table, effort="quick", target=MEAN):
-    draft = _draft(table, target)
+    draft = draft_of(table, target)
     return train_blend(draft.clean().data, draft.study.legend, draft.study.labelling, effort=effort)
 
 

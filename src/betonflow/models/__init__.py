@@ -4,6 +4,7 @@ Start with catalog.py, which lists every model and tuner. Each entry names a fun
 builders.py, and reaches a job as a `ModelSpec` (spec.py). The models themselves are in:
 
 - blend/: the recommended model, a strength law with a Gaussian process and CatBoost.
+- hierarchy/: its estimator, and its forecast with effects for dates, batches and specimens.
 - law/: that strength law, which is also a model by itself.
 - lssvm/ and baselines.py: the models of the compressive-strength paper.
 - trees/: the tuned tree ensembles of the bond paper.

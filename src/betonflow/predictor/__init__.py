@@ -3,11 +3,14 @@
 Start with model.py, whose `SavedModel` is the public interface. It is built on forecaster.py, which
 holds the fitted parts, and card.py, which describes the model.
 
-answers.py computes the columns that `predict` adds, with warnings from cautions.py and the checks
-for impossible mixes in refusals.py. early.py updates a forecast with early-age results, and
-selection.py corrects it for a mix that a search chose. score.py and adapt.py use a laboratory's own
-tests (measured.py).
+answers.py computes the columns that `predict` adds. It uses case_labels.py for a case's mix code
+and date, early_results.py, specified.py and reach.py for the questions asked, cautions.py for
+warnings, and refusals.py for impossible mixes. selection.py is the forecast of a mix that a search
+chose.
 
-export.py and estimators.py turn a fitted estimator into a saved model, and format/ reads and writes
-its file.
+score.py (with shift.py) and adapt.py use a laboratory's own tests, which own_tests.py reads and
+kept_tests.py recognises.
+
+export.py and estimators.py turn a fitted estimator into a saved model, direct.py trains one without
+the workflow, and format/ reads and writes its file.
 """

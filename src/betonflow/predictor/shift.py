@@ -12,6 +12,8 @@ from betonflow.models.hierarchy.mixed_model import JUMP_SD, OUTLIER_SDS
 # A shift counts if it is this many standard errors, and this share of the scatter of a test.
 _STANDARD_ERRORS, _LEAST_SIZE = 3.0, 0.25
 _FEWEST_UNITS, _FEWEST_DAYS = 4, 10
+# Fewer batches than this cannot show that all was well before a change.
+_FEWEST_UNITS_BEFORE = 8
 
 
 class Shift(NamedTuple):
@@ -42,7 +44,8 @@ def find_shift(
         tests_of_unit = np.bincount(units)[units[is_dated]]
         series = Series.of(dates[is_dated], residuals[is_dated], 1 / (sd**2 * tests_of_unit))
         jumps = Level.estimate(series, JUMP_SD if link.is_log else 2 * sd).jumps
-        candidates[:0] = [dates >= jump.day for jump in jumps[-1:]]
+        if jumps and len(np.unique(units[dates < jumps[-1].day])) >= _FEWEST_UNITS_BEFORE:
+            candidates.insert(0, dates >= jumps[-1].day)
     for rows in candidates:
         means = pd.Series(residuals[rows]).groupby(units[rows]).mean()
         is_clear = (

@@ -1,6 +1,6 @@
 """The recommended model: a weighted blend of a strength law, a Gaussian process and CatBoost.
 
-docs/blend.md describes the method. Start with estimator.py, which chooses the weights by
+docs/blend.md describes the method. Start with stacking.py, which chooses the weights by
 cross-validation, and then read members.py (one fit) and fitted.py (prediction). They use:
 
 - features.py, which splits a row into its dry mix, its water and its age.

@@ -11,4 +11,5 @@ logarithm for a strength. Start with model.py, which makes a forecast from these
 
 mixed_model.py estimates the first three from a register, and reduces it to a mean for each mix and
 age. updating.py conditions the blend on such means, or on a new laboratory's tests.
+estimator.py is the scikit-learn regressor that fits it all, and rolling.py validates it in time.
 """
