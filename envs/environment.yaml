@@ -9,6 +9,7 @@ dependencies:
   - catboost>=1.2.8
   - ipykernel>=6.29
   - jinja2>=3.1
+  - joblib>=1.4
   - markupsafe>=3.0
   - matplotlib-base>=3.10
   - nbconvert-core>=7.17
@@ -31,6 +32,7 @@ dependencies:
   - seaborn-base>=0.13.2
   - shap>=0.48
   - simpleeval>=1.0.5
+  - threadpoolctl>=3.5
   - traitlets>=5.14
   - typer>=0.20
   - xlrd>=2.0

@@ -6,12 +6,8 @@ import numpy as np
 import pandas as pd
 from plants import DENSITIES, Plant
 
-from betonflow.config.study import Data
-from betonflow.drafting.draft import Drafter
-from betonflow.drafting.options import InitOptions
+from betonflow.drafting.direct import draft_table
 from betonflow.predictor.direct import train_blend
-from betonflow.reading.cases import as_table
-from betonflow.reading.vocabulary import bundled_vocabulary
 
 START = pd.Timestamp("2025-01-06")
 CUBE_STRENGTHS = np.array([10, 15, 20, 25, 30, 37, 45, 50, 55, 60, 67, 75])
@@ -140,10 +136,7 @@ def register():
 
 
 def draft_of(table, target=MEAN):
-    """Read a register as `init` does."""
-    data = Data(file="synthetic.csv", synthetic=True)
-    drafter = Drafter(as_table(table, []), data, "a register", bundled_vocabulary())
-    return drafter.draft(InitOptions(target))
+    return draft_table(table.assign(data="synthetic"), target)
 
 
 def data_of_register(table):
@@ -164,3 +157,13 @@ def per_specimen(table):
     ages = pd.to_timedelta(np.where(long.pop("Age") == EARLY, 7, 28), "D")
     long["Test date"] = long["Cast date"] + ages
     return long.sort_values("Ticket no", kind="stable")
+
+
+def example_register():
+    """The register that is bundled for `betonflow monitor --example`."""
+    table = as_known_on(Works(seed=2, wander=0.01, bad=0.01, loss=0.1, since=300).history(330), 330)
+    return table.round({MEAN: 2}).assign(data="synthetic")
+
+
+if __name__ == "__main__":
+    example_register().to_csv("data/synthetic_plant/register.csv", index=False)

@@ -20,6 +20,8 @@ _MODULE_OF = {
     "ResidualFusionRegressor": "betonflow.models.lssvm.fusion",
     "design_mix": "betonflow.design.proposals",
     "load_model": "betonflow.predictor.model",
+    "monitor": "betonflow.monitoring.review",
+    "train": "betonflow.predictor.direct",
 }
 __all__ = list(_MODULE_OF)
 

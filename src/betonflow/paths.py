@@ -10,6 +10,7 @@ ANY_SPLIT = "{scheme}/{index}"
 SYNTHETIC_ROWS = f"{RUN}/data/synthetic.csv"
 DATA = [f"{RUN}/data/{name}" for name in ("clean.csv", "rows.csv", "schema.json")]
 INGEST_RECORD = f"{RUN}/data/account.json"
+REVIEW = f"{RUN}/values/production.pickle"
 WORKBOOK = f"{RUN}/tables.xlsx"
 MANUSCRIPT = [f"{RUN}/tables.{suffix}" for suffix in ("docx", "tex")]
 

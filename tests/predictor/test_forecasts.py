@@ -70,7 +70,14 @@ def test_the_age_to_reach_is_where_the_lower_limit_crosses_and_within_the_tested
 
 
 @pytest.mark.parametrize(
-    "asked", [{"level": 95}, {"specified": -1}, {"early": {0: 5.0}}, {"early": {7: "none"}}]
+    "asked",
+    [
+        {"level": 95},
+        {"specified": -1},
+        {"specified": 4000},
+        {"early": {0: 5.0}},
+        {"early": {7: "none"}},
+    ],
 )
 def test_a_senseless_question_is_refused(asked):
     with pytest.raises(UserError):
@@ -99,7 +106,7 @@ def test_a_cell_that_is_no_class_is_named():
 
 
 def test_a_cold_day_counts_for_less_by_the_maturity_function_of_en_1992():
-    model, factor = plant_model(), np.exp(-(4000 / (273 + 5) - 13.65))
+    model, factor = plant_model(), np.exp(13.65 - 4000 / (273 + 5))
     cold = model.predict(MIX, temperature=5, reach=30).iloc[0]
     usual = model.predict(MIX | {"age": 28 * factor}, reach=30).iloc[0]
     assert cold["prediction"] == pytest.approx(usual["prediction"], rel=0.003)

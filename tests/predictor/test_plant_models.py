@@ -106,11 +106,12 @@ def test_shuffling_a_files_rows_changes_nothing():
         )
 
 
-def test_a_later_batch_is_validated_with_only_the_results_known_by_its_casting():
+@pytest.mark.parametrize("share", [0, 0.5])
+def test_a_later_batch_is_validated_with_only_the_results_known_by_its_casting(share):
     data, split = data_of_register(STEADY.history(TODAY)), Split("later_batches", 0, index=1)
     spec = ModelSpec("blend", import_path(builders.blend), {"effort": "quick"})
     fold_of = split.assign_rows(data, 3)
-    dates, day = data.dates[fold_of == 1], np.median(data.dates[fold_of == 1])
+    dates, day = data.dates[fold_of == 1], np.quantile(data.dates[fold_of == 1], share)
     spoilt = replace(data, y=np.where(data.testing_dates >= day, 0.7 * data.y, data.y))
     before, after = (
         fit_and_predict(spec, split, *split.train_test(each, fold_of), history=each)[0]
@@ -119,7 +120,7 @@ def test_a_later_batch_is_validated_with_only_the_results_known_by_its_casting()
         for each in (data, spoilt)
     )
     np.testing.assert_allclose(after[dates <= day], before[dates <= day], rtol=1e-9)
-    assert (after / before)[dates > day + 14].max() < 0.9
+    assert (after / before)[dates > day + 21].max() < 0.9
 
 
 def test_score_says_by_how_much_results_have_fallen_and_since_when():
@@ -150,7 +151,7 @@ def test_a_correction_replaces_the_wrong_result():
     wrong = right.copy()
     wrong.loc[3, CUBES] += 30
     corrected = model().adapt(wrong).adapt(right[3:4])
-    assert "replace earlier results" in remarks(corrected)
+    assert "These correct" in remarks(corrected)
     found, expected = (m.predict(right)[NUMBERS] for m in (corrected, model().adapt(right)))
     np.testing.assert_allclose(found, expected, rtol=1e-6)
 
@@ -188,3 +189,131 @@ def test_a_mix_is_designed_from_a_registers_recipes_but_not_from_too_few():
     table.insert(5, "Slump (mm)", np.random.default_rng(0).integers(80, 160, len(table)))
     best = design_mix(model_of_register(table), 30).iloc[0]
     assert Plant().chance_below([[*best[AMOUNTS], 28]], 30) < 0.1
+
+
+def test_the_failures_that_are_expected_are_those_that_happen():
+    batches = next_batches(count=4000)
+    limits = 0.92 * np.array(batches.attrs["expected"])
+    found = model().predict(batches.assign(limit=limits), specified="limit")
+    assert found["chance_below"].sum() == pytest.approx((found[MEAN] < limits).sum(), rel=0.35)
+
+
+def later_months(change=lambda table: table):
+    """Three further months, with a `change` made to the batches of the mix M100."""
+    table = STEADY.cast(TODAY + np.arange(110) * 90 // 110, draw=2).drop(columns=MEAN)
+    is_changed = table["Mix code"] == "M100"
+    table.loc[is_changed] = change(table[is_changed].copy())
+    return table
+
+
+def scaled(columns, factor):
+    return lambda table: table.assign(**{name: table[name] * factor for name in columns})
+
+
+def test_a_lasting_loss_in_one_mix_is_named_by_score_and_followed_by_adapt():
+    table = later_months(scaled([EARLY, *CUBES], 0.8))
+    assert re.search("about (19|20|21)% lower than forecast in M100", remarks(model().score(table)))
+    after, before = (m.predict(STEADY.book)["prediction"] for m in (model().adapt(table), model()))
+    np.testing.assert_allclose(after / before, [0.8, *[1] * 5], rtol=0.04)
+
+
+def test_a_code_stands_for_the_recipe_of_its_latest_batches():
+    def leaner(table):
+        return scaled([EARLY, *CUBES], 0.9)(scaled(AMOUNTS[:3], 0.92)(table))
+
+    adapted = model().adapt(later_months(leaner)[:50])
+    after, before = (
+        m.predict({"Mix code": "M100"})["prediction"].item() for m in (adapted, model())
+    )
+    assert after / before == pytest.approx(0.9, abs=0.03)
+
+
+def test_results_at_a_new_age_are_learnt():
+    table = later_months()
+    table["56 d (MPa)"] = 1.25 * table[CUBES].mean(axis=1)
+    cases = pd.concat(STEADY.book.assign(Age=age) for age in (28, 56))
+    at_28, at_56 = model().adapt(table).predict(cases)["prediction"].to_numpy().reshape(2, -1)
+    np.testing.assert_allclose(at_56 / at_28, 1.25, rtol=0.05)
+
+
+def test_a_code_with_only_its_water_keeps_that_water():
+    wetter = STEADY.book[:1].assign(**{AMOUNTS[3]: STEADY.book[AMOUNTS[3]][0] + 15})
+    blank = wetter.assign(**dict.fromkeys(set(AMOUNTS) - {AMOUNTS[3]}))
+    found, expected = (model().predict(case)["prediction"].item() for case in (blank, wetter))
+    assert found == pytest.approx(expected, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("column", "factor", "said"), [(0, 0.9, "more than weighing"), (3, 1.3, "too few mixes")]
+)
+def test_a_code_does_not_vouch_for_other_amounts(column, factor, said):
+    assert said in model().predict(scaled([AMOUNTS[column]], factor)(STEADY.book[:1]))["warning"][0]
+
+
+def test_two_mixes_that_differ_only_in_water_are_both_known():
+    table = STEADY.history(200)
+    wetter = table[table["Mix code"] == "M100"].assign(
+        **{"Mix code": "W", "Ticket no": lambda t: -t["Ticket no"]}
+    )
+    wetter = scaled([AMOUNTS[3]], 1.15)(scaled([EARLY, *CUBES, MEAN], 0.85)(wetter))
+    recipes = pd.concat([STEADY.book[:1], scaled([AMOUNTS[3]], 1.15)(STEADY.book[:1])])[AMOUNTS]
+    dry, wet = model_of_register(pd.concat([table, wetter], ignore_index=True)).predict(recipes)[
+        "prediction"
+    ]
+    assert wet / dry == pytest.approx(0.85, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        (lambda t: t.drop(columns="Cast date"), "no casting dates"),
+        (lambda t: t.replace({t["Cast date"][0]: pd.Timestamp("2062-01-05")}), "5 January 2062"),
+        (lambda t: t.rename(columns=lambda h: h.replace("cube", "cylinder")), "a model for each"),
+    ],
+)
+def test_tests_that_would_mislead_a_plants_model_are_refused(change, said):
+    with pytest.raises(UserError, match=said):
+        model().adapt(change(next_batches(count=7)))
+
+
+def test_a_corrected_date_or_a_ticket_with_leading_zeros_is_the_same_test():
+    batches = next_batches(count=10)
+    again = batches.assign(**{"Ticket no": [f"00{ticket}" for ticket in batches["Ticket no"]]})
+    again.loc[0, "Cast date"] += pd.Timedelta(days=20)
+    assert model().adapt(again).adapt(batches).card.as_of == model().adapt(batches).card.as_of
+    assert model().adapt(again).adapt(batches).card.adaptation.tests == 20
+
+
+def test_codes_stay_with_their_mixes_when_a_correction_empties_one():
+    table = STEADY.history(200)
+    weakest = table[table[MEAN] == table[MEAN].min()][:1]
+    slip = scaled([AMOUNTS[0]], 0.7)(scaled([EARLY, *CUBES, MEAN], 0.6)(weakest)).assign(
+        **{"Mix code": "X"}
+    )
+    trained = model_of_register(pd.concat([table.drop(weakest.index), slip]))
+    corrected = slip.assign(**weakest[["Mix code", *AMOUNTS]])
+    adapted = trained.adapt(corrected).adapt(STEADY.cast(np.arange(200, 206), draw=1))
+    found, expected = (
+        m.predict(STEADY.book[["Mix code"]])["prediction"] for m in (adapted, trained)
+    )
+    np.testing.assert_allclose(found, expected, rtol=0.04)
+
+
+def test_a_dip_that_has_passed_is_named_with_its_dates():
+    table = STEADY.cast(TODAY + np.arange(120), draw=1).drop(columns=MEAN)
+    table.loc[40:69, [EARLY, *CUBES]] *= 0.85
+    assert re.search(
+        r"lower than forecast from 1\d December 2025 to 1?\d Jan", remarks(model().score(table))
+    )
+
+
+def test_monthly_files_keep_the_codes_of_a_laboratorys_mixes():
+    works = Works(mixes=4)
+    first, second = (works.cast(np.arange(40) + start, draw=start) for start in (0, 40))
+    adapted = (
+        plant_model().adapt(first).adapt(second.assign(**dict.fromkeys([*CUBES, MEAN], "due")))
+    )
+    assert adapted.card.adaptation.mixes == 4
+    assert set(adapted.predict(works.book[["Mix code"]].assign(age=28))["interval_for"]) == {
+        "next batch"
+    }

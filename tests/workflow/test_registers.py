@@ -27,5 +27,9 @@ def test_a_report_claims_only_what_its_register_can_show(tmp_path, mixes, withou
     tables = project.tables()
     assert tables["validation"]["protocol"].unique().tolist() == protocols.split()
     assert ("plausibility" in tables) == ("learning_curve" in tables) == ("new_groups" in protocols)
+    if "later_batches" in protocols:
+        project.run("reports/production.html")
+        page = (project.results / "reports/production.html").read_text("utf-8")
+        assert "No change in the level" in page and "is no certificate" in page
     found = load_model(project.results / "models/blend.zip").predict(table)
     assert 0.8 < table[MEAN].between(found["lower"], found["upper"]).mean() < 0.98

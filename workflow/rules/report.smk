@@ -19,6 +19,7 @@ contents.pages = {
     "errors": ReportPage("Errors", "errors", ["errors"]),
     "explanation": ReportPage("Explanation", "explain", ["explain"]),
     "design": ReportPage("Mix design", "design", ["design"]),
+    "production": ReportPage("Production", "production", ["production"]),
     "fusion": ReportPage("Residual fusion", "fusion_page", FUSION, ON_DATA),
     "ensembles": ReportPage("Tuned ensembles", "hybrids", ["hybrids"], ON_DATA),
     "papers": ReportPage("Comparison with the papers", "papers", ["papers"], ON_DATA),

@@ -12,18 +12,33 @@ from typer import Argument, Option
 
 from betonflow.app import model_cli
 from betonflow.app.options import (
+    Age,
+    Batch,
+    Columns,
+    Date,
     Dates,
     Decimal,
     Encoding,
+    Extend,
     Folder,
+    Force,
+    Group,
     HeaderRow,
+    Ignore,
+    Keep,
+    Materials,
     RecipesFile,
+    Roles,
     Sheet,
+    Source,
     Specimen,
+    Unit,
     Yes,
+    case_layout,
     column,
     layout_from_options,
 )
+from betonflow.bundle import BUNDLE
 from betonflow.errors import UserError, error_message
 
 app = typer.Typer(
@@ -56,20 +71,17 @@ def init(
     data: Annotated[Path, Option(metavar="FILE", help="A CSV, TSV, xlsx, xls or ods file.")],
     target: Annotated[list[str], column("The measurement to predict. May be repeated.")],
     name: Annotated[str | None, Option(help="The study's name; by default the file's.")] = None,
-    unit: Annotated[str | None, Option(help="The target's unit, if its header has none.")] = None,
-    age: Annotated[str | None, column("The age at testing.")] = None,
-    group: Annotated[str | None, column("The name of each row's mix.")] = None,
-    source: Annotated[str | None, column("The paper or laboratory of each row.")] = None,
-    batch: Annotated[str | None, column("The batch or ticket of each row.")] = None,
-    date: Annotated[str | None, column("The casting date.")] = None,
+    unit: Unit = None,
+    age: Age = None,
+    group: Group = None,
+    source: Source = None,
+    batch: Batch = None,
+    date: Date = None,
     recipes: RecipesFile = None,
     specimen: Specimen = None,
-    ignore: Annotated[list[str] | None, column("Leave this out. May be repeated.")] = None,
-    keep: Annotated[list[str] | None, column("Use this as an input. May be repeated.")] = None,
-    role: Annotated[
-        list[str] | None,
-        Option(metavar="COLUMN=ROLE", help="Settle a column's role, or none. May be repeated."),
-    ] = None,
+    ignore: Ignore = None,
+    keep: Keep = None,
+    role: Roles = None,
     sheet: Sheet = None,
     header_row: HeaderRow = None,
     decimal: Decimal = None,
@@ -134,6 +146,72 @@ def run(
     from betonflow.app.run import run_project
 
     raise typer.Exit(run_project(folder, preset, arguments or []))
+
+
+@app.command()
+def monitor(
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="PAGE.html", help="The page, or an .xlsx workbook.")
+    ],
+    register: Annotated[Path | None, Argument(help="The register, as it is kept.")] = None,
+    example: Annotated[bool, Option("--example", help="Use a synthetic register.")] = False,
+    today: Annotated[
+        str | None, Option(metavar="DATE", help="Show it as it was then, such as 2026-07-15.")
+    ] = None,
+    code: Annotated[
+        str | None, Option(metavar="en206|aci318|FILE", help="The acceptance rules.")
+    ] = None,
+    model: Annotated[
+        Path | None, Option(metavar="FILE", help="A saved blend; by default one is trained.")
+    ] = None,
+    materials: Materials = None,
+    target: Annotated[str | None, column("The results that count; by default 28 days'.")] = None,
+    unit: Unit = None,
+    age: Age = None,
+    group: Group = None,
+    source: Source = None,
+    batch: Batch = None,
+    date: Date = None,
+    recipes: RecipesFile = None,
+    specimen: Specimen = None,
+    ignore: Ignore = None,
+    keep: Keep = None,
+    role: Roles = None,
+    sheet: Sheet = None,
+    header_row: HeaderRow = None,
+    decimal: Decimal = None,
+    encoding: Encoding = None,
+    dates: Dates = None,
+    columns: Columns = None,
+    extend: Extend = False,
+    force: Force = False,
+    yes: Yes = False,
+) -> None:
+    """Review a plant's register: batches at risk, changes, conformity and cement."""
+    from betonflow.app.monitor.command import monitor_command
+
+    if example == (register is not None):
+        raise UserError("Give a register, or try the command with --example.")
+    reading = {
+        "unit": unit, "age": age, "group": group, "source": source, "batch": batch, "date": date,
+        "recipes": recipes, "specimen": specimen, "ignore": ignore or (), "keep": keep or (),
+        "role": role or (), "sheet": sheet, "header_row": header_row, "decimal": decimal,
+        "encoding": encoding, "dates": dates,
+    }  # fmt: skip
+    monitor_command(
+        register or BUNDLE / "data/synthetic_plant/register.csv",
+        output,
+        target=target,
+        reading=reading,
+        layout=case_layout(columns, decimal=decimal, encoding=encoding),
+        force=force,
+        yes=yes,
+        today=today,
+        model=model,
+        code=code,
+        materials=materials,
+        extend=extend,
+    )
 
 
 app.add_typer(model_cli.app)

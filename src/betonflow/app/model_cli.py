@@ -11,8 +11,10 @@ from betonflow.app.options import (
     Dates,
     Decimal,
     Encoding,
+    Extend,
     Force,
     HeaderRow,
+    Materials,
     ModelFile,
     Output,
     Sheet,
@@ -118,9 +120,7 @@ def adapt(
     model: ModelFile,
     tests: TestsFile,
     output: Annotated[Path, Option("--output", "-o", metavar="NEW.zip", help="The new model.")],
-    extend: Annotated[
-        bool, Option("--extend", help="Accept inputs far outside the tested range.")
-    ] = False,
+    extend: Extend = False,
     specimen: Specimen = None,
     force: Force = False,
     column: Columns = None,
@@ -152,9 +152,7 @@ def design(
     age: Annotated[list[float] | None, Option(help="Its age; by default 28 days.")] = None,
     risk: Annotated[float, Option(help="The chance allowed of a test below it.")] = 0.05,
     minimise: Annotated[str, Option("--minimise", "--minimize", help="co2 or cost.")] = "co2",
-    materials: Annotated[
-        Path | None, Option(metavar="FILE", help="Your densities, CO₂ and prices.")
-    ] = None,
+    materials: Materials = None,
     template: Annotated[bool, Option("--template", help="Only write a sheet for those.")] = False,
     limit: Annotated[
         list[str] | None, _repeated("--limit", "LIMIT", 'Such as "w/b<=0.5" or "slag<=30%".')

@@ -35,9 +35,21 @@ Specimen = Annotated[
 RecipesFile = Annotated[
     Path | None, Option(metavar="FILE", help="A table of the amounts of each mix code.")
 ]
-Yes = Annotated[
-    bool, Option("--yes", "-y", help="Ask nothing; leave the questions in the study file.")
+Unit = Annotated[str | None, Option(help="The target's unit, if its header has none.")]
+Age = Annotated[str | None, column("The age at testing.")]
+Group = Annotated[str | None, column("The name of each row's mix.")]
+Source = Annotated[str | None, column("The paper or laboratory of each row.")]
+Batch = Annotated[str | None, column("The batch or ticket of each row.")]
+Date = Annotated[str | None, column("The casting date.")]
+Ignore = Annotated[list[str] | None, column("Leave this out. May be repeated.")]
+Keep = Annotated[list[str] | None, column("Use this as an input. May be repeated.")]
+Roles = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN=ROLE", help="Settle a column's role, or none. May be repeated."),
 ]
+Extend = Annotated[bool, Option("--extend", help="Accept inputs far outside the tested range.")]
+Materials = Annotated[Path | None, Option(metavar="FILE", help="Your densities, CO₂ and prices.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Ask nothing; only list the open questions.")]
 Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="NAME=HEADER", help="Say which column is which. May be repeated."),

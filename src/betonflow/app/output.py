@@ -77,7 +77,7 @@ def write_or_print(
     with writing(output):
         if output.suffix.lower() == ".xlsx":
             with atomic_write(output) as scratch:
-                write_xlsx(typed(table), scratch, places)
+                write_xlsx({"Results": typed(table)}, scratch, places)
         else:
             text, notes = csv_text(table, dialect)
             write_csv(text, output)

@@ -9,9 +9,9 @@ from pathlib import Path
 import pandas as pd
 
 from betonflow.app.output import check_output, write_or_print
-from betonflow.app.prompts import can_ask, choose, with_column_questions
+from betonflow.app.prompts import ask_shape, can_ask, with_column_questions
 from betonflow.app.spreadsheets import Dialect, convert_text_to_numbers
-from betonflow.config.study import SHAPES, CaseLayout, Input
+from betonflow.config.study import CaseLayout, Input
 from betonflow.errors import UserError
 from betonflow.predictor.answers import Completed, Questions, complete
 from betonflow.predictor.card import Card
@@ -67,9 +67,7 @@ def _with_specimen(card: Card, cases: Cases, questions: Questions) -> Questions:
         or not read_specified(card, cases.finder, questions.specified).depends_on_shape
     ):
         return questions
-    text = "A class such as C30/37 means 30 MPa on cylinders and 37 on cubes. The specimens are"
-    chosen = choose(text, ["cubes", "cylinders", "not known: take the stricter value"], 2)
-    return replace(questions, specimen=(*SHAPES, None)[chosen])
+    return replace(questions, specimen=ask_shape())
 
 
 def parse_early(texts: Sequence[str], *, numbers: bool) -> dict[float, str | float]:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from betonflow.config.study import CaseLayout
+from betonflow.config.study import SHAPES, CaseLayout, Shape
 from betonflow.errors import ColumnQuestion, UserError
 from betonflow.reading.text import quoted, text_of
 
@@ -69,6 +69,13 @@ def with_column_questions(work: Callable[[CaseLayout], T], layout: CaseLayout) -
             layout = layout.model_copy(
                 update={"columns": layout.columns | {question.name: headers}}
             )
+
+
+def ask_shape() -> Shape | None:
+    text = "A class such as C30/37 means 30 MPa on cylinders and 37 on cubes. The specimens are"
+    return (*SHAPES, None)[
+        choose(text, ["cubes", "cylinders", "not known: take the stricter value"], 2)
+    ]
 
 
 def choose(text: str, choices: Sequence[str], default: int) -> int:

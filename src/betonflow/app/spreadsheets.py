@@ -3,7 +3,7 @@
 import datetime
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -98,40 +98,44 @@ def convert_text_to_numbers(
     return table
 
 
-def write_xlsx(table: pd.DataFrame, path: Path, places: int) -> None:
-    """Write the table as a workbook in which text cells never become numbers or formulas.
+def write_xlsx(tables: Mapping[str, pd.DataFrame], path: Path, places: int) -> None:
+    """Write a sheet for each table. Text cells never become numbers or formulas.
 
     Results keep all their digits. Those in the target's unit are displayed with `places` decimals.
     """
     from xlsxwriter import Workbook
 
+    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
+    with path.open("wb") as file, Workbook(file, options) as book:
+        for name, table in tables.items():
+            _write_sheet(book, name, table, places)
+
+
+def _write_sheet(book: Any, title: str, table: pd.DataFrame, places: int) -> None:
     longest = max((len(c) for c in table.to_numpy(object).flat if isinstance(c, str)), default=0)
     if len(table) >= _XLSX_ROWS or table.shape[1] > _XLSX_COLUMNS or longest > _XLSX_CHARACTERS:
         raise UserError("The table, or one of its cells, is too large for xlsx. Write a .csv file.")
-    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
-    with path.open("wb") as file, Workbook(file, options) as book:
-        sheet, bold = book.add_worksheet("Results"), book.add_format({"bold": True})
-        formats = {
-            code: book.add_format({"num_format": code}) for code in (_MOMENT, _TIME, _DURATION)
-        }
-        sheet.freeze_panes(1, 0)
-        for j, (name, column) in enumerate(table.head(100).items()):
-            width = min(max(len(text_of(cell)) for cell in [name, *column]) + 3, 60)
-            if name in RESULT_COLUMNS:
-                shown = {"num_format": f"{0:.{places if RESULT_COLUMNS[name] else 3}f}"}
-                sheet.set_column(j, j, 13, book.add_format(shown))
-            else:
-                sheet.set_column(j, j, width)
-            sheet.write_string(0, j, text_of(name), bold)
-        for i, row in enumerate(table.itertuples(index=False, name=None), 1):
-            for j, cell in enumerate(row):
-                if isinstance(cell, float):
-                    if math.isfinite(cell):
-                        sheet.write_number(i, j, cell)
-                elif not isinstance(cell, str):
-                    sheet.write(i, j, cell, formats.get(_time_format(cell)))
-                elif cell:
+    sheet, bold = book.add_worksheet(title), book.add_format({"bold": True})
+    formats = {code: book.add_format({"num_format": code}) for code in (_MOMENT, _TIME, _DURATION)}
+    sheet.freeze_panes(1, 0)
+    for j, (name, column) in enumerate(table.head(100).items()):
+        width = min(max(len(text_of(cell)) for cell in [name, *column.dropna()]) + 3, 60)
+        if name in RESULT_COLUMNS:
+            shown = {"num_format": f"{0:.{places if RESULT_COLUMNS[name] else 3}f}"}
+            sheet.set_column(j, j, 13, book.add_format(shown))
+        else:
+            sheet.set_column(j, j, width)
+        sheet.write_string(0, j, text_of(name), bold)
+    for i, row in enumerate(table.itertuples(index=False, name=None), 1):
+        for j, cell in enumerate(row):
+            if isinstance(cell, float):
+                if math.isfinite(cell):
+                    sheet.write_number(i, j, cell)
+            elif isinstance(cell, str):
+                if cell:
                     sheet.write_string(i, j, _UNPRINTABLE.sub(" ", cell))
+            elif cell is not pd.NaT:
+                sheet.write(i, j, cell, formats.get(_time_format(cell)))
 
 
 def _time_format(cell: Any) -> str:

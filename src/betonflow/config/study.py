@@ -24,6 +24,7 @@ Analysis = Literal[
     "validation",
     "errors",
     "design",
+    "production",
 ]
 ANALYSES: tuple[Analysis, ...] = get_args(Analysis)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from betonflow.config.study import DataSettings, Input, Variable
 from betonflow.data.groups import connected_labels, group_equal_rows, group_named_rows, label_rows
-from betonflow.reading.dates import read_dates
+from betonflow.reading.dates import casting_days
 from betonflow.reading.measurements import Measurements
 from betonflow.reading.table import Table
 from betonflow.reading.text import counted, keys_of, quoted, rows_named, text_of
@@ -62,7 +62,10 @@ def read_levels(settings: DataSettings, table: Table, tests: Measurements) -> Le
                 f"the mix with equal inputs ({rows_named(unnamed)})."
             )
 
-    dates = None if date is None else read_dates(table, [date]).days[tests.at, 0]
+    dates = None
+    if date is not None:
+        days, date_notes = casting_days(table, date)
+        dates, notes = days[tests.at], notes + date_notes
     batches, batch_names = None, []
     if batch is not None or dates is not None:
         keys = np.full(len(rows), "") if batch is None else keys_of(table.cells[tests.at, batch])

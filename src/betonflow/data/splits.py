@@ -112,14 +112,15 @@ def units(data: Dataset, protocol: str) -> np.ndarray:
         return data.sources
     if data.batches is None:
         return data.groups if protocol == "new_groups" else data.rows
-    return _ranked(data.groups if protocol == "new_groups" else data.batches, data.y)
+    return _ranked(data.groups if protocol == "new_groups" else data.batches, data)
 
 
-def _ranked(labels: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Number the labels by their mean result, so that the order of the rows is immaterial."""
+def _ranked(labels: np.ndarray, data: Dataset) -> np.ndarray:
+    """Number the labels by their tests' values, so that the order of the rows is immaterial."""
     _, label_of_test, counts = np.unique(labels, return_inverse=True, return_counts=True)
-    means = (np.bincount(label_of_test, y) / counts).round(9)
-    return means.argsort(kind="stable").argsort()[label_of_test]
+    columns = np.nan_to_num([np.nansum(data.X, axis=1), data.testing_dates, data.y])
+    means = [(np.bincount(label_of_test, values) / counts).round(6) for values in columns]
+    return np.lexsort(means).argsort()[label_of_test]
 
 
 def protocols(data: Dataset) -> tuple[str, ...]:
@@ -128,7 +129,7 @@ def protocols(data: Dataset) -> tuple[str, ...]:
     if data.register and (_folds_in_time(data, 1) == 0).any():
         found.append("later_batches")
     has_few_mixes = data.schema.only_codes or len(np.unique(data.groups)) < MIN_GROUPS
-    if data.batches is not None and has_few_mixes:
+    if data.register and has_few_mixes:
         return tuple(found)
     found.append("new_groups")
     if data.sources is not None:

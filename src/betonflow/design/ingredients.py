@@ -9,7 +9,7 @@ import pandas as pd
 
 from betonflow.config.study import Input
 from betonflow.errors import UserError
-from betonflow.mix.materials import INDICATIVE, KILOGRAMS, PER_VOLUME
+from betonflow.mix.materials import INDICATIVE, INDICATIVE_SOURCE, KILOGRAMS, PER_VOLUME
 from betonflow.mix.proportions import total, water_binder
 from betonflow.mix.roles import AGGREGATES, BINDERS, INGREDIENTS, WATERS
 from betonflow.predictor.refusals import amount_unit
@@ -97,6 +97,18 @@ class Ingredients:
 
     def ratios(self, amounts: np.ndarray) -> np.ndarray:
         return amounts @ self.among(["water"]) / (amounts @ self.among(BINDERS))
+
+    def credits(self) -> list[str]:
+        """Say which ingredients have indicative CO₂ factors, as against the user's own."""
+        indicative = (self.properties[:, 1] == self.indicative[:, 1]) & (self.indicative[:, 1] > 0)
+        if not indicative.any():
+            return []
+        if np.array_equal(self.properties, self.indicative, equal_nan=True):
+            return [
+                f"CO₂ factors are {INDICATIVE_SOURCE}. Give your own, and prices, with --materials."
+            ]
+        names = listed([quoted(self.names[k]) for k in np.flatnonzero(indicative)], 12)
+        return [f"CO₂ factors are your own, except for {names}. Those are {INDICATIVE_SOURCE}."]
 
     def template(self) -> pd.DataFrame:
         return pd.DataFrame(dict(zip(TEMPLATE, [self.names, *self.properties.T], strict=True)))

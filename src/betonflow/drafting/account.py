@@ -13,6 +13,7 @@ from betonflow.data.dataset import Dataset
 from betonflow.data.ingest import CleanTable
 from betonflow.data.levels import group_recipes
 from betonflow.drafting.columns import Column, Kind
+from betonflow.drafting.draft import Draft
 from betonflow.drafting.readings import LABEL_KEYS, Reading, Use
 from betonflow.drafting.typos import suspect_cells
 from betonflow.mix.proportions import water_binder
@@ -79,6 +80,25 @@ def describe_study(
         unconfirmed_section(study),
     ]
     return "\n\n".join(filter(None, sections))
+
+
+def short_account(draft: Draft, clean: CleanTable) -> list[str]:
+    """Say in a few sentences which columns were used, and what should be checked."""
+    study, table = draft.study, draft.table
+    uses, by_use = uses_in(study, table), dict[str, list[str]]()
+    for j, use in sorted(uses.items()):
+        name = (use.role or "input").replace("_", " ") if isinstance(use, Input) else str(use)
+        by_use.setdefault(name, []).append(quoted(table.headers[j]))
+    used = "; ".join(f"{listed(headers, 20)} as {use}" for use, headers in by_use.items())
+    unused = [quoted(header) for header in study.left_out]
+    return [
+        f"Used: {used}.",
+        *[f"Not used: {listed(unused or ['none'], 40)}."] * bool(unused),
+        *clean.notes,
+        *draft.remarks,
+        *_warnings(study, table, clean.data),
+        *(f"Not confirmed: {text_of(own.question)}" for own in study.unconfirmed),
+    ]
 
 
 def unconfirmed_section(study: Study) -> str:

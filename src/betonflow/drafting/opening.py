@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from betonflow.config.study import Layout, Recipes, Variable
 from betonflow.errors import UserError
+from betonflow.reading.cases import as_table
 from betonflow.reading.quantities import named_ingredients, names_label
 from betonflow.reading.recipes import code_column, join_recipes
 from betonflow.reading.table import Table, open_table
@@ -30,26 +32,28 @@ class Opened(NamedTuple):
 
 
 def open_for_drafting(
-    data: Path,
+    data: Path | pd.DataFrame,
     targets: Sequence[str],
     layout: Layout,
     vocabulary: Vocabulary,
     *,
-    recipes: Path | None = None,
+    recipes: Path | pd.DataFrame | None = None,
     group: str | None = None,
 ) -> Opened:
-    table = open_table(data, layout, [Variable(column=each) for each in targets], name=str(data))
+    table = _open(data, layout, targets)
     _refuse_garbled(table)
     codes = [group] if group else _mix_codes(table, vocabulary)
-    if recipes:
+    if recipes is not None:
         if len(codes) != 1:
             raise UserError(
                 f"{table.origin}: to join the recipes, name the column of mix codes with --group."
             )
-        own = Recipes(file=recipes.name, decimal=layout.decimal, encoding=layout.encoding)
-        found = open_table(recipes, own, [Variable(column=codes[0])], name=str(recipes))
-        return _joined(table, found, own, codes[0], vocabulary)
-    if not table.sheet or not (others := [s for s in sheet_names(data) if s != table.sheet]):
+        name = recipes.name if isinstance(recipes, Path) else None
+        own = Recipes(file=name, decimal=layout.decimal, encoding=layout.encoding)
+        return _joined(table, _open(recipes, own, codes), own, codes[0], vocabulary)
+    if not (table.sheet and isinstance(data, Path)):
+        return Opened(table)
+    if not (others := [sheet for sheet in sheet_names(data) if sheet != table.sheet]):
         return Opened(table)
     if len(codes) == 1 and not _count_amounts(table, vocabulary):
         sheets = [
@@ -63,6 +67,13 @@ def open_for_drafting(
     if len(codes) == 1 and not _count_amounts(table, vocabulary):
         note += " To use recipes, save them as a file with a row for each mix code, for --recipes."
     return Opened(table.with_note(note))
+
+
+def _open(data: Path | pd.DataFrame, layout: Layout, headers: Sequence[str]) -> Table:
+    wanted = [Variable(column=header) for header in headers]
+    if isinstance(data, Path):
+        return open_table(data, layout, wanted, name=str(data))
+    return as_table(data, wanted, layout)
 
 
 def _joined(

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from betonflow.data.dataset import Dataset
-from betonflow.data.splits import PROTOCOLS, protocols, units
+from betonflow.data.splits import PROTOCOLS, units
 from betonflow.evaluation.metrics import scores
 from betonflow.forecast.calibration import Calibration, groups_needed
 from betonflow.training.records import Fit
@@ -30,8 +30,7 @@ def clusters(data: Dataset, protocol: str, ids: pd.Series | np.ndarray) -> np.nd
 
 def batch_protocols(data: Dataset) -> tuple[str, ...]:
     """Return the protocols that test the next batch of a known mix."""
-    is_plant = data.batches is not None and (data.register or "new_groups" not in protocols(data))
-    return ("random_rows", "later_batches") if is_plant else ()
+    return ("random_rows", "later_batches") if data.register else ()
 
 
 def spread_of(rows: pd.DataFrame) -> np.ndarray | None:

@@ -4,8 +4,8 @@ The function's annotation of each argument decides:
 
     Path                  the path itself
     pd.DataFrame          the table in the file; this is also how `**tables` are read
-    FittedEstimator       the estimator that an earlier job of this run pickled
     a class with `load`   what `load(path)` returns: `Dataset`, `Fit`, `TuningRun`, `IngestRecord`
+    any other class       the object that an earlier job of this run pickled, such as an estimator
     Sequence[X]           a list with one X for each file
     X | None              an X, or None if the rule names no file
 
@@ -23,7 +23,6 @@ import pandas as pd
 
 from betonflow.files import read_table
 from betonflow.jobs.job import Files
-from betonflow.training.records import FittedEstimator
 
 
 def load_input(files: Files, annotation: Any) -> Any:
@@ -44,6 +43,6 @@ def _load(path: Path, annotation: Any) -> Any:
         return path
     if annotation is pd.DataFrame:
         return read_table(path)
-    if annotation is FittedEstimator:
+    if path.suffix == ".pickle":
         return pickle.loads(path.read_bytes())
     return annotation.load(path)

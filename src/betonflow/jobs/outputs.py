@@ -17,7 +17,7 @@ def write_output(value: Any, files: Files, *, synthetic: bool) -> None:
     """
     path = Path(files if isinstance(files, str) else files[0])
     if path.suffix == ".pickle":
-        # Pickles pass estimators between the jobs of one run. A saved model is never a pickle.
+        # Pickles pass objects between the jobs of one run. A saved model is never a pickle.
         value = pickle.dumps(value, pickle.HIGHEST_PROTOCOL)
     if isinstance(value, pd.DataFrame):
         write_table(value, path, synthetic=synthetic)

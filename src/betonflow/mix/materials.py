@@ -6,6 +6,10 @@ CREDIT = (
     "CO₂ factors and prices are indicative, from BOxCrete (Baten, Iqbal, Ament, Kusuma and Garg; "
     "facebookresearch/SustainableConcrete, MIT licence). They are not product declarations."
 )
+INDICATIVE_SOURCE = (
+    "indicative, from BOxCrete (Baten, Iqbal, Ament, Kusuma and Garg), whose 0.762 kg CO₂e for "
+    "cement is that of a Portland-limestone cement"
+)
 # The factor that converts an ingredient's amount in each unit to kg/m³.
 PER_VOLUME = {"kg/m³": 1.0, "lb/yd³": 0.593276}
 # The mass in kilograms of each unit's numerator (1 kg or 1 lb).

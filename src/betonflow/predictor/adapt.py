@@ -14,14 +14,20 @@ from betonflow.evaluation.metrics import rmse
 from betonflow.forecast.calibration import Calibration, groups_needed
 from betonflow.models.hierarchy.mixed_model import Effects, fit_mixed_model
 from betonflow.models.hierarchy.model import Hierarchy
-from betonflow.models.hierarchy.updating import MOST_CELLS, for_laboratory, for_plant, latest_result
-from betonflow.predictor.answers import UNKNOWN_MIX
+from betonflow.models.hierarchy.updating import (
+    follows_cells,
+    for_laboratory,
+    for_plant,
+    latest_result,
+)
+from betonflow.predictor.answers import impossible_mixes
 from betonflow.predictor.card import Adaptation, production_date
 from betonflow.predictor.cautions import range_phrase
 from betonflow.predictor.forecaster import AnyForecaster, Forecaster
 from betonflow.predictor.kept_tests import UNNAMED, KeptTests, compare, digests_of
 from betonflow.predictor.own_tests import OwnTests, described, number_mixes, read_own_tests
 from betonflow.reading.cases import Rows
+from betonflow.reading.dates import are_stray, date_in_words
 from betonflow.reading.text import counted, key_of, listed, rows_named
 
 FEWEST_MIXES = 3
@@ -31,6 +37,10 @@ NAMED_WEIGHT = 0.4
 _FAR_SHARE = 0.25
 # Concrete is commonly tested up to this age in days, so a younger one is never taken for a slip.
 _OLDEST_USUAL_DAYS = 91
+
+
+class NoNewTestsError(UserError):
+    """The model was trained on every test that it is given."""
 
 
 def adapt_to(
@@ -45,22 +55,26 @@ def adapt_to(
     model.require_posterior("Adapting")
     read = read_own_tests(model, rows, layout, specimen)
     origin, answers = read.table.origin, read.answers
-    if len(refused := answers[answers["prediction"].isna() & (answers["warning"] != UNKNOWN_MIX)]):
+    if len(refused := answers[impossible_mixes(model, read.tests.X)]):
         raise UserError(f"{origin}, row {refused['row'].iloc[0]}: {refused['warning'].iloc[0]}")
     if not extend:
         _refuse_far_inputs(model, read)
+        _refuse_stray_dates(model, read)
     trained, own, is_taken, remarks = _merged(model, read)
     if not len(own):
-        raise UserError(f"{origin}: the model was trained on all of these tests.")
-    if not model.is_of_plant and not own.register.repeats_mixes and len(own) > MOST_CELLS:
-        raise UserError(
-            f"That makes {len(own):,} tests, and `adapt` takes {MOST_CELLS:,} unless they repeat a "
-            "few mixes. With so many, train a study of your own: see `betonflow init`."
-        )
+        raise NoNewTestsError(f"{origin}: the model was trained on all of these tests.")
+    _require_dates(model, origin, own.take(np.arange(len(own) - is_taken.sum(), len(own))))
     card = model.card
     files = [*(card.adaptation.files if card.adaptation else ())]
     files += [Path(rows).name] if isinstance(rows, str | os.PathLike) and is_taken.any() else []
-    shape = read.shape or (card.specimen if model.own is not None or model.is_of_plant else None)
+    shape = card.specimen if model.own is not None or model.is_of_plant else None
+    if shape and read.shape not in (None, shape):
+        raise UserError(
+            f"{origin} has {read.shape}s, and the model's own tests are of {shape}s. The two "
+            "differ "
+            "in strength, and nothing is converted: keep a model for each."
+        )
+    shape = shape or read.shape
     model = replace(model, tests=trained, card=card.model_copy(update={"specimen": shape}))
     adapted = with_own_tests(model, own, files, read.mix_names)
 
@@ -84,15 +98,11 @@ def _merged(
     the file's tests that were taken, and remarks.
     """
     assert model.tests is not None
-    new, earlier = (
-        read.tests,
-        model.own if model.own is not None else read.tests.take(np.empty(0, int)),
-    )
+    new = read.tests
+    earlier = model.own if model.own is not None else new.take(np.empty(0, int))
     mixes = number_mixes(model, earlier.joined(new))
-    earlier, new = (
-        replace(earlier, mixes=mixes[: len(earlier)]),
-        replace(new, mixes=mixes[len(earlier) :]),
-    )
+    new = replace(new, mixes=mixes[len(earlier) :])
+    earlier = replace(earlier, mixes=mixes[: len(earlier)])
     kept = earlier.joined(model.tests)
     if not model.is_of_plant:
         # Another laboratory's batch names say nothing about these.
@@ -104,6 +114,8 @@ def _merged(
     if not model.is_of_plant and model.digests is not None and model.card.rows > len(model.tests):
         is_known = is_known | np.isin(new.digests(), model.digests)
     new = _with_earlier_specimens(new, kept, corrects)
+    keeps_date = (corrects >= 0) & np.isnan(new.dates)
+    new = replace(new, dates=np.where(keeps_date, kept.dates[corrects], new.dates))
     stands = ~np.isin(np.arange(len(kept)), corrects)
 
     remarks = []
@@ -113,7 +125,7 @@ def _merged(
         )
     if (corrects >= 0).any():
         where = rows_named(read.answers["row"][corrects >= 0].unique())
-        remarks.append(f"These replace earlier results of the same batch and age: {where}.")
+        remarks.append(f"These correct, or add specimens to, tests that the model has: {where}.")
     if (new.batch_names == UNNAMED).any():
         remarks.append(
             "A test of an unnamed batch is recognised only by its inputs and its result, so a "
@@ -165,13 +177,15 @@ def with_own_tests(
         effects = fit_mixed_model(
             learnt.X, learnt.y, learnt.sources, learnt.register, model.columns
         )
-        adapted = for_plant(
-            trained.blend, effects, latest_result(learnt.X, learnt.register, model.columns)
-        )
-        weights, tests = (
-            effects.weights[: len(own)],
-            replace(tests, weights=effects.weights[len(own) :]),
-        )
+        today = latest_result(learnt.X, learnt.register, model.columns)
+        adapted = for_plant(trained.blend, effects, today)
+        # Conditioning cannot follow a new age, or a mix that has left the others.
+        if not follows_cells(adapted, effects.cells):
+            from betonflow.models.hierarchy.estimator import refitted_for_plant
+
+            adapted = refitted_for_plant(effects, model.columns, today)
+        weights = effects.weights[: len(own)]
+        tests = replace(tests, weights=effects.weights[len(own) :])
     else:
         learnt, unit = own, model.calibration.after(mixes, model.known_calibration).unit
         adapted, weights, without_mix, found = for_laboratory(
@@ -187,6 +201,7 @@ def with_own_tests(
         mixes=mixes,
         before=before,
         after=after,
+        trained_mix_names=card.trained_mix_names,
         same_plant=model.is_of_plant,
     )
     changes = {
@@ -225,16 +240,38 @@ def _mix_names(
     model: Forecaster, tests: KeptTests, codes: dict[int, str]
 ) -> tuple[tuple[str, ...], ...]:
     """Return the codes of each mix that has tests, in the order of the mixes' numbers."""
-    earlier = [name for names in model.card.mix_names for name in names]
+    earlier = [
+        name for names in (*model.card.mix_names, *model.card.trained_mix_names) for name in names
+    ]
     codes = codes | dict(zip(map(int, digests_of(map(key_of, earlier))), earlier, strict=True))
     by_mix = pd.Series(tests.codes).groupby(tests.mixes).unique()
-    trained = model.card.mix_names[: model.trained_mixes]
+    trained = model.card.trained_mix_names[: model.trained_mixes]
     return tuple(
         trained[mix]
         if mix < len(trained)
         else tuple(codes[int(code)] for code in own if code != UNNAMED)
         for mix, own in by_mix.items()
     )
+
+
+def _require_dates(model: Forecaster, origin: str, new: KeptTests) -> None:
+    """Undated tests would pass for old ones, and hardly move a forecast of current production."""
+    if model.hierarchy and model.hierarchy.levels and len(new) and np.isnan(new.dates).all():
+        raise UserError(
+            f"{origin} has no casting dates, and this model follows the plant's level by date. Add "
+            'a column of them, or name it with --column "date=HEADER".'
+        )
+
+
+def _refuse_stray_dates(model: Forecaster, read: OwnTests) -> None:
+    dates = read.tests.dates
+    if (stray := are_stray(np.append(dates, model.all_tests.dates))[: len(dates)]).any():
+        raise UserError(
+            f"{read.table.origin} has a casting date far from all the others: "
+            f"{date_in_words(dates[stray][0])}, in "
+            f"{rows_named(read.answers['row'][stray].unique())}. "
+            "Check its year. If it is right, add --extend."
+        )
 
 
 def _refuse_far_inputs(model: Forecaster, read: OwnTests) -> None:

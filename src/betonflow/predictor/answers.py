@@ -10,21 +10,30 @@ import pandas as pd
 from betonflow.config.study import SHAPES, Shape
 from betonflow.errors import UserError
 from betonflow.models.hierarchy.early import Early
-from betonflow.models.hierarchy.model import Labels
+from betonflow.models.hierarchy.model import Labels, Located
 from betonflow.predictor import early_results
 from betonflow.predictor.case_labels import labels_of, with_recipes
 from betonflow.predictor.cautions import cautions
 from betonflow.predictor.forecaster import Forecaster, Novelty
 from betonflow.predictor.reach import age_to_reach, maturity_factor
-from betonflow.predictor.specified import known_shape, read_specified, shape_remarks
+from betonflow.predictor.specified import (
+    check_plausible,
+    known_shape,
+    read_specified,
+    shape_remarks,
+)
 from betonflow.reading.cases import Cases
 from betonflow.reading.matching import ColumnFinder
 from betonflow.reading.text import listed, quoted, rows_named, text_of
 
-UNKNOWN_MIX = (
+TOO_FEW_MIXES = (
     "No prediction: the model has too few mixes to say anything about one that it does not know."
 )
 FAR_FROM_NAMED = "Its amounts are far from those of the mix that it names."
+OFF_RECIPE = (
+    "Its amounts differ from its mix's recipe by more than weighing would explain. Only its "
+    "water/binder ratio is allowed for."
+)
 # The temperatures, in °C, at which concrete hardens as the maturity function says.
 _TEMPERATURES = (0, 60)
 
@@ -50,6 +59,7 @@ class Questions:
         least = 0 if model.card.target.strength else -np.inf
         if self.reach is not None and not least < self.reach < np.inf:
             raise UserError(f"`reach` cannot be {self.reach:g}.")
+        check_plausible(model.card, np.nan if self.reach is None else self.reach)
         if self.early or self.reach is not None:
             model.require_posterior(
                 "An early result" if self.early else "The age to reach a strength"
@@ -87,10 +97,14 @@ def complete(model: Forecaster, cases: Cases, questions: Questions) -> Completed
     card, finder, remarks = model.card, cases.finder, list(cases.notes)
     labels = labels_of(model, finder)
     X, specified = with_recipes(model, cases.X, labels), None
+    if (filled := (np.nan_to_num(X) != np.nan_to_num(cases.X)).any(axis=1)).any():
+        where = rows_named(cases.columns.index[filled])
+        remarks.append(f"In {where}, amounts that are not given are those of the mix's recipe.")
     early = early_results.read_early(model, finder, X, labels, questions.early)
     if questions.specified is not None:
         found = read_specified(card, finder, questions.specified)
         specified = found.on(shape := questions.specimen or known_shape(card, finder))
+        check_plausible(card, specified)
         remarks += shape_remarks(card, shape) if found.depends_on_shape else []
     added = answer(model, X, questions, labels, early, specified)
     added["warning"] = (added["warning"] + unknown_ingredients(finder)).str.lstrip()
@@ -134,8 +148,11 @@ def answer(
             "upper": np.nan_to_num(upper, nan=np.inf, posinf=np.inf),
         }
         is_floored = (forecast.predicted == 0) & card.target.strength & (model.hierarchy is None)
-        said = cautions(cases.X, card.inputs, model.domain, is_floored) + " " + on_volume[rows]
-        said[(labels.mixes >= 0) & (labels.mixes != cases.mixes)] += f" {FAR_FROM_NAMED}"
+        # A batch is judged by its recipe, since its weights may lie a little outside the range.
+        defines_mix = np.array([item.defines_mix for item in card.inputs])
+        judged = np.where(~cases.is_batch[:, None] & defines_mix, X, cases.X)
+        said = cautions(judged, card.inputs, model.domain, is_floored) + " " + on_volume[rows]
+        said += _on_named_mixes(model, X, labels, cases)
         if early and moments:
             said += early_results.warnings(model, early, moments)
         if specified is not None:
@@ -157,6 +174,28 @@ def answer(
     return table
 
 
+def _on_named_mixes(model: Forecaster, X: np.ndarray, labels: Labels, cases: Located) -> np.ndarray:
+    """Warn where a case's amounts are not those of the mix that it names."""
+    said, rows = np.full(len(X), "", object), np.flatnonzero(labels.mixes >= 0)
+    if model.known_mixes and len(rows):
+        fits = model.known_mixes.is_within_weighing(X[rows])[
+            np.arange(len(rows)), labels.mixes[rows]
+        ]
+        said[rows[~fits]] = f" {OFF_RECIPE}"
+        is_taken_for_it = (labels.mixes == cases.mixes) & cases.is_batch
+        said[rows[~is_taken_for_it[rows]]] = f" {FAR_FROM_NAMED}"
+    return said
+
+
+def impossible_mixes(model: Forecaster, X: np.ndarray) -> np.ndarray:
+    """Return a mask of the cases that no concrete can be."""
+    return (
+        model.possible.judge(X, model.card.inputs)[0] != ""
+        if model.possible
+        else np.zeros(len(X), bool)
+    )
+
+
 def _refusals(
     model: Forecaster, X: np.ndarray, labels: Labels, early: Early | None
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -165,7 +204,7 @@ def _refusals(
     if model.possible:
         refusals, on_volume = model.possible.judge(X, model.card.inputs)
     if model.card.only_known_mixes and model.known_mixes:
-        refusals[~model.locate(X, labels).is_batch] = UNKNOWN_MIX
+        refusals[~model.locate(X, labels).is_batch] = TOO_FEW_MIXES
     if early:
         refusals = np.where(refusals == "", early_results.refusals(model, X, early), refusals)
     return refusals, on_volume

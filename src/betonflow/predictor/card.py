@@ -54,6 +54,7 @@ class Adaptation(Settings):
     before: float
     after: float | None
     same_plant: bool = False
+    trained_mix_names: tuple[tuple[str, ...], ...] = ()
 
 
 class Card(Legend, Labelling):
@@ -80,6 +81,11 @@ class Card(Legend, Labelling):
     @property
     def age_position(self) -> int | None:
         return self.roles.index("age") if self.age else None
+
+    @property
+    def trained_mix_names(self) -> tuple[tuple[str, ...], ...]:
+        """`mix_names` as they were before adapting, which may have numbered the mixes anew."""
+        return self.adaptation.trained_mix_names if self.adaptation else self.mix_names
 
     @property
     def only_known_mixes(self) -> bool:

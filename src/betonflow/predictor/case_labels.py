@@ -51,13 +51,13 @@ def labels_of(model: Forecaster, finder: ColumnFinder) -> Labels:
 
 
 def with_recipes(model: Forecaster, X: np.ndarray, labels: Labels) -> np.ndarray:
-    """Give the recipe of its mix to each case that names a known one, and has no amounts."""
+    """Fill a case that names a known mix, and has no binder, from that mix's recipe."""
     if (mixes := model.known_mixes) is None:
         return X
     has_binder = total(np.nan_to_num(X), model.card.roles, BINDERS) > 0
     defines_mix = [item.defines_mix for item in model.card.inputs]
     by_code = (labels.mixes >= 0) & ~has_binder
-    return np.where(by_code[:, None] & defines_mix, mixes.recipes[labels.mixes], X)
+    return np.where(by_code[:, None] & defines_mix & ~(X > 0), mixes.recipes[labels.mixes], X)
 
 
 def numbers_of(keys: np.ndarray, names: Sequence[Sequence[str]], default: int) -> np.ndarray:

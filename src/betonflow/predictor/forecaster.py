@@ -177,6 +177,14 @@ class Forecaster:
             raw = self.predictor.predict(X)
         return np.maximum(raw, 0) if self.card.target.strength else raw
 
+    def log_strength_by_law(self, X: np.ndarray) -> np.ndarray | None:
+        """Return the blend's law alone, which is smooth in the amounts; None without one."""
+        blend = self.hierarchy.blend if self.hierarchy else None
+        if blend is None or blend.trend is None or not blend.features.amounts.has_water:
+            return None
+        amounts = blend.features.amounts
+        return blend.trend.law.log_strength(*amounts.read(amounts.fill(X)))
+
     @cached_property
     def calibrations(self) -> list[Calibration]:
         """The calibration for each `Novelty`."""

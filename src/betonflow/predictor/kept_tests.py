@@ -100,10 +100,17 @@ def digests_of(keys: Iterable[str]) -> np.ndarray:
     """Return a number for each name, from which the name cannot be read; `UNNAMED` for ""."""
     which, names = pd.factorize(np.array(list(keys), object))
     numbers = [
-        int.from_bytes(hashlib.sha256(name.encode()).digest()[:8]) if name else UNNAMED
+        int.from_bytes(hashlib.sha256(_without_zeros(name).encode()).digest()[:8])
+        if name
+        else UNNAMED
         for name in names
     ]
     return np.array(numbers, np.uint64)[which]
+
+
+def _without_zeros(name: str) -> str:
+    """A spreadsheet drops the leading zeros of a ticket such as 002000."""
+    return (name.lstrip("0") or "0") if name.isdecimal() else name
 
 
 class Matches(NamedTuple):
@@ -118,8 +125,11 @@ def compare(kept: KeptTests, new: KeptTests, age: int | None) -> Matches:
     same_batch = same_test(kept, new, age)
     is_known, rows = np.zeros(len(new), bool), np.flatnonzero(same_batch >= 0)
     given, held = _values(new)[rows], _values(kept)[same_batch[rows]]
-    # A file that lacks a column, or rounds it, does not correct it.
-    is_known[rows] = (np.isnan(given) | (np.abs(given - held) <= _rounding(given))).all(axis=1)
+    # A file that lacks a column, or rounds it, does not correct it. A result has its first decimal.
+    rounding = _rounding(given)
+    rounding[-1] = min(rounding[-1], 0.05001)
+    is_known[rows] = (np.isnan(given) | (np.abs(given - held) <= rounding)).all(axis=1)
+    is_known[rows] &= ~(np.abs(new.dates[rows] - kept.dates[same_batch[rows]]) > 0)
     taken = np.isin(np.arange(len(kept)), same_batch)
     is_named = new.batch_names != UNNAMED
     for rows, candidates in (
@@ -135,6 +145,7 @@ def same_test(kept: KeptTests, new: KeptTests, age: int | None) -> np.ndarray:
     """Return the position of the kept test with each new one's batch name and age, or −1.
 
     Plants use a number again, so the dates must not differ, and the mix or the result must agree.
+    Where numbers are hardly ever used again, the same mix and result show a corrected date.
     """
 
     def named(tests: KeptTests) -> pd.DataFrame:
@@ -148,11 +159,13 @@ def same_test(kept: KeptTests, new: KeptTests, age: int | None) -> np.ndarray:
         }
         return pd.DataFrame(columns)[tests.batch_names != UNNAMED].reset_index(names="at")
 
-    pairs = named(new).merge(named(kept), on=["name", "age"], suffixes=("", "_kept"))
+    ours = named(kept)
+    pairs = named(new).merge(ours, on=["name", "age"], suffixes=("", "_kept"))
     other_date = (pairs["date"] - pairs["date_kept"]).abs() > 0
-    pairs = pairs[
-        ~other_date & ((pairs["mix"] == pairs["mix_kept"]) | (pairs["y"] == pairs["y_kept"]))
-    ]
+    same_mix, same_result = (pairs[key] == pairs[f"{key}_kept"] for key in ("mix", "y"))
+    names_are_unique = ours.duplicated(["name", "age"]).mean() < 0.02
+    is_redated = same_mix & same_result & names_are_unique
+    pairs = pairs[(~other_date & (same_mix | same_result)) | is_redated]
     pairs = pairs.sort_values("date_kept", na_position="first").drop_duplicates("at", keep="last")
     found = np.full(len(new), -1)
     found[pairs["at"]] = pairs["at_kept"]
@@ -162,9 +175,9 @@ def same_test(kept: KeptTests, new: KeptTests, age: int | None) -> np.ndarray:
 def _equal_values(kept: KeptTests, new: KeptTests) -> np.ndarray:
     """Return which new tests are copies of kept ones, to within the rounding of the new ones.
 
-    A recipe that is cast daily repeats a result by chance. So its equal results count as copies
-    only if all its new ones are, or if they are nearly all its kept ones, as in a log that has
-    grown and had a result corrected.
+    A recipe that is cast often can repeat a result by chance. Its matching results count as copies
+    only if it has at most three kept results, or all its new results match, or about 90% of its
+    kept results are matched, as in a log that has grown.
     """
     from scipy.spatial import KDTree
 

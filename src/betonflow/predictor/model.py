@@ -1,6 +1,7 @@
 """The saved model as users meet it: tables go in, and tables come out."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -81,8 +82,13 @@ class SavedModel(Forecaster):
         """
         layout = CaseLayout.of(layout, columns)
         adapted, remarks = adapt_to(self, tests, layout, extend=extend, specimen=specimen)
-        vars(adapted)["remarks"] = remarks
-        return adapted
+        return adapted.with_remarks(remarks)
+
+    def with_remarks(self, remarks: Sequence[str]) -> "SavedModel":
+        """Return the same model, with `remarks` on how it was made. These are not saved."""
+        model = replace(self)
+        vars(model)["remarks"] = remarks
+        return model
 
     def save(self, path: StrPath) -> None:
         write_model(self, path)

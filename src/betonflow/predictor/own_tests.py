@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from betonflow.config.study import SHAPES, Layout, Shape, Variable
+from betonflow.config.study import Layout, Shape, Variable
 from betonflow.data.groups import group_equal_rows, label_rows
 from betonflow.data.levels import label_batches
 from betonflow.errors import UserError
@@ -17,9 +17,9 @@ from betonflow.predictor.answers import Questions, answer, unknown_ingredients
 from betonflow.predictor.case_labels import labels_of, optional_inputs, with_recipes
 from betonflow.predictor.forecaster import Forecaster
 from betonflow.predictor.kept_tests import UNNAMED, KeptTests, digests_of
+from betonflow.predictor.specified import shape_named
 from betonflow.reading.cases import Rows
 from betonflow.reading.labels import casting_dates, label_column, label_keys
-from betonflow.reading.matching import ColumnFinder
 from betonflow.reading.measurements import Measurements, merge_specimens
 from betonflow.reading.new_tests import read_new_tests
 from betonflow.reading.table import Table
@@ -103,7 +103,7 @@ def read_own_tests(
     notes = [*table.notes, *found.notes, *finder.remarks()]
     if (names == "").any():
         notes.append(f"Without batch names, {assumed}.")
-    shape = specimen or _shape_named(finder)
+    shape = specimen or shape_named(finder, finder.uses)
     if shape and card.specimen not in (None, shape):
         notes.append(
             f"These tests are of {shape}s and the model's of {card.specimen}s. Nothing is "
@@ -145,7 +145,7 @@ def number_mixes(model: Forecaster, tests: KeptTests) -> np.ndarray:
         first_free = len(trained.recipes)
         names = [
             (key_of(name), k)
-            for k, own in enumerate(model.card.mix_names[:first_free])
+            for k, own in enumerate(model.card.trained_mix_names[:first_free])
             for name in own
         ]
         numbers = dict(zip(digests_of(key for key, _ in names), (k for _, k in names), strict=True))
@@ -191,10 +191,8 @@ def _sheet_columns(model: Forecaster) -> list[Variable]:
     """Return the columns that mark a plant's sheet of tests, as against its sheet of recipes."""
     card = model.card
     headers = [*card.target.headers[1:], card.group, card.batch, card.date]
-    return [
-        card.target,
-        *(Variable(column=header) for header in headers if header),
-    ] * model.is_of_plant
+    columns = [card.target, *(Variable(column=header) for header in headers if header)]
+    return columns if model.is_of_plant else []
 
 
 def _code_is_input(model: Forecaster) -> bool:
@@ -208,11 +206,6 @@ def _sources(model: Forecaster, X: np.ndarray, labels: Labels) -> np.ndarray:
         return np.full(len(X), new)
     sources = model.locate(X, labels).sources
     return np.where(sources < 0, new or NO_SOURCE, sources)
-
-
-def _shape_named(finder: ColumnFinder) -> Shape | None:
-    named = [shape for shape in SHAPES if any(finder.meaning(j).says(shape) for j in finder.uses)]
-    return named[0] if len(named) == 1 else None
 
 
 def _require_models_unit(model: Forecaster, table: Table, answers: pd.DataFrame) -> None:

@@ -11,8 +11,11 @@ _FIRST_AGES, _REFINEMENTS = 8, 12
 
 
 def maturity_factor(celsius: float) -> float:
-    """Return the days at 20 °C that a day at this temperature counts as: EN 1992-1-1, Eq. B.10."""
-    return float(np.exp(13.65 - 4000 / (273 + celsius)))
+    """Return the days at 20 °C that a day at this temperature counts as: EN 1992-1-1, Eq. B.10.
+
+    The standard rounds 4000/293 to 13.65, which would make a day at 20 °C count as 0.998.
+    """
+    return float(np.exp(4000 / 293 - 4000 / (273 + celsius)))
 
 
 def age_to_reach(

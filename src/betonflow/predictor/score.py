@@ -14,9 +14,8 @@ from betonflow.files import mark_synthetic
 from betonflow.models.hierarchy.link import Link
 from betonflow.predictor.forecaster import Forecaster, Novelty
 from betonflow.predictor.own_tests import described, number_mixes, read_own_tests
-from betonflow.predictor.shift import find_shift
+from betonflow.predictor.shift import find_shifts
 from betonflow.reading.cases import Rows
-from betonflow.reading.dates import date_in_words
 from betonflow.reading.table import Table
 from betonflow.reading.text import counted, rows_named
 
@@ -38,6 +37,7 @@ def score_on(
     read = read_own_tests(model, rows, layout, specimen)
     tests = replace(read.tests, mixes=number_mixes(model, read.tests))
     answers = read.answers.assign(seen=model.recognises(tests), date=tests.dates)
+    answers["mix"] = [read.mix_names.get(int(code), "") for code in tests.codes]
     answers["is_batch"] = answers.get("interval_for") == Novelty.NEXT_BATCH.label
     # The tests of one batch err together, and so do all those of a mix that the model does not
     # know.
@@ -115,7 +115,7 @@ def verdict(model: Forecaster, rows: pd.DataFrame) -> str:
             "to them."
         )
     if shift:
-        return f"{text}{shift} `betonflow adapt` would remove that error."
+        return f"{text}{shift} `betonflow adapt` brings the model up to date."
     if len(slips):
         return text
     if found["rmse"] > 1.5 * usual:
@@ -129,26 +129,16 @@ def verdict(model: Forecaster, rows: pd.DataFrame) -> str:
 
 def _shift_in_words(model: Forecaster, rows: pd.DataFrame) -> str:
     """Say by how much the results are consistently off, and since when; "" if they are not."""
-    link = Link(model.card.target.strength)
-    measured, predicted, units, dates = (
-        rows[name].to_numpy() for name in ("measured", "prediction", "unit", "date")
-    )
-    if not (shift := find_shift(link, measured, predicted, units, dates)):
-        return ""
-    size = f"{abs(np.expm1(shift.size)):.0%}" if link.is_log else model.card.amount(abs(shift.size))
-    direction, side = ("lower", "below") if shift.size < 0 else ("higher", "above")
-    since = ""
-    if shift.within:
-        since = f" since {date_in_words(shift.since)}"
-    elif np.isfinite(shift.since):
-        since = (
-            f" since the first of these batches, cast on {date_in_words(shift.since)}, or earlier"
+    link, sentences = Link(model.card.target.strength), ""
+    for size, shown, where in find_shifts(link, rows)[:_WORST]:
+        amount = f"{abs(np.expm1(size)):.0%}" if link.is_log else model.card.amount(abs(size))
+        direction, side = ("lower", "below") if size < 0 else ("higher", "above")
+        agree = ((rows["measured"] - rows["prediction"]) * size > 0)[shown]
+        sentences += (
+            f" Results have been consistently about {amount} {direction} than forecast{where}: "
+            f"{agree.sum():,} of {len(agree):,} are {side} their forecast."
         )
-    on_that_side = (np.sign(measured - predicted) == np.sign(shift.size))[shift.rows]
-    return (
-        f" Results have been consistently about {size} {direction} than forecast{since}: "
-        f"{on_that_side.sum():,} of {len(on_that_side):,} are {side} their forecast."
-    )
+    return sentences
 
 
 def _likely_slips(model: Forecaster, rows: pd.DataFrame) -> pd.DataFrame:

@@ -14,7 +14,7 @@ SEARCH_BIAS = 0.5
 
 
 def without_mix_effects(model: Hierarchy) -> Hierarchy:
-    """A tested mix's own offset may have been one batch's luck, so here it is only scatter."""
+    """Count each mix's random effect as batch variance, since its one batch may have been lucky."""
     if model.mixes:
         return model
     blend = model.blend

@@ -1,10 +1,11 @@
 """The specified strength of each case: a value, a class such as C30/37, or a column of either."""
 
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 
-from betonflow.config.study import SHAPES, Shape, Variable
+from betonflow.config.study import SHAPES, Shape, Target, Variable
 from betonflow.errors import UserError
 from betonflow.mix.classes import StrengthClass, parse_class
 from betonflow.predictor.card import Card
@@ -12,7 +13,11 @@ from betonflow.reading.headers import expected_unit
 from betonflow.reading.inputs import check_unit
 from betonflow.reading.matching import ColumnFinder
 from betonflow.reading.numbers import TYPED_NUMBER, scan_numbers, typed_number
+from betonflow.reading.table import Table
 from betonflow.reading.text import distinct, quoted, text_of
+
+# Few strengths in MPa are above this, and few in psi below it.
+_MOST_MPA = 150
 
 
 class Specified(NamedTuple):
@@ -38,42 +43,57 @@ def read_specified(card: Card, finder: ColumnFinder, given: float | str) -> Spec
         if not (0 if card.target.strength else -np.inf) < given < np.inf:
             raise UserError(f"`specified` cannot be {given:g}.")
         return Specified(*np.full((2, len(table.rows)), given, float))
-    if given not in table.headers and (named := class_for(card, given)):
+    if given not in table.headers and (named := class_for(card.target, given)):
         return Specified(*np.tile(np.array(named)[:, None], len(table.rows)))
 
     column = finder.use(table.locate([Variable(column=given)])[0], "the specified strength")
     check_unit(table, column, card.target)
-    numbers, (which, cells) = (
-        scan_numbers(table, column, expected_unit(card.target)),
-        distinct(table.cells[:, column]),
-    )
-    classes = np.array([class_for(card, text_of(cell)) or (np.nan, np.nan) for cell in cells])[
-        which
-    ]
-    values = np.where(np.isnan(classes), numbers.values[:, None], classes)
-    is_blank = numbers.are("blank", "dash", "unknown")
-    if (unclear := ~is_blank & ~(values[:, 0] > (0 if card.target.strength else -np.inf))).any():
-        raise table.fault(
-            int(unclear.argmax()), column, "is neither a strength nor a class such as C30/37"
-        )
-    return Specified(*values.T)
+    found, unclear = specified_in_column(table, column, card.target)
+    if unclear.any():
+        problem = "is neither a strength nor a class such as C30/37"
+        raise table.fault(int(unclear.argmax()), column, problem)
+    return found
 
 
-def class_for(card: Card, text: str) -> StrengthClass | None:
+def specified_in_column(table: Table, column: int, target: Target) -> tuple[Specified, np.ndarray]:
+    """Read a column of values or classes. Also return a mask of the cells that are neither."""
+    numbers = scan_numbers(table, column, expected_unit(target))
+    which, cells = distinct(table.cells[:, column])
+    classes = np.array([class_for(target, text_of(cell)) or (np.nan, np.nan) for cell in cells])
+    values = np.where(np.isnan(classes[which]), numbers.values[:, None], classes[which])
+    values[~(values > (0 if target.strength else -np.inf))] = np.nan
+    return Specified(*values.T), np.isnan(values[:, 0]) & ~numbers.are("blank", "dash", "unknown")
+
+
+def class_for(target: Target, text: str) -> StrengthClass | None:
     """Read a strength class. Classes are in MPa, and nothing is converted."""
     found = parse_class(text)
-    if found and (unit := expected_unit(card.target)) not in ("", "MPa"):
+    if found and (unit := expected_unit(target)) not in ("", "MPa"):
         raise UserError(
-            f"The class {quoted(text)} is in MPa, and the model in {unit}. Give a value."
+            f"The class {quoted(text)} is in MPa, and the results in {unit}. Give a value."
         )
     return found
 
 
 def known_shape(card: Card, finder: ColumnFinder) -> Shape | None:
     """Return the shape of the model's specimens or, failing that, the one that the headers name."""
-    meanings = [finder.meaning(j) for j in range(len(finder.table.headers))]
-    named = [shape for shape in SHAPES if any(meaning.says(shape) for meaning in meanings)]
-    return card.specimen or (named[0] if len(named) == 1 else None)
+    return card.specimen or shape_named(finder, range(len(finder.table.headers)))
+
+
+def shape_named(finder: ColumnFinder, columns: Collection[int]) -> Shape | None:
+    """Return the shape that the headers of these columns name, if they name just one."""
+    named = [shape for shape in SHAPES if any(finder.meaning(j).says(shape) for j in columns)]
+    return named[0] if len(named) == 1 else None
+
+
+def check_plausible(card: Card, values: np.ndarray | float) -> None:
+    """Refuse a strength in MPa for a model in psi, and the reverse."""
+    unit, values = expected_unit(card.target), np.atleast_1d(values)
+    odd = values[
+        (values < _MOST_MPA) & (unit == "psi") | (values > 5 * _MOST_MPA) & (unit == "MPa")
+    ]
+    if len(odd):
+        raise UserError(f"{odd[0]:g} is no likely strength in {unit}. Nothing is converted.")
 
 
 def shape_remarks(card: Card, shape: Shape | None) -> list[str]:

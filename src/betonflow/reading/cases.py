@@ -18,7 +18,7 @@ from betonflow.reading.matching import ColumnFinder
 from betonflow.reading.table import Table, open_table
 from betonflow.reading.text import keys_of, quoted, rows_named, text_of
 
-Rows: TypeAlias = StrPath | pd.DataFrame | Mapping[str, Any]
+Rows: TypeAlias = StrPath | pd.DataFrame | Mapping[str, Any] | Table
 # Says which inputs a table need not have.
 OptionalInputs: TypeAlias = Callable[[ColumnFinder], Collection[str]]
 
@@ -58,7 +58,7 @@ def read_cases(
     table = finder.table
     frame = (
         pd.DataFrame(table.cells, table.rows, list(table.headers), dtype=object)
-        if table.in_file
+        if table.in_file or isinstance(cases, Table)
         else _as_frame(cases)
     )
     # Append the columns that were computed while reading, such as an age from two dates.
@@ -85,7 +85,9 @@ def column_finder(rows: Rows, wanted: Sequence[Variable], layout: Layout | None)
 def as_table(rows: Rows, wanted: Sequence[Variable], layout: Layout | None = None) -> Table:
     """Convert a file, a DataFrame or a single case to a `Table`, without the limits on size."""
     layout = layout or Layout()
-    if isinstance(rows, str | os.PathLike):
+    if isinstance(rows, Table):
+        table = rows
+    elif isinstance(rows, str | os.PathLike):
         table = open_table(Path(rows), layout, wanted, name=str(rows), limited=False)
     else:
         origin = "The table" if isinstance(rows, pd.DataFrame) else "The case"

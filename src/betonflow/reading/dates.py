@@ -13,11 +13,13 @@ from betonflow.config.study import DateOrder, Variable
 from betonflow.errors import UserError
 from betonflow.reading.headers import matches
 from betonflow.reading.table import Table
-from betonflow.reading.text import distinct, key_of, quoted, setting, text_of
+from betonflow.reading.text import distinct, key_of, listed, quoted, rows_named, setting, text_of
 
 # Spreadsheets store a date as the days since the end of 1899. These are the years 1982 to 2064.
 SERIAL_DAYS = (30_000, 60_000)
 _SERIAL_OF_1970 = 25_569
+# Dates are stray if there are no more than this many, over this many days from any other.
+_MOST_STRAYS, _STRAY_DAYS = 6, 250
 
 _BETWEEN = re.compile(r"days from (.+) to (.+)", re.I)
 _YEAR_LAST = re.compile(r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)\b")
@@ -94,6 +96,29 @@ def read_dates(table: Table, columns: Sequence[int], usual: DateOrder | None = N
             f"or the month first. Say dmy or mdy with {setting('dates')}."
         )
     return Dates(days, best if rivals else table.date_order)
+
+
+def are_stray(days: np.ndarray) -> np.ndarray:
+    """Mark the few dates that lie far from all the others, as one with a mistyped year does."""
+    known = np.isfinite(days)
+    distinct_days = np.unique(days[known])
+    starts = distinct_days[1:][np.diff(distinct_days) > _STRAY_DAYS]
+    stretch = np.searchsorted(starts, days, side="right")
+    sizes = np.bincount(stretch[known], minlength=len(starts) + 1)
+    return known & (sizes[stretch] <= min(_MOST_STRAYS, sizes.max() / 10))
+
+
+def casting_days(table: Table, column: int) -> tuple[np.ndarray, list[str]]:
+    """Read a column of casting dates, with NaN and a note for any that are stray."""
+    days = read_dates(table, [column]).days[:, 0]
+    if not (stray := are_stray(days)).any():
+        return days, []
+    when = listed([date_in_words(day) for day in np.unique(days[stray])])
+    note = (
+        f"A casting date that is far from all the others is taken as unknown: {when}, in "
+        f"{rows_named(table.rows[stray])}."
+    )
+    return np.where(stray, np.nan, days), [note]
 
 
 def _parse(cells: np.ndarray, order: DateOrder) -> np.ndarray:

@@ -15,7 +15,7 @@ from betonflow.config.study import Input, Variable
 from betonflow.errors import ColumnQuestion, UserError
 from betonflow.mix.materials import PER_VOLUME
 from betonflow.mix.roles import INGREDIENTS
-from betonflow.reading.dates import days_between, holds_dates, with_day_count
+from betonflow.reading.dates import days_between, holds_dates, looks_like_date, with_day_count
 from betonflow.reading.headers import expected_unit, matches, number_duplicate_headers
 from betonflow.reading.inputs import check_unit, read_inputs
 from betonflow.reading.numbers import scan_numbers
@@ -91,7 +91,10 @@ class ColumnFinder:
 
     def holds_dates(self, position: int, named: Callable[[Meaning], bool]) -> bool:
         """Return whether a column's header is as `named` wants, and its cells are dates."""
-        return named(self.meaning(position)) and holds_dates(self.table.cells[:, position])
+        meaning, cells = self.meaning(position), self.table.cells[:, position]
+        # A ticket such as 45000 looks like a spreadsheet's serial date, so its header must say so.
+        is_dated = meaning.says("date") or any(map(looks_like_date, cells[:100]))
+        return named(meaning) and is_dated and holds_dates(cells)
 
     def inputs(self, inputs: Sequence[Input], optional: Collection[str] = ()) -> list[int | None]:
         """Return each input's column; None if it is absent and has a default or is `optional`."""
@@ -126,7 +129,9 @@ class ColumnFinder:
 
         `header` is the study's name for it. Failing that, `fits` says which columns could be it.
         """
-        found = self.chosen(Variable(column=name))
+        found = [j for j, use in self.uses.items() if use == name] or self.chosen(
+            Variable(column=name)
+        )
         if found is None:
             found = matches(Variable(column=header), self.table.headers) if header else []
             found = found or [j for j in self.free() if fits and fits(j)]

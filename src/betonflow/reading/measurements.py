@@ -23,6 +23,10 @@ _ROUNDING = 0.02
 _VOID_FACTOR = 3
 
 
+class UntestedNote(str):
+    """The note on rows without a result. `monitor` skips it, since it forecasts those rows."""
+
+
 @dataclass(frozen=True)
 class Measurements:
     """The tests in a table. A test is the specimens of one batch at one age, and `y` their mean.
@@ -76,10 +80,9 @@ def read_measurements(
     Y, specimens, notes = read_results(table, results, study.target)
     tested = ~np.isnan(Y).all(axis=1)
     if not tested.all():
-        notes.append(
-            f"Left out for having no {quoted(study.target.column)}: "
-            f"{counted((~tested).sum(), 'row')} ({rows_named(table.rows[~tested])})."
-        )
+        untested = f"{counted((~tested).sum(), 'row')} ({rows_named(table.rows[~tested])})"
+        text = f"Left out for having no {quoted(study.target.column)}: {untested}."
+        notes.append(UntestedNote(text))
     table, Y, specimens = table.take(tested), Y[tested], specimens[tested]
     age = study.age if results[0].has_age else None
     X, input_notes = read_inputs(table, [i for i in study.inputs if i is not age], columns)
@@ -219,6 +222,11 @@ def merge_specimens(
         if strength
         else (specimens, [])
     )
+    if len(np.unique(tests.at)) < len(tests.at):
+        # Where a row holds all of a batch's ages, a second row is more often a slip than a
+        # specimen.
+        again = np.unique(table.rows[tests.at[np.bincount(merged)[merged] > 1]])
+        notes.append(f"Rows of one batch are averaged, as its specimens: {rows_named(again)}.")
     y = np.where(np.bincount(merged) == 1, tests.y[first], _row_means(specimens))
     return (
         replace(tests.take(first), y=y, specimens=specimens, notes=tests.notes + notes),

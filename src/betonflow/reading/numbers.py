@@ -147,8 +147,10 @@ def read_numbers(table: Table, column: int, unit: str = "", *, is_result: bool =
         "unsaved": UNSAVED_PROBLEM,
     } | ({} if is_result else {"error": "is a formula's error, not a number"})
     faulty = numbers.are(*problems)
-    if is_result and numbers.are("number").any():
-        texts = np.flatnonzero(numbers.are("text"))
+    texts = np.flatnonzero(numbers.are("text"))
+    # A column that has no number at all is text, unless one remark fills it.
+    is_pending = len(np.unique(numbers.which[texts])) == 1
+    if is_result and (numbers.are("number").any() or is_pending):
         faulty[texts] = [not _REMARK.match(text_of(c)) for c in table.cells[texts, column]]
     if faulty.any():
         row = int(faulty.argmax())

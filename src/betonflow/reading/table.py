@@ -62,6 +62,10 @@ class Table:
             self if which.all() else replace(self, rows=self.rows[which], cells=self.cells[which])
         )
 
+    def take_rows(self, positions: np.ndarray) -> Self:
+        """Return the rows at these positions, in that order."""
+        return replace(self, rows=self.rows[positions], cells=self.cells[positions], memo={})
+
     def with_column(
         self,
         header: str,
@@ -176,6 +180,15 @@ def open_table(
             f"Choose one with {setting('sheet')}."
         )
     return _table_from_grid(*best[0], layout, wanted, limited)
+
+
+def tables_in(path: Path, layout: Layout, *, name: str) -> Iterator[Table]:
+    """Read each sheet that holds a table, for when no column's header is known yet."""
+    for grid in read_grids(path, name, layout, limited=True):
+        found = find_header(grid.rows, layout.header_row, ())
+        # A sheet of notes has no rows under its fullest one.
+        if found and any(map(has_content, grid.rows[found[0] + 1 :])):
+            yield _table_from_grid(grid, found[0], layout, (), limited=True)
 
 
 def _table_from_grid(

@@ -69,7 +69,7 @@ def quoted(cell: Any) -> str:
 
 def counted(count: int, noun: str) -> str:
     """Return a count with its noun, such as '1 row' or '3 mixes'."""
-    plural = "es" if noun.endswith("x") else "s"
+    plural = "es" if noun.endswith(("x", "ch", "ss")) else "s"
     return f"{count:,} {noun}{'' if count == 1 else plural}"
 
 

@@ -39,6 +39,10 @@ _HEADINGS = {name: metric.label for name, metric in METRICS.items()} | {
     "share_losing_strength": "Mixes losing strength",
     "share_gaining_with_water": "Gaining with water",
     "share_losing_with_cement": "Losing with cement",
+    "batch_protocol": "Next batch validated on",
+    "batch_rmse": "RMSE, next batch",
+    "batch_coverage": "Coverage, next batch",
+    "batch_width": "Width, next batch",
     "named_age": "Named age",
     "named_rmse": "RMSE at it",
     "known_coverage": "Coverage, known source",
@@ -64,6 +68,7 @@ _IN_TARGET_UNIT = {name for name, metric in METRICS.items() if metric.in_unit} |
     *("mean_abs_shap", "mean_shap", "min_prediction", "mean_target"),
     *("predicted_from", "predicted_to", "named_rmse", "known_width", "data_width", "bias"),
     *("specified", "prediction", "lower", "upper", "measured", "predicted", "error", "rmse_sd"),
+    *("batch_rmse", "batch_width", "target_mean", "margin"),
 }
 # These are in the target's unit only in a table that has a "difference" column.
 _DIFFERENCE_COLUMNS = {"difference", "spread", "low", "high"}
@@ -71,6 +76,7 @@ _PERCENT_PREFIXES: tuple[str, ...] = (
     "train_fraction",
     "coverage",
     "known_coverage",
+    "batch_coverage",
     "level",
     "share",
 )
@@ -163,12 +169,14 @@ def format_columns(table: pd.DataFrame, legend: Legend) -> list[Column]:
         heading = _heading(name) + (unit if name in in_unit else "")
         cells = _cells(table, name, legend)
         column_places = places if name in in_unit else _DECIMAL_PLACES.get(name)
-        columns.append(Column(heading, cells, column_places, name.startswith(_PERCENT_PREFIXES)))
+        # Beside a `target_mean`, a level is a mix's strength and not an interval's share.
+        is_share = name.startswith(_PERCENT_PREFIXES) and "target_mean" not in table
+        columns.append(Column(heading, cells, column_places, is_share))
     return columns
 
 
 def _heading(name: str) -> str:
-    return _HEADINGS.get(name, name.replace("_", " ").capitalize())
+    return _HEADINGS.get(name, name[:1].upper() + name[1:].replace("_", " "))
 
 
 def _cells(table: pd.DataFrame, name: str, legend: Legend) -> list[Any]:
@@ -183,7 +191,9 @@ def _cells(table: pd.DataFrame, name: str, legend: Legend) -> list[Any]:
         return [str(seed) for seed in table[name]]
     names = {
         **dict.fromkeys(("model", "other", "method"), _model_names()),
-        **dict.fromkeys(("protocol", "interval_protocol", "evidence"), PROTOCOL_NAMES),
+        **dict.fromkeys(
+            ("protocol", "interval_protocol", "batch_protocol", "evidence"), PROTOCOL_NAMES
+        ),
         **dict.fromkeys(("variable", "feature"), _variable_names(legend)),
         "part": _PART_NAMES,
         "statistic": {"mean": "Mean", "sd": "SD"},

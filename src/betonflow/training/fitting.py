@@ -76,9 +76,10 @@ def fit_and_predict(
     if split.kind not in PROTOCOLS:
         parts.append(_prediction_table("train", train, **_predictions(estimator, train)))
     if cross_validate and hasattr(estimator, "oof_prediction_"):
-        parts.append(
-            _prediction_table("cv", train, estimator.oof_prediction_, spread=estimator.oof_spread_)
+        inner = _prediction_table(
+            "cv", train, estimator.oof_prediction_, spread=estimator.oof_spread_
         )
+        parts.append(inner.dropna(subset="predicted") if train.register else inner)
     elif cross_validate:
         pairs = fold_pairs(len(train), groups, INNER_FOLDS, split.model_seed)
         for fold, (kept, held) in enumerate(pairs):

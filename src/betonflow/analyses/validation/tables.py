@@ -107,7 +107,8 @@ def applicability(data: Dataset, rows: pd.DataFrame) -> pd.DataFrame:
 
     Each row is checked against the training rows of its own fold.
     """
-    rows = rows[rows["protocol"] != "random_rows"].assign(flag="")
+    stricter = rows["protocol"] != "random_rows"
+    rows = (rows[stricter] if stricter.any() else rows).assign(flag="")
     for _, fold in rows.groupby(["protocol", "seed", "fold"]):
         is_test = np.isin(data.ids, fold["id"])
         domain = ApplicabilityDomain.learn(data.take(~is_test))

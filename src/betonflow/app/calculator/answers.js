@@ -1,7 +1,7 @@
 // What `betonflow predict` says of a case. Every sentence and threshold comes with the data.
 
 /** @typedef {{age: number, value: number}} Early */
-/** @typedef {{source: number, mix: number, level: number, specified: number, early: Early[]}} Asked */
+/** @typedef {{source: number, level: number, specified: number, early: Early[]}} Asked */
 /** @typedef {{prediction: number, lower: number, upper: number, chance_below: number, warning: string, kind?: string}} Answer */
 
 /** As Python rounds: an exact half goes to the even digit. @param {number} value @param {number} places */
@@ -173,7 +173,7 @@ function answerOf(blend, x, asked) {
   const verdict = judged(x);
   const tooStrong = asked.early.findLast(({ age, value }) => {
     if (!(DATA.strength && value > DATA.early.strongest)) return false;
-    const [usual] = moments(blend, locate(x, { source: DATA.source, mix: -1 }), [age], [], 1).found;
+    const [usual] = moments(blend, locate(x, { source: DATA.source }), [age], [], 1).found;
     return value > DATA.early.unbelievable * usual.predicted;
   });
   const refusal =
@@ -183,10 +183,12 @@ function answerOf(blend, x, asked) {
   if (refusal)
     return { prediction: NaN, lower: NaN, upper: NaN, chance_below: NaN, warning: refusal };
   const { found, remarks, where } = forecasts(blend, x, [x[columnOf("age")] ?? NaN], asked);
-  const misnamed = asked.mix >= 0 && asked.mix !== where.mix && DATA.words.farFromNamed;
+  // A batch is judged by its recipe, since its weights may lie a little outside the range.
+  const definesMix = (/** @type {number} */ j) => DATA.domain.mix.includes(j);
+  const asJudged = where.x.map((value, j) => (!where.isBatch && definesMix(j) ? x[j] : value));
   return {
     ...found[0],
-    warning: [...cautions(where.x), verdict.remark, misnamed, ...remarks].filter(Boolean).join(" "),
+    warning: [...cautions(asJudged), verdict.remark, ...remarks].filter(Boolean).join(" "),
   };
 }
 

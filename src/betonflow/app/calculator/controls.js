@@ -41,7 +41,6 @@ function readQuestions() {
   }
   return {
     source: Number(byId("source")?.value ?? DATA.source),
-    mix: -1,
     level: level / 100,
     specified,
     early,

@@ -15,12 +15,11 @@ from betonflow.mix.proportions import MAX_WATER_BINDER, volume
 from betonflow.mix.roles import BINDERS, INGREDIENTS, WATERS
 from betonflow.models.blend.posterior import Process
 from betonflow.models.hierarchy import early
-from betonflow.models.hierarchy.known_mixes import NAMED_TOLERANCES
 from betonflow.models.hierarchy.link import LEAST_SHARE
 from betonflow.models.hierarchy.profiles import EXTRAPOLATION_SD
 from betonflow.models.law.formula import REFERENCE_DAYS, REFERENCE_RATIO
 from betonflow.predictor import cautions, early_results, refusals
-from betonflow.predictor.answers import FAR_FROM_NAMED, UNKNOWN_MIX, Questions, answer
+from betonflow.predictor.answers import TOO_FEW_MIXES, Questions, answer
 from betonflow.predictor.card import with_unit
 from betonflow.predictor.forecaster import Novelty
 from betonflow.predictor.format.layout import describe
@@ -142,7 +141,6 @@ def _rules(model: SavedModel) -> dict[str, Any]:
         "usual": {"days": REFERENCE_DAYS, "ratio": REFERENCE_RATIO},
         "waters": WATERS,
         "extrapolationSd": EXTRAPOLATION_SD,
-        "namedTolerances": NAMED_TOLERANCES,
         "logOdds": LOG_ODDS,
         "volume": words._asdict()
         | {"solids": volume(each, roles, unit) if unit else 0 * each[0]}
@@ -159,8 +157,7 @@ def _rules(model: SavedModel) -> dict[str, Any]:
         | {"impossibleVolume": refusals.IMPOSSIBLE_VOLUME, "surprise": early_results.SURPRISE}
         | {
             "untestedAge": early_results.UNTESTED_AGE,
-            "unknownMix": UNKNOWN_MIX,
-            "farFromNamed": FAR_FROM_NAMED,
+            "unknownMix": TOO_FEW_MIXES,
         }
         | {"tooStrong": early_results.TOO_STRONG, "broken": _BROKEN}
         | {"blanks": sorted(BLANK_NUMBER), "unknown": sorted(UNKNOWN_NUMBER)},
@@ -236,7 +233,6 @@ def _checks(model: SavedModel) -> list[dict[str, Any]]:
         ).iloc[0]
         asked = {
             "source": model.own_source,
-            "mix": -1,
             "level": 0.8,
             "specified": 0.9 * usual,
             "early": results,

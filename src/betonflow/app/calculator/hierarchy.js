@@ -13,29 +13,31 @@ function residual(value, expected, floor = 1e-300) {
   return IS_LOG ? Math.log(Math.max(value / Math.max(expected, 1e-300), floor)) : value - expected;
 }
 
-/** The known mix that is named, or else the nearest within tolerance; −1 if none. @param {Vector} x @param {number} named */
-function matchingMix(x, named) {
+/** The sum of squared gaps to each known mix's dry amounts; infinite beyond tolerance. @param {Vector} x */
+function distancesToMixes(x) {
   const { recipes, dry, tolerances } = DATA.model.mixes;
   const filled = (/** @type {number} */ value) => (Number.isNaN(value) ? -1 : value);
-  const gaps = listOf(recipes.length, (m) =>
-    Array.from(dry, (j, k) => Math.abs(filled(x[j]) - filled(recipes[m][j])) / tolerances[m][k]),
-  );
-  if (named >= 0 && Math.max(0, ...gaps[named]) <= DATA.namedTolerances) return named;
-  const squares = gaps.map((own) =>
-    Math.max(0, ...own) <= 1 ? sum(own.length, (k) => own[k] ** 2) : Infinity,
-  );
-  return Math.min(...squares) < Infinity ? squares.indexOf(Math.min(...squares)) : -1;
+  return listOf(recipes.length, (m) => {
+    const gaps = Array.from(
+      dry,
+      (j, k) => Math.abs(filled(x[j]) - filled(recipes[m][j])) / tolerances[m][k],
+    );
+    return Math.max(0, ...gaps) <= 1 ? sum(gaps.length, (k) => gaps[k] ** 2) : Infinity;
+  });
 }
 
-/** @param {Vector} given @param {{source: number, mix: number}} named @returns {Located} */
+/** @param {Vector} given @param {{source: number}} named @returns {Located} */
 function locate(given, named) {
   const { mixes } = DATA.model;
-  const mix = mixes ? matchingMix(given, named.mix) : -1;
+  const distances = mixes ? distancesToMixes(given) : [];
+  const mix = Math.min(...distances) < Infinity ? distances.indexOf(Math.min(...distances)) : -1;
   const found = { x: Array.from(given), source: named.source, mix, isBatch: false, effect: 0 };
   for (const j of mixes?.measured ?? []) found.x[j] = mixes.recipes[0][j];
   if (mix >= 0) {
     const { recipes, water_band, encoding, measured, usual, slopes } = mixes;
-    const ratio = Math.log(proportions(given).ratio / proportions(recipes[mix]).ratio);
+    const waterAbove = (/** @type {number} */ m) =>
+      Math.log(proportions(given).ratio / proportions(recipes[m]).ratio);
+    const ratio = waterAbove(mix);
     const water = Number.isFinite(ratio) ? ratio : 0;
     const within = clip(water, -water_band, water_band);
     found.x = found.x.map((value, j) => {
@@ -51,7 +53,9 @@ function locate(given, named) {
         : (clip(encoded[k], -4, 4) - usual[mix][k]) * slopes[k + 1],
     );
     found.effect = within * slopes[0] + ofReadings;
-    found.isBatch = water === within || mix === named.mix;
+    found.isBatch =
+      water === within ||
+      distances.some((d, m) => d < Infinity && !(Math.abs(waterAbove(m)) > water_band));
     found.source = mixes.sources[mix];
   }
   const level = DATA.levels.findLast(

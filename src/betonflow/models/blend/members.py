@@ -83,6 +83,8 @@ EFFORTS = {
     "quick": Effort(3, 400, 0.15, likelihood_steps=12, tuning_rows=500, process_rows=1500),
     "full": Effort(5, 1200, 0.09, likelihood_steps=35, tuning_rows=1000, process_rows=2500),
 }
+# `betonflow.train` fits its inner folds side by side, and four of them share two cores evenly.
+EFFORTS["direct"] = replace(EFFORTS["full"], folds=4)
 # The prior weights of the five members, in order: law + process, law + trees, trees alone,
 # process alone, and law alone.
 PRIOR_WEIGHTS = np.array([0.4, 0.2, 0.2, 0.1, 0.1])

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from joblib import Parallel, delayed
 from scipy.optimize import nnls
 
 from betonflow.data.folds import fold_pairs
@@ -37,10 +38,13 @@ def stack(
         return PRIOR_WEIGHTS, []
     pairs = fold_pairs(len(y), groups, fitter.effort.folds, fitter.seed)
     inner = replace(fitter, effort=fitter.effort.for_inner_folds())
-    fits = [
-        inner.fit(X[train], y[train], sources[train], None if errors is None else errors[train])
-        for train, _ in pairs
-    ]
+    # The folds are fitted one by one, unless the caller's `joblib.parallel_config` says otherwise.
+    fits = Parallel(prefer="threads")(
+        delayed(inner.fit)(
+            X[rows], y[rows], sources[rows], None if errors is None else errors[rows]
+        )
+        for rows, _ in pairs
+    )
     member_predictions = np.empty((len(y), len(PRIOR_WEIGHTS)))
     for members, (_, test) in zip(fits, pairs, strict=True):
         for k, one_hot in enumerate(np.eye(len(PRIOR_WEIGHTS))):

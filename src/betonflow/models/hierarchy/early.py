@@ -16,12 +16,13 @@ from betonflow.models.law.formula import REFERENCE_DAYS
 # probabilities fall about as fast as the tails of Student's t with two degrees of freedom.
 FAULT_SDS = np.array([0, 1.5, 3, 6, 12, 24])
 FAULT_CHANCES = np.array([0.9, 0.07, 0.022, 0.006, 0.0015, 0.0005])
-# A fault weighs more at a young age, by (28 / age) to this power, and has a part of this relative
-# SD that differs from age to age. Two thirds of one that is seen at 7 days then last to 28 days, as
-# in the lowest tenth of five published tables.
+# A fault's effect at age t is proportional to (28/t)^FADING. It also has an independent part at
+# each age, whose SD is FAULT_SCATTER times the fault's. Two thirds of a large 7-day shortfall then
+# remain at 28 days, as in the lowest tenth of five published tables, UCI's and BOxCrete's among
+# them.
 FADING, FAULT_SCATTER = 0.24, 0.3
-# At least this share of a surprise lasts, however unsure the blend is of the early age alone. No
-# published table has less. The bound weakens below `FULL_BOUND_DAYS`, in proportion to the age.
+# The slope of the later log result on the early one is at least this, as in all those tables. The
+# bound weakens below `FULL_BOUND_DAYS`, in proportion to the age.
 LEAST_LASTING, FULL_BOUND_DAYS = 0.36, 3.0
 # An early result is flagged beyond this many SDs from what was expected. No number depends on it.
 FLAGGED_SDS = 3.0
@@ -91,8 +92,8 @@ def with_fault(
     )
 
 
-def with_lasting_share(joint: Joint, early_days: np.ndarray, known: np.ndarray) -> Joint:
-    """Raise the covariances with the early results until `LEAST_LASTING` of a surprise lasts.
+def with_minimum_slope(joint: Joint, early_days: np.ndarray, known: np.ndarray) -> Joint:
+    """Raise each target's covariance with an early result until its slope is `LEAST_LASTING`.
 
     The variance grows by as much as that bound can add to the error.
     """
@@ -110,7 +111,7 @@ def condition(
     A case without any result keeps its prior, whose tails the calibration already has.
     """
     known = ~np.isnan(residuals)
-    joint = with_lasting_share(joint, early_days, known)
+    joint = with_minimum_slope(joint, early_days, known)
     usual = (np.einsum("nii->ni", joint.early) * known).sum(axis=1) / known.sum(axis=1).clip(1)
     components = [
         condition_normal(with_fault(joint, sd**2 * usual, early_days, target_days), residuals)

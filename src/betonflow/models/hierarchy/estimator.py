@@ -13,10 +13,10 @@ from betonflow.mix.roles import Role
 from betonflow.models.base import RandomState, Regressor, as_seed
 from betonflow.models.blend.features import NEW_SOURCE, NO_SOURCE
 from betonflow.models.blend.fitted import Blend
-from betonflow.models.blend.members import EFFORTS, MemberFitter
+from betonflow.models.blend.members import EFFORTS, PRIOR_WEIGHTS, MemberFitter
 from betonflow.models.blend.stacking import stack
 from betonflow.models.hierarchy.known_mixes import Columns
-from betonflow.models.hierarchy.mixed_model import fit_mixed_model
+from betonflow.models.hierarchy.mixed_model import Effects, fit_mixed_model
 from betonflow.models.hierarchy.model import Hierarchy, Labels
 from betonflow.models.hierarchy.scatter import Scatter
 from betonflow.models.hierarchy.updating import for_plant, hierarchy_of, latest_result
@@ -48,7 +48,8 @@ class BlendRegressor(Regressor):
         process alone, and law alone.
     best_params_ : the guaranteed direction along "water" and "age": 1, -1, or 0 for none.
     oof_prediction_ : shape (n_samples,). The out-of-fold prediction of each training row. With a
-        single group there are no folds, and it is all NaN.
+        single group there are no folds, and it is all NaN. In a register whose batches are held
+        out, it is NaN for the only test of a mix at its age.
     oof_spread_ : the uncalibrated SD of each of those predictions, as `forecast` gives it.
     sources_ : the distinct labels of the training sources, sorted.
     mixes_ : the labels of a register's mixes, in the model's order.
@@ -166,17 +167,18 @@ class BlendRegressor(Regressor):
         columns = Columns(
             fitter.roles, self.categorical, self.measured, self.age_unit, fitter.strength
         )
-        effects, today = (
-            fit_mixed_model(X, y, sources, register, columns),
-            latest_result(X, register, columns),
-        )
+        effects = fit_mixed_model(X, y, sources, register, columns)
+        today = latest_result(X, register, columns)
         cells = effects.cells
         fitter = replace(fitter, effort=EFFORTS[self.effort].for_rows(len(cells.y)))
         self.notes_, self.test_weights_ = fitter.effort.notes(len(cells.y)), effects.weights
 
-        # Groups that divide a mix ask for the error on its other batches, which needs no new fit.
+        # If the groups split a mix, batches are being held out. The mixed model already predicts
+        # those, so one group is used, which gives no folds.
         by_mix = pd.Series(groups).groupby(register.mixes)
-        cell_groups = by_mix.first().to_numpy()[cells.mixes] * (by_mix.nunique().max() == 1)
+        cell_groups = by_mix.first().to_numpy()[cells.mixes]
+        if by_mix.nunique().max() > 1:
+            cell_groups = np.zeros_like(cell_groups)
         self.weights_, folds = stack(
             fitter, cells.X, cells.y, cell_groups, cells.sources, cells.errors
         )
@@ -186,7 +188,6 @@ class BlendRegressor(Regressor):
         labels = Labels(sources, register.mixes, register.dates)
         self.oof_prediction_ = effects.held_out.copy()
         self.oof_spread_ = effects.held_out_sd * self.hierarchy_.link.root_slope(effects.held_out)
-        self._hold_out(self.hierarchy_, X, labels, np.flatnonzero(np.isnan(effects.held_out)))
         usual = X.copy()
         usual[:, list(self.measured)] = effects.mixes.recipes[0, list(self.measured)]
         for blend, _, test in folds:
@@ -254,3 +255,14 @@ class BlendRegressor(Regressor):
         return MemberFitter(
             roles, self.categorical, strength, self.age_unit, effort, as_seed(self.random_state)
         )
+
+
+def refitted_for_plant(effects: Effects, columns: Columns, today: float | None) -> Hierarchy:
+    """Fit the members to a register's means anew, with their usual weights."""
+    cells = effects.cells
+    effort = EFFORTS["full"].for_rows(len(cells.y))
+    fitter = MemberFitter(
+        tuple(columns.roles), columns.categorical, columns.strength, columns.age_unit, effort, 0
+    )
+    blend = fitter.fit(cells.X, cells.y, cells.sources, cells.errors).final_blend(PRIOR_WEIGHTS)
+    return for_plant(blend, effects, today)

@@ -25,9 +25,9 @@ WEIGHING = dict.fromkeys(INGREDIENTS, 0.03) | {"superplasticizer": 0.15, "other_
 # A batch that names its mix may be off by this many tolerances, as after a change of the recipe.
 NAMED_TOLERANCES = 5
 # A mix's recipe is the median of about this many of its latest batches.
-_LATEST_BATCHES = 15
+_LATEST_BATCHES = 5
 # The least and the most by which log(water/binder) may differ within one mix.
-_WATER_BAND = (0.05, 0.2)
+_NARROWEST_WATER_BAND, WIDEST_WATER_BAND = 0.05, 0.2
 
 
 class Columns(NamedTuple):
@@ -58,7 +58,7 @@ class Recognised(NamedTuple):
     """The cases as the blend is asked about them, and an `effect` to add on the link scale.
 
     `mixes` is the known mix whose recipe each case has, or `UNKNOWN_MIX`. `is_batch` is false for a
-    case that is not a batch of it all the same, because it has far more or less water.
+    case that has far more or less water than any known mix with those dry amounts.
     """
 
     X: np.ndarray
@@ -133,7 +133,11 @@ class KnownMixes:
             )
         allowed = np.array([WEIGHING.get(columns.roles[j] or "", 0) for j in dry])
         shares = np.clip(1.3 * seen, allowed, 2 * allowed)
-        band = np.clip(1.3 * np.quantile(np.nan_to_num(water, posinf=0), 0.99), *_WATER_BAND)
+        band = np.clip(
+            1.3 * np.quantile(np.nan_to_num(water, posinf=0), 0.99),
+            _NARROWEST_WATER_BAND,
+            WIDEST_WATER_BAND,
+        )
         return cls(
             tuple(columns.roles),
             recipes,
@@ -155,18 +159,29 @@ class KnownMixes:
         # Water beyond the band goes through the blend, so the forecast is continuous in water.
         beyond = covariates[:, 0] - np.clip(covariates[:, 0], -self.water_band, self.water_band)
         covariates[:, 0] -= beyond
-        asked, is_age = X.copy(), np.array([role == "age" for role in self.roles])
+        is_age = np.array([role == "age" for role in self.roles])
+        waters = np.flatnonzero([role in WATERS for role in self.roles])
+        asked = X.copy()
         asked[:, self.measured] = self.recipes[0, self.measured]
         asked[rows] = np.where(is_age, X[rows], self.recipes[own])
-        asked[np.ix_(rows, np.flatnonzero([role in WATERS for role in self.roles]))] *= np.exp(
-            beyond
-        )[:, None]
+        asked[np.ix_(rows, waters)] *= np.exp(beyond)[:, None]
         effect, is_batch = np.zeros(len(X)), np.zeros(len(X), bool)
-        effect[rows], is_batch[rows] = (
-            covariates @ self.slopes,
-            (beyond == 0) | (named[rows] == own),
-        )
+        effect[rows] = covariates @ self.slopes
+        is_named = (named[rows] == own) & (np.abs(beyond) + self.water_band <= WIDEST_WATER_BAND)
+        is_batch[rows] = (beyond == 0) | is_named
+        doubtful = rows[~is_batch[rows]]
+        is_batch[doubtful] = self.is_within_weighing(X[doubtful]).any(axis=1)
         return Recognised(asked, effect, mixes, is_batch)
+
+    def is_within_weighing(self, X: np.ndarray) -> np.ndarray:
+        """Return whether each case could be a batch of each mix, going by all its amounts."""
+        with np.errstate(all="ignore"):
+            ratios = water_binder(X, self.roles)[:, None] / water_binder(self.recipes, self.roles)
+            found = ~(np.abs(np.log(ratios)) > self.water_band)
+        for k, j in enumerate(self.dry):
+            gaps = np.nan_to_num(X[:, [j]], nan=-1) - np.nan_to_num(self.recipes[:, j], nan=-1)
+            found &= np.abs(gaps) <= self.tolerances[:, k]
+        return found
 
     def matching(self, X: np.ndarray, named: np.ndarray) -> np.ndarray:
         """Return each case's mix: the one that it names, or else the nearest within tolerance.

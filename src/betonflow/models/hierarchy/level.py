@@ -66,11 +66,17 @@ class Level:
     jumps: tuple[Jump, ...]
 
     @classmethod
-    def estimate(cls, series: Series, jump_sd: float, drift: float | None = None) -> Self:
+    def estimate(
+        cls,
+        series: Series,
+        jump_sd: float,
+        drift: float | None = None,
+        days_per_jump: float = _DAYS_PER_JUMP,
+    ) -> Self:
         """Choose the jumps and, unless it is given, the drift, by their posterior probability."""
         drifts = {(jump_sd * share) ** 2 / 365: chance for share, chance in _YEARLY_DRIFTS.items()}
         fits = [
-            (_with_jumps(series, own, jump_sd), np.log(chance))
+            (_with_jumps(series, own, jump_sd, days_per_jump), np.log(chance))
             for own, chance in (drifts if drift is None else {drift: 1}).items()
         ]
         best = max(fits, key=lambda fit: round(fit[0].log_probability + fit[1], 6))[0]
@@ -110,11 +116,11 @@ class _Smoothed(NamedTuple):
     unabsorbed: np.ndarray
 
 
-def _with_jumps(series: Series, drift: float, jump_sd: float) -> _Smoothed:
+def _with_jumps(series: Series, drift: float, jump_sd: float, days_per_jump: float) -> _Smoothed:
     """Add the likeliest jump for as long as a jump near its day is more likely than not."""
     accepted: list[int] = []
     while True:
-        smoothed = _smooth(series, drift, jump_sd, accepted)
+        smoothed = _smooth(series, drift, jump_sd, days_per_jump, accepted)
         best = int(smoothed.log_odds.round(6).argmax())
         nearby = np.abs(series.days - series.days[best]) <= 30
         if np.logaddexp.reduce(smoothed.log_odds[nearby]) <= 0 or len(accepted) == _MOST_JUMPS:
@@ -122,7 +128,9 @@ def _with_jumps(series: Series, drift: float, jump_sd: float) -> _Smoothed:
         accepted.append(best)
 
 
-def _smooth(series: Series, drift: float, jump_sd: float, accepted: Collection[int]) -> _Smoothed:
+def _smooth(
+    series: Series, drift: float, jump_sd: float, days_per_jump: float, accepted: Collection[int]
+) -> _Smoothed:
     gaps, jumps = np.diff(series.days, prepend=series.days[0]), sorted(accepted)
     steps = drift * gaps
     steps[jumps] += jump_sd**2
@@ -145,12 +153,12 @@ def _smooth(series: Series, drift: float, jump_sd: float, accepted: Collection[i
     r, N = np.transpose(backward[::-1])
 
     with np.errstate(divide="ignore"):
-        log_prior = np.log(gaps / _DAYS_PER_JUMP)
+        log_prior = np.log(gaps / days_per_jump)
     jump_variances = 1 / (N + jump_sd**-2)
     log_odds = log_prior + (r**2 * jump_variances - np.log1p(jump_sd**2 * N)) / 2
     log_odds[jumps] = log_odds[1 - _DAYS_TO_SHOW_A_JUMP :] = -np.inf
     # The day of an accepted jump is uncertain by about a fortnight, which its prior allows for.
-    log_probability = len(jumps) * np.log(14 / _DAYS_PER_JUMP)
+    log_probability = len(jumps) * np.log(14 / days_per_jump)
     log_probability -= (np.log(F) + innovations**2 / F).sum() / 2
     found = tuple(
         Jump(

@@ -22,6 +22,10 @@ class Link:
     def shifted(self, values: np.ndarray | float, effect: np.ndarray) -> np.ndarray:
         return values * np.exp(effect) if self.is_log else values + effect
 
+    def jump_sd(self, test_sd: float | np.ndarray) -> float:
+        """Return the prior SD of a jump in the level: 10% of a strength, or two SDs of a test."""
+        return 0.1 if self.is_log else 2 * float(np.median(test_sd))
+
     def root_slope(self, values: np.ndarray) -> np.ndarray:
         """Return the factor that converts an SD on this scale to one of the blend's root."""
         return np.sqrt(values) / 2 if self.is_log else np.ones_like(values)

@@ -1,12 +1,14 @@
 """Estimating a register's effects, and reducing it to a mean for each mix and age.
 
-    result = cell + slopes × covariates + level(date) + batch + test, on the link scale
+    result = cell + slopes × covariates + level(date) + mix level(date) + batch + test
 
-A cell is one mix at one age. The terms are estimated in turn until they agree (backfitting), and a
-result that is far from the rest gets little weight. Every step is linear in the tests.
+All terms are on the link scale. A cell is one mix at one age. The terms are estimated in turn until
+they agree (backfitting), and a result that is far from the rest gets little weight. Every step is
+linear in the tests.
 """
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -34,9 +36,9 @@ _SAME_AGE, _HARDENING = 0.15, 0.25
 _WATER_SLOPE, _WATER_SLOPE_SD = -1.2, 0.5
 # The prior SD of the effect of one SD of a fresh property, in SDs of a test.
 _MEASURED_SLOPE_SD = 0.3
-# The prior SD of a jump in log strength. For another target it is two SDs of a test.
-JUMP_SD = 0.1
 _FEWEST_DAYS = 5
+# One mix alone changes its level about once in this many days, as with a new admixture or recipe.
+_DAYS_PER_JUMP_OF_MIX = 3000
 
 
 class Cells(NamedTuple):
@@ -59,8 +61,10 @@ class Cells(NamedTuple):
 class Effects:
     """The fitted mixed model. `levels` has one for each source that has dates, by its number.
 
-    For each test, `weights` is 1 unless it is an outlier, and `held_out` is the prediction from the
-    other batches, with the SD `held_out_sd` on the link scale. Both are NaN for a cell's only test.
+    For each test, `weights` is 1 unless it is an outlier. `held_out` is the prediction with the
+    test left out of its cell's mean, and has the SD `held_out_sd` on the link scale. The levels and
+    the slopes still include the test, so it is slightly optimistic. Both are NaN for a cell's only
+    test.
     """
 
     mixes: KnownMixes
@@ -91,7 +95,8 @@ def fit_mixed_model(
 
     level, explained, slopes = np.zeros(len(y)), np.zeros(len(y)), mixes.slopes
     means, levels = pd.Series(z).groupby(cell).median().to_numpy(), dict[int, Level]()
-    for _ in range(_ROUNDS):
+    of_plant, of_mix, of_mix_variance = np.zeros((3, len(y)))
+    for turn in range(_ROUNDS):
         residuals = (z - means[cell] - explained - level) / np.sqrt(np.where(sizes > 1, freedom, 1))
         informative = Residuals(np.where(sizes > 1, residuals, np.nan), batch, ages, counts)
         scatter, own = estimate_scatter(informative, days, specimen, link)
@@ -103,28 +108,25 @@ def fit_mixed_model(
         explained = covariates @ slopes
         means = _mean_by(cell, z - explained - level, weights / sd**2)
         # Clipping, unlike the weights, lets the level follow a jump of any size in a few rounds.
-        clipped = level + np.clip(
-            z - means[cell] - explained - level, -OUTLIER_SDS * sd, OUTLIER_SDS * sd
+        clipped = np.clip(z - means[cell] - explained - level, -OUTLIER_SDS * sd, OUTLIER_SDS * sd)
+        follow = partial(
+            _levels, register, sizes > 1, own / np.where(sizes > 1, freedom, 1), scatter
         )
-        jump_sd = JUMP_SD if link.is_log else 2 * float(np.median(sd))
-        for source in np.unique(sources):
-            rows = (sources == source) & np.isfinite(register.dates) & (sizes > 1)
-            series = batch_series(
-                register.take(rows), clipped[rows], own[rows] / freedom[rows], scatter
-            )
-            if len(series.days) >= _FEWEST_DAYS:
-                levels[source] = Level.estimate(series, jump_sd)
-                # An undated batch is taken to be at the mean level.
-                dated = levels[source].at(register.dates[sources == source])[0]
-                is_dated = np.isfinite(register.dates[sources == source])
-                level[sources == source] = np.where(is_dated, dated, dated[is_dated].mean())
+        previous = of_plant
+        levels, of_plant = follow(sources, of_plant + clipped, link.jump_sd(sd))
+        # The plant's level has the first rounds to itself, so that it takes what all mixes share.
+        if turn >= _ROUNDS // 3:
+            rest = of_mix + clipped - (of_plant - previous) - _offsets(levels, sources)
+            found, of_mix = follow(register.mixes, rest, link.jump_sd(sd), 0, _DAYS_PER_JUMP_OF_MIX)
+            for mix, own_level in found.items():
+                of_mix_variance[register.mixes == mix] = own_level.variances[-1]
+        level = of_plant + of_mix
         means = _mean_by(cell, z - explained - level, weights / sd**2)
 
     count = np.bincount(cell, weights).clip(1e-3)
-    errors = np.sqrt(
-        np.column_stack([_mean_by(cell, own, weights), 0 * count + scatter.batch**2])
-        / count[:, None]
-    )
+    # After a jump, a mix's current level rests on its later batches alone.
+    shared = np.maximum(scatter.batch**2 / count, _mean_by(cell, of_mix_variance, weights))
+    errors = np.sqrt(np.column_stack([_mean_by(cell, own, weights) / count, shared]))
     cell_mixes = pairs[:, 0].astype(int)
     recipes = mixes.recipes[cell_mixes]
     recipes[:, [role == "age" for role in columns.roles]] = (
@@ -144,10 +146,40 @@ def fit_mixed_model(
             / np.where(others > 0.5, others, np.nan)
         )
         held_out = link.shifted(typical, z + correction - left_out)
-        held_out_sd = sd * np.sqrt(1 + 1 / others) + 0 * held_out
+        held_out_sd = np.where(np.isnan(held_out), np.nan, sd * np.sqrt(1 + 1 / others))
     return Effects(
         replace(mixes, slopes=slopes), levels, scatter, cells, cell, weights, held_out, held_out_sd
     )
+
+
+def _levels(
+    register: Register,
+    is_informative: np.ndarray,
+    variances: np.ndarray,
+    scatter: Scatter,
+    groups: np.ndarray,
+    residuals: np.ndarray,
+    *prior: float,
+) -> tuple[dict[int, Level], np.ndarray]:
+    """Estimate a level in time for each of `groups`, and return it for each test too.
+
+    `prior` are the further arguments of `Level.estimate`.
+    """
+    levels, of_tests = {}, np.zeros(len(groups))
+    is_dated = np.isfinite(register.dates)
+    for group, rows in pd.Series(groups).groupby(groups).indices.items():
+        used = rows[is_dated[rows] & is_informative[rows]]
+        if len(np.unique(register.dates[used])) >= _FEWEST_DAYS:
+            series = batch_series(register.take(used), residuals[used], variances[used], scatter)
+            levels[group] = Level.estimate(series, *prior)
+            values = levels[group].at(register.dates[rows])[0]
+            # An undated batch is taken to be at the mean level.
+            of_tests[rows] = np.where(is_dated[rows], values, values[is_dated[rows]].mean())
+    return levels, of_tests
+
+
+def _offsets(levels: dict[int, Level], groups: np.ndarray) -> np.ndarray:
+    return pd.Series(groups).map({k: own.offset for k, own in levels.items()}).fillna(0).to_numpy()
 
 
 def batch_series(

@@ -98,7 +98,11 @@ class Hierarchy:
     def moments(
         self, cases: Located, early: Early | None = None, unit: float | np.ndarray = 1.0
     ) -> Moments:
-        """`unit` is the true SD for a spread of 1, which decides how surprising a result is."""
+        """Return each case's predictive mean and SD, given any early results.
+
+        `unit` converts the model's SDs to calibrated ones, and so decides how surprising a result
+        is.
+        """
         link, features = self.link, self.blend.features
         early_days = early.ages * features.amounts.age_unit if early else np.empty(0)
         prior = profiles(self.blend, cases.X, cases.sources, early_days)

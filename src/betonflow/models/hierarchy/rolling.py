@@ -6,7 +6,7 @@ import pandas as pd
 from betonflow.data.register import Register
 from betonflow.models.hierarchy.early import Early
 from betonflow.models.hierarchy.level import Level
-from betonflow.models.hierarchy.mixed_model import JUMP_SD, OUTLIER_SDS, batch_series
+from betonflow.models.hierarchy.mixed_model import OUTLIER_SDS, batch_series
 from betonflow.models.hierarchy.model import Hierarchy, Labels, Moments
 
 _DAYS_BETWEEN_UPDATES, _MOST_UPDATES, _MOST_AGES = 7, 30, 3
@@ -37,7 +37,7 @@ def rolling_forecasts(
     days = model.blend.features.transform(X).days
     own = model.scatter.of_test(days, link.root_slope(prior.predicted)) ** 2
     sd = np.sqrt(own + model.scatter.batch**2)
-    jump_sd = JUMP_SD if link.is_log else 2 * float(np.median(sd))
+    jump_sd = link.jump_sd(sd)
 
     effect, variance = cases.effect.copy(), cases.variance.copy()
     step = max(_DAYS_BETWEEN_UPDATES, np.ptp(dates[wanted]) / _MOST_UPDATES)

@@ -24,15 +24,13 @@ class Scatter:
 
     `batch` is shared by all the tests of a batch, and is on the link scale. `tests` is each test's
     own, for its usual number of specimens, at each of the ages `days`. It is on the link scale if
-    it was estimated `from_register`, and is otherwise an SD of the blend's root. `specimen` is that
-    of one specimen among those of its test, or 0 if it is unknown.
+    it was estimated `from_register`, and is otherwise an SD of the blend's root.
     """
 
     batch: float
     days: np.ndarray
     tests: np.ndarray
     from_register: bool = False
-    specimen: float = 0.0
 
     @classmethod
     def without_batches(

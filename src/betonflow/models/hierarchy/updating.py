@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from betonflow.data.register import USUAL_TESTING_DAYS, Register
+from betonflow.errors import UserError
 from betonflow.models.blend.features import Points
 from betonflow.models.blend.fitted import Blend
 from betonflow.models.blend.posterior import Sites, Term, error_covariance
@@ -23,7 +24,8 @@ from betonflow.models.hierarchy.model import Hierarchy
 # For a blend that was trained without sources, the two terms of a new one: their length scales in
 # the mix, water and age, and their SD. They are a laboratory's level, and its response to the mix.
 _SOURCE_TERMS = ((100.0, 50.0, 50.0, 0.5), (1.0, 1.0, 4.0, 0.3))
-# Shares of those variances, with prior probabilities: the tests may be the first laboratory's too.
+# Candidate multipliers of those variances, and their prior probabilities. The smallest allows for
+# tests that come from the training laboratory.
 _SHARES, _SHARE_CHANCES = np.array([0.003, 0.1, 1]), np.array([0.05, 0.1, 0.85])
 _MOST_COMPARED, MOST_CELLS = 200, 2500
 _CORRECTIONS = 3
@@ -54,6 +56,13 @@ def for_plant(blend: Blend, effects: Effects, today: float | None) -> Hierarchy:
     prior = blend.changed(process=blend.process.as_prior())
     errors = blend.target.errors(cells.errors, cells.y)
     return hierarchy_of(_conditioned(prior, cells, errors, _CORRECTIONS), effects, today)
+
+
+def follows_cells(model: Hierarchy, cells: Cells) -> bool:
+    """Return whether the model predicts each mean that is well known, to within its error."""
+    gaps = model.link.residuals(cells.y, model.blend.predict(cells.X, cells.sources))
+    errors = np.linalg.norm(cells.errors, axis=1)
+    return bool((np.abs(gaps) <= 2 * errors + 0.1 * model.scatter.batch).all())
 
 
 def hierarchy_of(blend: Blend, effects: Effects, today: float | None) -> Hierarchy:
@@ -93,6 +102,11 @@ def for_laboratory(
         cells, cell_of_test = effects.cells, effects.cell_of_test
     else:
         cells, cell_of_test = _single_tests(model, X, y, sources, register), np.arange(len(y))
+    if len(cells.y) > MOST_CELLS:
+        raise UserError(
+            f"That makes {len(y):,} tests, and `adapt` takes {MOST_CELLS:,} unless they repeat a "
+            "few mixes. With so many, train a study of your own: see `betonflow init`."
+        )
     errors = model.blend.target.errors(cells.errors, cells.y)
     # The size of the source's effects is judged from an even sample of the cells.
     sample = np.lexsort([cells.y, cells.mixes])[:: -(-len(cells.y) // _MOST_COMPARED)]
@@ -155,8 +169,8 @@ def with_source_terms(blend: Blend, cells: Cells, errors: np.ndarray, unit: floa
 def _conditioned(prior: Blend, cells: Cells, errors: np.ndarray, corrections: int) -> Blend:
     """Condition the process on the cells.
 
-    The grid and isotonic regression move a prediction off the process's mean. Each of `corrections`
-    adds what they took to the residuals, and conditions again.
+    Interpolation and isotonic regression shift the prediction away from the process's mean. Each of
+    the `corrections` adds that shift to the residuals, and conditions again.
     """
     points, residuals = prior.residuals(cells.X, cells.y, cells.sources)
     process = prior.process.with_tests(points, residuals, errors)

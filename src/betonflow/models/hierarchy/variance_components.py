@@ -74,4 +74,4 @@ def estimate_scatter(
         own[rows] += max(excess, 0)
     batch = max(total - own.mean(), 0.1 * total)
     usual = pd.Series(own).groupby(residuals.ages).median().to_numpy()
-    return Scatter(float(batch**0.5), days, np.sqrt(usual), True, specimen**0.5), own
+    return Scatter(float(batch**0.5), days, np.sqrt(usual), True), own

@@ -65,7 +65,7 @@ PARTS: dict[str, tuple[type, str]] = {
     "blend_term": (Term, "lengths water_length age_length variance local smooth"),
     "blend_sites": (Sites, "mixes water sources mix_of_row ages age_of_row"),
     "hierarchy": (Hierarchy, "blend scatter mixes levels level_sources today"),
-    "scatter": (Scatter, "batch days tests from_register specimen"),
+    "scatter": (Scatter, "batch days tests from_register"),
     "known_mixes": (
         KnownMixes,
         "roles recipes sources dry tolerances water_band measured encoding usual slopes",

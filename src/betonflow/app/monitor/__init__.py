@@ -1,0 +1,1 @@
+"""`betonflow monitor`: command.py runs the review, and page.py lays it out as one HTML page."""
