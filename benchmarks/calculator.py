@@ -2,6 +2,7 @@
 
 import argparse
 import shutil
+import sys
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -10,6 +11,10 @@ from playwright.sync_api import sync_playwright
 from usage import measure
 
 from betonflow import load_model
+from betonflow.app.calculator.page import calculator_page
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from plants import Plant, model_of
 
 # By the page's own clock, from the start of its loading to the frame that shows the answer.
 WATCH = """(function look() {
@@ -41,8 +46,9 @@ def page_times(file: Path, repeats: int = 5) -> tuple[float, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=Path)
-    path = parser.parse_args().model
-    model = load_model(path)
+    parser.add_argument("--largest", action="store_true", help="Also time the largest page.")
+    options = parser.parse_args()
+    path, model = options.model, load_model(options.model)
     case = [
         f"--set={i.column}={v:g}"
         for i, v in zip(model.card.inputs, model.background[0], strict=True)
@@ -66,6 +72,13 @@ def main() -> None:
             f"{first / command:.2f} of predict's {command:.2f} s; update {1000 * update:.0f} ms, "
             f"{update / command:.3f} of it"
         )
+        if options.largest:
+            tests, own = Plant().tests(650, (3, 7, 28, 90)), Plant(level=0.8).tests(1000, seed=1)
+            file.write_text(calculator_page(model_of(tests, effort="full").adapt(own)), "utf-8")
+            largest = page_times(file, 3)[0]
+            print(
+                f"The largest page, of synthetic tests: {largest / first:.1f} times as long to open"
+            )
 
 
 if __name__ == "__main__":

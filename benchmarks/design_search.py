@@ -18,7 +18,7 @@ RANDOM = 4096
 def random_mixes(problem: Problem, count: int, rng: np.random.Generator) -> np.ndarray:
     """Blends of three tested mixes that keep the limits."""
     chosen = problem.tested[rng.integers(len(problem.tested), size=(20 * count, 3))]
-    amounts = problem.rounded(np.einsum("nk,nkj->nj", rng.dirichlet([1] * 3, 20 * count), chosen))
+    amounts = problem.batchable(np.einsum("nk,nkj->nj", rng.dirichlet([1] * 3, 20 * count), chosen))
     return amounts[~problem.excess(amounts).any(axis=1)][:count]
 
 

@@ -40,7 +40,7 @@ def reviews(works: Works, days: range, *, retrain: bool = False) -> Iterator[tup
     data, study = draft.clean().data, draft.study.model_copy(update={"specimen": "cube"})
     model = None if retrain else model_of_register(as_known_on(table, days[0]))
     for day in days:
-        yield day, review(records_of(study, draft.table, data, DAY_ZERO + day, "cube"), model=model)
+        yield day, review(records_of(study, draft.table, data, DAY_ZERO + day), model=model)
 
 
 def losses(found: Review) -> pd.DataFrame:
@@ -133,9 +133,9 @@ def main() -> None:
         print(
             f"Advice, {name}: the true rate of failing goes from {mixes['before'].mean():.3f} to "
             f"{mixes['after'].mean():.3f} (worst plant "
-            f"{mixes.groupby('plant')['after'].mean().max():.3f}). "
-            f"It saves {mixes['saved'].sum() / mixes['savable'].sum():.0%} of the cement that "
-            "could be saved."
+            f"{mixes.groupby('plant')['after'].mean().max():.3f}). It saves "
+            f"{mixes['saved'].sum() / mixes['savable'].sum():.0%} of the cement that could be "
+            "saved."
         )
 
 

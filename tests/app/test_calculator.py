@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from plants import COLUMNS, LEGEND, Plant, model_of, plant_model
+from plants import CO2, COLUMNS, LEGEND, Plant, model_of, plant_model
 from playwright.sync_api import expect, sync_playwright
 from registers import Works, model_of_register, register
 from samples import concrete, study
@@ -64,7 +64,7 @@ MODELS = {
     "no roles": cache(without_roles),
     "sources": with_sources_and_a_ratio,
     "adapted": lambda: plant_model().adapt(pd.concat([Plant(level=0.8).tests(4, seed=1)] * 2)),
-    "a register": lambda: model_of_register(with_slump(Works(mixes=11).history(300))),
+    "a register": cache(lambda: model_of_register(with_slump(Works(mixes=11).history(300)))),
     "a register of few mixes, brought up to date": lambda: model_of_register(register()).adapt(
         Works(loss=0.1, since=0).cast(np.arange(400, 420), 1)
     ),
@@ -116,11 +116,13 @@ def perturbed_cases(model, count):
 
 
 TYPE_AND_READ = """([rows, names]) => rows.map((row) => {
-  const boxes = [...document.querySelectorAll("#mix input, #mix select:not(#source)")];
+  const boxes = [...document.querySelectorAll("#mix [id^=x]")];
   boxes.push(document.getElementById("early-1"), document.getElementById("early-2"));
   boxes.forEach((box, j) => box && (box.value = row[j]));
   const source = document.getElementById("source");
   if (source) source.value = row.at(-1).slice(4) || "-1";
+  boxes[0].dispatchEvent(new Event("input"));
+  boxes.forEach((box, j) => box && (box.value = row[j]));
   boxes[0].dispatchEvent(new Event("input"));
   const out = (name) => document.querySelector(`output[name=${name}]`);
   return [...names.map((name) => parseFloat(out(name).dataset.value)), out("warning").textContent];
@@ -172,9 +174,8 @@ def test_typing_pinning_and_reloading(visit):
         page.locator("input[name=water]").fill(str(250 + water))
         page.get_by_role("button", name="Pin to compare").click()
     expect(page.locator("#pins button")).to_have_count(6)
-    assert len(re.findall(rb"/Type /Page\b", page.pdf())) <= 2
     for text, said in (
-        ("1,250", "1250 or 1.25"),
+        ("9,250", "9250 or 9.25"),
         ("x3", "not a number"),
         ("", "water is not given"),
     ):
@@ -206,7 +207,7 @@ def test_pasted_rows_come_back_with_their_answers(visit):
     expected = plant_model().predict(mix)["prediction"].item()
     expect(page.locator("#pasted")).to_contain_text(f"{expected:.6g}".replace(".", ","))
     page.get_by_label("Paste rows").fill("cement\twater\n300\t180")
-    expect(page.locator("#paste-status")).to_contain_text("There is no column slag")
+    expect(page.locator("#paste-status")).to_contain_text("Choose the column of slag")
 
 
 def test_users_text_stays_text(visit):
@@ -235,3 +236,168 @@ def test_the_command_replaces_only_its_own_page_and_points_other_models_to_the_w
         calculator_command(model, page)
     with pytest.raises(UserError, match="betonflow gui"):
         calculator_command(save(tmp_path / "other.zip"), tmp_path / "other.html")
+
+
+MIX = dict(zip(COLUMNS, [330, 40, 0, 180, 4, 1030, 790, 28], strict=True))
+
+
+def type_mix(page, mix):
+    for name, value in mix.items():
+        page.locator(f"input[name={name}]").fill(str(value))
+
+
+def shown(page, name="prediction"):
+    return float(page.locator(f"output[name={name}]").get_attribute("data-value"))
+
+
+def predicted(mix, name="prediction", **asked):
+    return pytest.approx(plant_model().predict(mix, **asked)[name].item())
+
+
+def copied_rows(page):
+    page.get_by_role("button", name="Copy the answers").click()
+    expect(page.locator("#paste-status")).to_contain_text("Copied")
+    return [row.split("\t") for row in page.evaluate("navigator.clipboard.readText()").split("\n")]
+
+
+def test_a_whole_visit(visit):
+    page, slag_mix = visit(plant_model()), MIX | {"cement": 220, "slag": 150}
+    reminder, pins = page.locator("#reminder"), page.locator("#pins")
+
+    # She types four amounts, and is told which are not hers yet.
+    expect(reminder).to_contain_text("This is an example")
+    type_mix(page, {name: MIX[name] for name in COLUMNS[:4]})
+    expect(reminder).to_contain_text("Still example values: superplasticizer, coarse_aggregate")
+    expect(page.locator("input.example")).to_have_count(4)
+    type_mix(page, MIX | {"coarse_aggregate": "1,030"})
+    page.get_by_label("Specified").fill("30 MPa")
+    page.get_by_label("Interval level").fill("95%")
+    assert shown(page, "lower") == predicted(MIX, "lower", level=0.95)
+
+    # A 7-day result belongs to that mix, and to no other.
+    page.get_by_label("Early result").fill("33")
+    assert shown(page) == predicted(MIX, early={7: 33})
+    expect(page.locator("#answer h2")).to_contain_text("given 33.0 MPa at age 7")
+    page.get_by_role("button", name="Pin to compare").click()
+    expect(page.locator("#pinned")).to_contain_text("Pinned as mix 1")
+    type_mix(page, slag_mix)
+    assert shown(page, "chance_below") == predicted(slag_mix, "chance_below", specified=30)
+    expect(reminder).to_contain_text("The early result was of another mix")
+    page.get_by_role("button", name="Pin to compare").click()
+    expect(pins.locator("tr", has_text="Early").locator("td")).to_have_text(
+        ["33.0 MPa at age 7", ""]
+    )
+    type_mix(page, MIX | {"age": 56})
+    assert shown(page) == predicted(MIX | {"age": 56}, early={7: 33})
+
+    # A bad factor spoils only what depends on it, and Reset leaves the factors alone.
+    page.get_by_text("CO₂ factors and prices", exact=True).click()
+    page.get_by_label("CO₂ of cement").last.fill("1")
+    page.get_by_label("CO₂ of fly_ash").last.fill("29000")
+    page.get_by_label("Price of slag").last.fill("-1")
+    page.get_by_role("button", name="Reset").click()
+    co2 = [np.dot(list(mix.values())[:7], [1, *CO2[1:]]) for mix in (MIX, slag_mix)]
+    expect(pins.locator("tr", has_text="CO₂e").locator("td")).to_have_text(
+        [f"{c:.0f}" for c in co2]
+    )
+    expect(pins.locator("tr", has_text="Cost").locator("td")).to_have_text(["needs a factor"] * 2)
+    expect(page.locator("#price-1-fault")).to_have_text("Cannot be negative")
+    expect(page.get_by_label("Early result")).to_have_value("")
+    expect(page.get_by_label("Specified")).to_have_value("30 MPa")
+
+    # She pastes rows under her own headers, one of which she must choose.
+    headers = ["PFA", *(f"{name} [kg/m3]" for name in COLUMNS[:7] if name != "fly_ash"), "Age"]
+    row = "\t".join(str(MIX[name]) for name in ["fly_ash", *(n for n in COLUMNS if n != "fly_ash")])
+    page.get_by_label("Paste rows").fill("\n".join(["\t".join(headers), row, "", row]) + "\n")
+    expect(page.locator("#paste-status")).to_have_text("Choose the column of fly_ash.")
+    page.get_by_label("Column of fly_ash").select_option(label="PFA")
+    page.get_by_label("Specified").fill("40")
+    head, first, empty, last = copied_rows(page)
+    assert first == last and not any(empty)
+    chance = plant_model().predict(MIX, specified=40)["chance_below"].item()
+    assert float(first[head.index("chance_below")]) == pytest.approx(chance, rel=1e-5)
+
+    # In print nothing is smaller than 8 pt, and the nearest mixes keep their amounts.
+    page.emulate_media(media="print")
+    sizes = """[...document.querySelectorAll("main *:not(svg *)")].filter((e) => e.offsetParent)
+        .map((e) => parseFloat(getComputedStyle(e).fontSize))"""
+    assert min(page.evaluate(sizes)) * 0.75 >= 7.9
+    expect(page.locator("#nearest tr", has_text="fine_aggregate")).to_be_visible()
+    assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) <= 2
+
+
+def test_a_known_mix_is_picked_by_its_code(visit):
+    page = visit(model := MODELS["a register"]())
+    page.get_by_label("Mix code").select_option(label="M120")
+    expected = model.predict({"Mix code": "M120"}).iloc[0]
+    assert [shown(page, name) for name in NUMBERS[:3]] == pytest.approx(
+        expected[NUMBERS[:3]].tolist()
+    )
+    expect(page.locator("#kind")).to_have_text(" for a next batch")
+    page.get_by_label("Cement").first.fill("444")
+    expect(page.get_by_label("Mix code")).to_have_value("-1")
+
+
+@pytest.fixture
+def page_file(tmp_path):
+    (tmp_path / "page.html").write_text(calculator_page(plant_model()), "utf-8")
+    return tmp_path / "page.html"
+
+
+def test_rows_without_headers_come_back_without_any_and_in_the_users_decimal_mark(
+    browser, page_file
+):
+    page = browser.new_page(locale="de-DE", permissions=["clipboard-read", "clipboard-write"])
+    page.goto(page_file.as_uri())
+    page.get_by_label("Paste rows").fill("\t".join(map(str, MIX.values())))
+    (row,) = copied_rows(page)
+    assert "," in row[8] and float(row[8].replace(",", ".")) == pytest.approx(
+        plant_model().predict(MIX)["prediction"].item(), rel=1e-5
+    )
+
+
+def test_many_rows_are_answered_without_freezing_the_page(visit):
+    page = visit(plant_model())
+    paste = """(text) => {
+      const box = document.getElementById("rows");
+      box.value = text;
+      box.dispatchEvent(new Event("input"));
+      return document.getElementById("paste-status").textContent;
+    }"""
+    assert "Working" in page.evaluate(paste, Plant().tests(1000).to_csv(sep="\t", index=False))
+    assert len(copied_rows(page)) == 2001
+
+
+def test_it_works_where_the_address_cannot_be_changed(browser, page_file):
+    page = browser.new_page()
+    page.add_init_script(
+        "history.replaceState = () => { window.calls = (window.calls ?? 0) + 1; throw Error() }"
+    )
+    page.goto(page_file.as_uri())
+    page.evaluate(
+        "for (let k = 0; k < 120; k++) document.getElementById('x0').dispatchEvent(new "
+        "Event('input'))"
+    )
+    type_mix(page, MIX)
+    assert shown(page) == predicted(MIX) and page.evaluate("window.calls") < 100
+
+
+def test_on_a_phone_the_form_stays_still_and_a_refusal_is_on_the_screen(browser, page_file):
+    page = browser.new_page(viewport={"width": 360, "height": 700})
+    page.goto(page_file.as_uri())
+    water = page.locator("input[name=water]")
+    type_mix(page, MIX)
+    top = "document.getElementById('x3').getBoundingClientRect().top + scrollY"
+    before = page.evaluate(top)
+    water.fill("290")
+    expect(page.locator("output[name=warning]")).to_contain_text("Outside the tested range")
+    assert page.evaluate(top) == before
+    page.get_by_label("Paste rows").fill("\t".join(map(str, (MIX | {"water": 0}).values())))
+    reason = page.locator("#paste-warnings p", has_text="Row 1. No prediction").bounding_box()
+    assert reason["x"] + reason["width"] <= 360
+
+
+def test_without_scripts_the_page_says_what_to_do(browser, page_file):
+    page = browser.new_page(java_script_enabled=False)
+    page.goto(page_file.as_uri())
+    expect(page.get_by_role("alert")).to_contain_text("An iPhone or iPad only previews files")

@@ -118,9 +118,14 @@ def test_in_csv_a_formula_is_made_text_and_signed_numbers_are_left(run):
     assert "apostrophe" in err
 
 
-def test_a_terminal_gets_no_control_characters(run, monkeypatch):
+@pytest.mark.parametrize("count", [1, 7])
+def test_a_terminal_gets_a_sheet_without_control_characters_or_markup(run, monkeypatch, count):
+    text = f"note,{HEAD}\n" + f"[bold]a\x07b,{ROW}\n" * count
+    expected = float(rows(run(text).out)[0]["prediction"])
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    assert rows(run(f"{HEAD},note\n{ROW},a\x1b[31mb\x07\n").out)[0]["note"] == "a b"
+    out, err = run(text)
+    assert f"{expected:.1f}" in out and "Prediction (MPa)" in out and len(err.splitlines()) == 3
+    assert "\x07" not in out and ("[bold]a b" in out) == (count > 5)
 
 
 def test_neither_the_cases_nor_the_model_is_overwritten(run, model, tmp_path):

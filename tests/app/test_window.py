@@ -181,6 +181,13 @@ def test_a_level_a_specified_value_and_an_early_result(start):
         assert said in user.page.details["text"]
     ages, curve = user.axes(user.page.curve).lines[0].get_data()
     assert np.interp(7, ages, curve) == pytest.approx(15.5, rel=0.15)
+    assert "Given 15.5 at age 7" in user.page.details["text"]
+
+    other = case | {"slag": case["slag"] + 20}
+    for mix, early in ((other, {}), (case, {7: 15.5})):
+        user.page.form.fill(np.array(list(mix.values())))
+        expected = model.predict(mix, early=early)["prediction"].item()
+        assert user.answer() == pytest.approx(expected, abs=0.051)
 
 
 def test_the_form_answers_while_the_model_is_busy_and_a_late_result_is_dropped(start, path):

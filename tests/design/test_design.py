@@ -1,12 +1,15 @@
 """Designs for a synthetic plant, judged by its true law and by hand."""
 
 import io
+import re
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from plants import CO2, COLUMNS, DENSITIES, LEGEND, Plant, model_of, plant_model
+from registers import MEAN, Works, model_of_register
 from saved_models import save
 from scipy.optimize import nnls
 from typer.testing import CliRunner
@@ -44,12 +47,11 @@ def test_a_design_is_safe_lean_batchable_and_among_the_tested_mixes():
     np.testing.assert_allclose(
         mixes["volume"], amounts @ (1 / np.array([*DENSITIES.values()])), 1e-4
     )
-    np.testing.assert_allclose(
-        plant_model().predict(mixes[COLUMNS])["prediction"], mixes["prediction"]
-    )
-    assert (mixes["water"] % 1 == 0).all() and mixes["volume"].between(0.97, 0.99).all()
-    hull = np.vstack([tested.T, np.full(len(tested), 1e4)])
-    assert all(nnls(hull, [*mix, 1e4])[1] < 4 for mix in amounts)
+    allowance = mixes["prediction"] / plant_model().predict(mixes[COLUMNS])["prediction"]
+    assert allowance.between(0.9, 1.03).all()
+    assert (mixes["water"] % 1 == 0).all() and np.ptp(mixes["volume"]) <= 0.005
+    hull = np.vstack([tested.T[:5], np.full(len(tested), 1e4)])
+    assert all(nnls(hull, [*mix[:5], 1e4])[1] < 1 for mix in amounts)
     assert mixes.equals(design_mix(plant_model(), 35))
 
 
@@ -70,16 +72,6 @@ def test_every_limit_and_age_holds_exactly():
     assert mixes["cost"].is_monotonic_increasing
 
 
-def test_a_second_model_is_kept_in_its_range():
-    legend = LEGEND.model_copy(update={"inputs": LEGEND.inputs[:-1]})
-    slump = model_of(TESTS[AMOUNTS].assign(strength=3 * (TESTS["water"] - 140)), legend)
-    mixes = design_mix(plant_model(), 35, require=[(slump, 120, 150)])
-    assert mixes["water"].between(178, 192).all()
-    assert not any("not checked" in remark for remark in mixes.attrs["remarks"])
-    with pytest.raises(UserError, match=r"from 300 to 400\. Within the limits it runs"):
-        design_mix(plant_model(), 35, require=[(slump, 300, 400)])
-
-
 @pytest.mark.parametrize(
     ("options", "said"),
     [
@@ -92,6 +84,10 @@ def test_a_second_model_is_kept_in_its_range():
         ),
         ("--strength 30 --limit lime<=3", "'lime', which is not among"),
         ("--strength 30 --limit slag<=0.3", "as 30%"),
+        ("--strength 30 --limit water<=40%", "what it is a share of"),
+        ("--strength 30 --limit water/cement+slag<=0.5", "put brackets"),
+        ("--strength 30 --limit age>=28", "no ingredient"),
+        ("--strength 200 --trials 2", "No mix has 200"),
         ("--strength 30 --limit slag", "needs a form"),
         ("--strength 30 --age 400", "outside the tested 3 to 90"),
         ("--strength 30 --strength 40", "its age"),
@@ -193,3 +189,72 @@ def test_what_is_measured_must_be_set_unless_the_tests_often_lack_it(lacking):
     else:
         with pytest.raises(UserError, match="measured on a specimen"):
             design_mix(model, 25)
+
+
+def slump_model(noise):
+    legend = LEGEND.model_copy(update={"inputs": LEGEND.inputs[:-1]})
+    errors = np.random.default_rng(0).normal(0, noise, len(TESTS))
+    return model_of(
+        TESTS[AMOUNTS].assign(strength=3 * (TESTS["water"] - 140) + errors + 4 * noise), legend
+    )
+
+
+def test_a_second_model_is_kept_in_its_range_with_room_for_its_error():
+    slump = slump_model(noise=8)
+    mixes = design_mix(plant_model(), 35, require=[(slump, 120, 180)])
+    true_slumps = 3 * (mixes["water"] - 140) + 32
+    assert true_slumps.between(120 + 8, 180 - 8).all()
+    assert not any("not checked" in remark for remark in mixes.attrs["remarks"])
+    with pytest.raises(UserError, match=r"from 140 to 150\. Within.*to spare at each end"):
+        design_mix(plant_model(), 35, require=[(slump, 140, 150)])
+    assert len(design_mix(plant_model(), 35, require=[(slump, 140, 150)], require_risk=0.5))
+
+
+def test_a_second_model_that_predicts_nothing_is_refused():
+    with pytest.raises(UserError, match="predicts next to nothing"):
+        design_mix(plant_model(), 35, require=[(slump_model(noise=300), 100, 2000)])
+
+
+def test_a_rows_interval_and_chance_are_of_one_distribution():
+    best = design_mix(plant_model(), 35).iloc[0]
+    # The lower end of a 90% interval is the value that has a chance of 5%.
+    assert 35 <= best["lower"] < 35.5 and 0.04 < best["chance_below"] <= 0.05
+
+
+@pytest.mark.parametrize(("options", "value"), [({}, 37), ({"specimen": "cylinder"}, 30)])
+def test_the_strength_may_be_a_class(options, value):
+    found = design_mix(plant_model(), "C30/37", **options)
+    assert found.equals(design_mix(plant_model(), value))
+    assert ("stricter" in " ".join(found.attrs["remarks"])) == (value == 37)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "said"),
+    [
+        ({"Embodied carbon (kgCO2e/kg)": [0.9]}, "your own, except for 'slag'"),
+        ({"Unit price": [0.1]}, "Prices are your own"),
+        ({"Density": [3100]}, "of a Portland-limestone cement"),
+    ],
+)
+def test_the_remarks_say_whose_factors_and_prices_were_used(sheet, said):
+    materials = pd.DataFrame({"Material": ["cement"]} | sheet)
+    assert said in " ".join(design_mix(plant_model(), 35, materials=materials).attrs["remarks"])
+
+
+def test_the_nearest_tested_mix_of_a_register_is_the_mean_of_its_batches():
+    table = Works(mixes=12).history(200)
+    said = design_mix(model_of_register(table), 30)["nearest_tested"][0]
+    result, count = re.match(r"([\d.]+) MPa at 28 days \(mean of (\d+) tests\)", said).groups()
+    means = table.groupby("Mix code")[MEAN].agg(["mean", "size"])
+    assert ((means["size"] == int(count)) & (abs(means["mean"] - float(result)) < 0.06)).any()
+
+
+def test_a_terminal_gets_a_batch_sheet_and_three_lines(tmp_path, monkeypatch, capsys):
+    plant_model().save(path := tmp_path / "m.zip")
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    app(["design", str(path), "--strength", "35", "--limit", "w/b<=0.5"], standalone_mode=False)
+    out, err = capsys.readouterr()
+    best = design_mix(plant_model(), 35, limits=["w/b<=0.5"])
+    cement = re.search(r"cement \(kg/m³\)(.*)", out)[1].split()
+    assert list(map(float, cement)) == best["cement"].tolist()
+    assert "water / (cement" in out and len(err.splitlines()) == 3

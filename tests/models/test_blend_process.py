@@ -110,3 +110,22 @@ def test_tuning_finds_the_planted_input_and_noise():
     # No mix repeats, so the short-range terms cannot be told from noise.
     noise_sd = np.linalg.norm([values[-1], *np.sort(terms[:, -1])[:-1]])
     assert noise_sd == pytest.approx(0.3, rel=0.25)
+
+
+def test_a_thinned_process_keeps_its_mean_and_has_the_variance_of_the_tests_that_it_kept():
+    process = conditioned(ROWS, Y)
+    thinned, cases = process.thinned(20), ROWS.take(slice(5))
+    means = [
+        ProcessSurfaces(each, np.zeros(1), np.ones(1))(process.tests.mixes, process.tests.sources)
+        for each in (process, thinned)
+    ]
+    np.testing.assert_allclose(*means, atol=1e-10)
+    kept = ROWS.take(np.isin(process.tests.mix_of_row, thinned.observed.mix_of_row))
+    assert 10 < len(thinned.errors) <= 20
+    variances = [
+        np.diag(each.posterior_covariance(cases))
+        for each in (conditioned(kept, Y[: len(kept.age)]), thinned, process)
+    ]
+    assert (variances[1] >= variances[0] - 1e-9).all() and (
+        variances[0] >= variances[2] - 1e-9
+    ).all()

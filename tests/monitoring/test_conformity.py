@@ -52,7 +52,7 @@ def with_moments(count, mean, sd):
 def test_continuous_production_takes_sigma_from_the_earlier_results(mean, verdict):
     # 25 + 1.48 × 3.1 = 29.588. The period's own SD, 2.2, would ask for only 28.3.
     line = assessed("en206", "MPa", 25, with_moments(35, 33, 3.1) + with_moments(15, mean, 2.2))
-    assert (line["results"], line["verdict"]) == (15, verdict)
+    assert (line["criterion"], line["verdict"]) == ("mean of the last 15", verdict)
     assert line["criterion_limit"] == pytest.approx(29.588)
 
 
@@ -115,3 +115,15 @@ def test_a_copy_of_the_rules_can_be_changed_and_is_checked(tmp_path):
     annex.write_text(text.replace("each_result", "each_reslut"), "utf-8")
     with pytest.raises(UserError, match="each_reslut"):
         load_rules(annex, "MPa")
+
+
+def test_a_failure_stays_in_the_period_when_production_becomes_continuous():
+    results = with_moments(106, 40, 2)
+    results[88] = 20
+    assert assessed("en206", "MPa", 30, results, days_apart=1, period_from=15)["verdict"] == FAILS
+
+
+def test_a_class_that_the_rules_do_not_cover_gets_no_verdict(tmp_path):
+    text = CODES["aci318"].read_text("utf-8").replace("[{margin: 0}]", "[{below: 30}]")
+    (annex := tmp_path / "annex.yaml").write_text(text, "utf-8")
+    assert assessed(annex, "MPa", 40, [38, 38, 38])["verdict"] == NO_RULE

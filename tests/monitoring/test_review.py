@@ -16,6 +16,7 @@ from registers import (
     START,
     Works,
     as_known_on,
+    model_of_register,
     per_specimen,
 )
 
@@ -172,8 +173,93 @@ def test_what_cannot_be_reviewed_is_named(change, options, said):
 
 
 def test_train_gives_a_model_whose_stated_error_is_true():
-    tests, new = Plant().tests(60), Plant().tests(500, seed=1)
+    tests, new = Plant().tests(120), Plant().tests(500, seed=1)
     model = train(tests.assign(operator="A"), "strength", unit="MPa")
     found = model.score(new).iloc[0]
     assert found["rmse"] == pytest.approx(model.card.accuracy.rmse, rel=0.3)
     assert 0.82 < found["coverage"] < 0.98 and "Not used: 'operator'." in model.remarks
+
+
+@cache
+def steady_model():
+    return model_of_register(register())
+
+
+def quickly(table, **options):
+    return monitor(table, model=steady_model(), **options)
+
+
+@pytest.mark.parametrize("today", [32, 40])
+def test_a_register_of_a_few_weeks_is_reviewed(today):
+    assert monitor(register(), today=day(today)).open["prediction"].notna().any()
+
+
+def test_a_model_that_has_seen_later_results_cannot_show_a_past_day():
+    with pytest.raises(UserError, match="has results up to"):
+        quickly(register(), today=day(100))
+
+
+def test_a_lone_column_of_results_has_the_age_that_its_header_names():
+    table = STEADY.history(TODAY).drop(columns=CUBES)
+    with pytest.raises(UserError, match="--target"):
+        monitor(table.drop(columns=MEAN))
+    late = table.drop(columns=EARLY).rename(columns={MEAN: "56 d (MPa)"})
+    found = monitor(late, today=day(TODAY))
+    assert len(found.open) == (late["Cast date"] > day(TODAY - 56)).sum()
+
+
+def test_large_changes_in_single_mixes_do_not_hide_each_other():
+    table = register()
+    for mix, since, factor in (("M150", 230, 0.8), ("M120", 260, 1.25)):
+        rows = (table["Mix code"] == mix) & (table["Cast date"] >= day(since))
+        table.loc[rows, [EARLY, *CUBES, MEAN]] *= factor
+    assert monitor(table).changes["mixes"].tolist() == ["M150", "M120"]
+
+
+@pytest.mark.parametrize(("days", "said"), [(60, "well after all"), (-150, "months from those")])
+def test_a_mistyped_date_is_named_and_does_not_move_today(days, said):
+    table = register()
+    table.loc[table.index[-10], "Cast date"] += pd.Timedelta(days=days)
+    found = quickly(table)
+    assert found.today == reviewed(STEADY).today and said in " ".join(found.doubts)
+
+
+def test_a_late_test_that_fails_is_named():
+    table = per_specimen(register()).reset_index(drop=True)
+    last = table.index[(table["Test date"] - table["Cast date"]).dt.days == 28][-42:-40]
+    table.loc[last, "Test date"] += pd.Timedelta(days=7)
+    table.loc[last, "Strength (MPa)"] = 17
+    said = answers(monitor(table), "conformity")
+    assert f"below the class even then: {table['Ticket no'][last[0]]} (17 at 35 days)" in said
+
+
+def test_advice_is_for_a_mixs_highest_class_and_its_newest_recipe():
+    table, before = register(), reviewed(STEADY).mixes.set_index("mix")
+    mix = before["cement_change"].idxmin()
+    assert before["cement_change"][mix] < 0
+    last = table.index[table["Mix code"] == mix][-2:]
+    table.loc[last[-1], "Strength class"] = "C8/10"
+    table.loc[last, AMOUNTS[0]] -= 25
+    after = quickly(table).mixes.set_index("mix").loc[mix]
+    assert after["class"] == before["class"][mix]
+    assert after["cement"] == pytest.approx(before["cement"][mix] - 25, abs=4)
+    assert after["cement_change"] > before["cement_change"][mix] + 10
+
+
+def test_spellings_of_a_class_are_one_and_a_column_may_give_the_shape():
+    table = register()
+    short = table["Strength class"].str.partition("/")[0]
+    table["Strength class"] = table["Strength class"].where(table.index % 3 > 0, short)
+    pd.testing.assert_frame_equal(quickly(table).conformity, quickly(register()).conformity)
+    table = table.drop(columns=MEAN).rename(columns=lambda header: header.replace("cube ", ""))
+    found = quickly(table.assign(Specimen="Cylinder")).conformity
+    assert found["specified"].tolist() == [float(name[1:3]) for name in found["class"]]
+
+
+def test_a_register_in_psi_is_judged_by_aci_against_its_column_of_specified_strengths():
+    table = per_specimen(register()).drop(columns=AMOUNTS)
+    table["f'c (psi)"] = 100 * table.pop("Strength class").str[-2:].astype(int)
+    table["Strength (psi)"] = (145 * table.pop("Strength (MPa)")).round(-1)
+    found = monitor(table)
+    assert "Conforming: 2000 psi" in answers(found, "conformity")
+    assert (found.conformity["lowest_limit"] == found.conformity["specified"] - 500).all()

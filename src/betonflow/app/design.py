@@ -10,9 +10,11 @@ import numpy as np
 
 from betonflow.app.output import check_output, write_or_print
 from betonflow.app.predict import parse_settings
-from betonflow.app.prompts import with_column_questions
+from betonflow.app.prompts import ask_shape, can_ask, with_column_questions
+from betonflow.app.sheets import batch_sheets, is_for_person, show
 from betonflow.app.spreadsheets import Dialect
 from betonflow.config.study import CaseLayout
+from betonflow.design.asking import depends_on_shape
 from betonflow.design.ingredients import Ingredients
 from betonflow.design.proposals import design
 from betonflow.errors import UserError
@@ -45,16 +47,24 @@ def design_command(
             [f"{CREDIT} Replace them with your own."],
         )
     else:
+        asked = _parse_strengths(strengths, ages)
+        is_unknown = not (options["specimen"] or saved.card.specimen)
+        if is_unknown and depends_on_shape(saved, asked["strength"]) and can_ask():
+            options["specimen"] = ask_shape()
         ask = partial(
             design,
             saved,
-            **_parse_strengths(strengths, ages),
+            **asked,
             materials=materials,
             settings=parse_settings(values, saved.card.inputs),
             require=[(load_model(path), low, high) for path, low, high in others],
             **options,
         )
-        table, remarks = with_column_questions(lambda known: ask(layout=known), layout)
+        found = with_column_questions(lambda known: ask(layout=known), layout)
+        if is_for_person(output):
+            show(batch_sheets(found), found.brief)
+            return
+        table, remarks = found.table, found.remarks
     notes = write_or_print(table, output, Dialect.of(None, layout.decimal), saved.card.places)
     print(*remarks, *notes, sep="\n", file=sys.stderr)
 
@@ -64,16 +74,13 @@ def _parse_strengths(strengths: Sequence[str], ages: Sequence[float]) -> dict[st
     pairs = [text.rpartition("=") for text in strengths]
     if len(pairs) <= 1 and len(ages) <= 1 and not any(pair[1] for pair in pairs):
         return {
-            "strength": typed_number(strengths[0]) if pairs else None,
+            "strength": strengths[0] if pairs else None,
             "age": next(iter(ages), None),
         }
     if sum(not pair[1] for pair in pairs) != len(ages):
         raise UserError("Give each strength its age: --strength 7=20 --strength 28=35.")
     given = iter(ages)
-    found = {
-        typed_number(age) if sign else next(given): typed_number(value)
-        for age, sign, value in pairs
-    }
+    found = {typed_number(age) if sign else next(given): value for age, sign, value in pairs}
     if len(found) < len(pairs):
         raise UserError("Two strengths have the same age.")
     return {"strength": found}

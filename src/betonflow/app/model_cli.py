@@ -147,7 +147,8 @@ def _repeated(name: str, form: str, text: str) -> typer.models.OptionInfo:
 def design(
     model: ModelFile,
     strength: Annotated[
-        list[str] | None, _repeated("--strength", "[AGE=]VALUE", "The required strength.")
+        list[str] | None,
+        _repeated("--strength", "[AGE=]VALUE", "The strength, or a class such as C30/37."),
     ] = None,
     age: Annotated[list[float] | None, Option(help="Its age; by default 28 days.")] = None,
     risk: Annotated[float, Option(help="The chance allowed of a test below it.")] = 0.05,
@@ -163,6 +164,10 @@ def design(
     require: Annotated[
         list[str] | None, _repeated("--require", "MODEL=LOW:HIGH", "Another model's range.")
     ] = None,
+    require_risk: Annotated[
+        float | None, Option(help="The chance allowed of missing each end; by default --risk.")
+    ] = None,
+    specimen: Specimen = None,
     front: Annotated[bool, Option("--front", help="The best mix for each strength.")] = False,
     trials: Annotated[int | None, Option(metavar="N", help="Mixes to cast next.")] = None,
     output: Output = None,
@@ -187,6 +192,8 @@ def design(
         layout=case_layout(column, sheet=sheet, decimal=decimal, encoding=encoding),
         force=force,
         risk=risk,
+        require_risk=require_risk,
+        specimen=specimen,
         minimise=minimise.lower(),
         limits=limit or (),
         front=front,

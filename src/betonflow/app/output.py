@@ -69,7 +69,7 @@ def write_or_print(
     For xlsx, `typed` first converts text cells to numbers, and results show `places` decimals.
     """
     if output is None:
-        text, notes = csv_text(table, dialect, terminal=sys.stdout.isatty())
+        text, notes = csv_text(table, dialect)
         sys.stdout.buffer.write(text.encode())
         sys.stdout.flush()
         return notes

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from betonflow.app.output import check_output, write_or_print, writing
 from betonflow.app.prompts import with_column_questions
+from betonflow.app.sheets import is_for_person, score_sheet, show
 from betonflow.app.spreadsheets import Dialect
 from betonflow.config.study import CaseLayout, Shape
 from betonflow.errors import UserError
@@ -27,6 +28,10 @@ def score_command(
     check_output(output, [model, tests], force=force)
     saved = load_model(model)
     found = with_column_questions(partial(score_on, saved, tests, specimen=specimen), layout)
+    if is_for_person(output):
+        lines = [saved.card.introduction, found.on_reading, found.findings]
+        show([score_sheet(saved.card, found.scores)], map(" ".join, lines))
+        return
     notes = write_or_print(
         found.scores, output, Dialect.of(found.table, layout.decimal), saved.card.places
     )

@@ -10,6 +10,7 @@ import pandas as pd
 
 from betonflow.app.output import check_output, write_or_print
 from betonflow.app.prompts import ask_shape, can_ask, with_column_questions
+from betonflow.app.sheets import is_for_person, prediction_sheet, show
 from betonflow.app.spreadsheets import Dialect, convert_text_to_numbers
 from betonflow.config.study import CaseLayout, Input
 from betonflow.errors import UserError
@@ -48,6 +49,11 @@ def predict_command(
         return cases, complete(saved, cases, _with_specimen(card, cases, questions))
 
     cases, (table, remarks) = with_column_questions(predict, layout)
+    if is_for_person(output):
+        sheet = prediction_sheet(card, cases, table, questions.level or card.accuracy.level)
+        lines = [card.introduction, [card.error_statement, card.interval_statement], remarks]
+        show([sheet], map(" ".join, lines))
+        return
     input_columns = [j for j in cases.positions if j is not None]
     dialect = Dialect.of(cases.table, layout.decimal, input_columns)
     notes = _notes(card, cases, table, questions, remarks)

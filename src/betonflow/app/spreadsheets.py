@@ -49,16 +49,14 @@ class Dialect:
         return cls(table.separator, stated or shown or ("," if table.separator == ";" else "."))
 
 
-def csv_text(
-    table: pd.DataFrame, dialect: Dialect, *, terminal: bool = False
-) -> tuple[str, list[str]]:
-    """Return the table as CSV text, and notes. For a `terminal`, remove control characters."""
+def csv_text(table: pd.DataFrame, dialect: Dialect) -> tuple[str, list[str]]:
+    """Return the table as CSV text, and notes."""
     escaped: list[str] = []
 
     def format_cell(cell: Any, digits: int) -> str:
         if isinstance(cell, float):
             return "" if math.isnan(cell) else f"{cell:.{digits}g}".replace(".", dialect.decimal)
-        text = text_of(cell) if terminal else str(cell)
+        text = str(cell)
         if isinstance(cell, str) and escape_formula(text) != text:
             escaped.append(text)
             return escape_formula(text)

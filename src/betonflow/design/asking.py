@@ -1,11 +1,11 @@
-"""From what a user asks to a problem, with a plain message for whatever is wrong with it."""
+"""Turning a user's request into a design problem, or into a message on what is wrong with it."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from betonflow.config.study import CaseLayout, Input, Layout
+from betonflow.config.study import CaseLayout, Input, Layout, Shape
 from betonflow.data.splits import MIN_GROUPS
 from betonflow.design.ingredients import Ingredients
 from betonflow.design.limits import parse_limit
@@ -16,19 +16,25 @@ from betonflow.models.law.formula import REFERENCE_DAYS
 from betonflow.predictor.cautions import tested_range
 from betonflow.predictor.model import SavedModel
 from betonflow.predictor.refusals import VOLUME_REFUSAL_MARGIN
+from betonflow.predictor.specified import check_plausible, class_for
 from betonflow.reading.cases import Rows, read_cases
 from betonflow.reading.headers import expected_unit, matches
 from betonflow.reading.materials import read_materials
+from betonflow.reading.numbers import typed_number
 from betonflow.reading.text import counted, listed, quoted
 from betonflow.reading.units import IN_DAYS
 
 OBJECTIVES = {"co2": "CO₂", "cost": "cost"}
 _FEWEST_MIXES, _OFTEN = 3, 0.2
+# A second model must explain this share of the variation in held-out tests.
+_LEAST_R2 = 0.1
+# A value or a class such as "C30/37", or one of those for each age.
+Strength: TypeAlias = float | str | Mapping[float, float | str]
 
 
 def pose(
     model: SavedModel,
-    strength: float | Mapping[float, float],
+    strength: Strength,
     *,
     age: float | None = None,
     risk: float = RISK,
@@ -39,6 +45,8 @@ def pose(
     limits: Sequence[str] = (),
     settings: Mapping[str, Any] | None = None,
     require: Sequence[tuple[SavedModel, float, float]] = (),
+    require_risk: float | None = None,
+    specimen: Shape | None = None,
 ) -> Problem:
     model.require_posterior("Designing a mix")
     if model.card.only_known_mixes:
@@ -48,8 +56,9 @@ def pose(
         )
     if not model.card.target.strength:
         raise UserError("Designing a mix needs a model of a strength.")
-    if not 0.001 <= risk <= 0.5:
-        raise UserError(f"The risk is from 0.001 to 0.5, such as 0.05; not {risk:g}.")
+    require_risk = risk if require_risk is None else require_risk
+    if odd := [own for own in (risk, require_risk) if not 0.001 <= own <= 0.5]:
+        raise UserError(f"A risk is from 0.001 to 0.5, such as 0.05; not {odd[0]:g}.")
     if minimise not in OBJECTIVES:
         raise UserError(f"What is minimised is co2 or cost, not {quoted(minimise)}.")
     ingredients = Ingredients.of(model.card.inputs)
@@ -62,13 +71,14 @@ def pose(
             read_materials(materials, CaseLayout.of(layout, columns))
         )
     texts, settings = [limits] if isinstance(limits, str) else limits, settings or {}
-    parsed = [limit for text in texts for limit in parse_limit(text, ingredients)]
+    parsed = [parse_limit(text, ingredients) for text in texts]
     inputs = [
         item for each in (model, *(other[0] for other in require)) for item in each.card.inputs
     ]
     _check_settings(settings, inputs)
     others = _with_settings(model, settings)
-    absent = np.any([np.zeros(len(ingredients.columns)), *(one.excludes for one in parsed)], axis=0)
+    excluded = [own.excludes for limit in parsed for own in limit.inequalities()]
+    absent = np.any([np.zeros(len(ingredients.columns)), *excluded], axis=0)
     tested = _tested(model, ingredients, others, absent)
     if (
         not 1 - VOLUME_REFUSAL_MARGIN
@@ -87,8 +97,8 @@ def pose(
             "known. Give it with --materials (--template writes the sheet), or do without it: "
             f"--limit {quoted(f'{names[0]}=0')}."
         )
-    needs = [_requirement(model, *other, settings) for other in require]
-    strengths = _strengths(model, strength, age)
+    needs = [_requirement(model, *other, require_risk, settings) for other in require]
+    strengths = _strengths(model, strength, age, specimen or model.card.specimen)
     return Problem(model, ingredients, others, tested, strengths, risk, minimise, parsed, needs)
 
 
@@ -103,7 +113,7 @@ def usual_age(model: SavedModel) -> float:
 
 
 def _strengths(
-    model: SavedModel, strength: float | Mapping[float, float], age: float | None
+    model: SavedModel, strength: Strength, age: float | None, shape: Shape | None
 ) -> dict[float, float]:
     if not model.card.age and (age is not None or isinstance(strength, Mapping)):
         raise UserError("This model has no age: give one strength, without an age.")
@@ -112,8 +122,10 @@ def _strengths(
         if isinstance(strength, Mapping)
         else {usual_age(model) if age is None else age: strength}
     )
+    given = {at: _specified(model, value, shape) for at, value in given.items()}
     if not (given and all(0 < value < np.inf for value in given.values())):
         raise UserError("A required strength must be a positive number.")
+    check_plausible(model.card, np.array(list(given.values())))
     if item := model.card.age:
         low, high = (
             end[model.card.inputs.index(item)] for end in (model.domain.low, model.domain.high)
@@ -123,6 +135,22 @@ def _strengths(
                 f"The age {odd[0]:g} is outside the tested {tested_range(item, low, high)}."
             )
     return {float(at): float(given[at]) for at in sorted(given)}
+
+
+def _specified(model: SavedModel, given: float | str, shape: Shape | None) -> float:
+    """Read a value or a class. Without a shape, a class has its cube strength: the stricter."""
+    if not isinstance(given, str):
+        return given
+    if (named := class_for(model.card.target, given)) is None:
+        return typed_number(given)
+    return named.cylinder if shape == "cylinder" else named.cube
+
+
+def depends_on_shape(model: SavedModel, strength: Strength | None) -> bool:
+    """Return whether a class is asked for that has other values on cubes than on cylinders."""
+    given = strength.values() if isinstance(strength, Mapping) else [strength]
+    classes = [class_for(model.card.target, own) for own in given if isinstance(own, str)]
+    return any(own and own.cylinder < own.cube for own in classes)
 
 
 def _check_settings(settings: Mapping[str, Any], inputs: Sequence[Input]) -> None:
@@ -177,11 +205,21 @@ def _tested(
 
 
 def _requirement(
-    model: SavedModel, other: SavedModel, low: float, high: float, settings: Mapping[str, Any]
+    model: SavedModel,
+    other: SavedModel,
+    low: float,
+    high: float,
+    risk: float,
+    settings: Mapping[str, Any],
 ) -> Requirement:
     """Its inputs are ours of the same name or, failing that, the same role."""
     if not low <= high:
         raise UserError(f"A requirement runs from low to high, not from {low:g} to {high:g}.")
+    if (r2 := other.card.accuracy.r2) is None or r2 < _LEAST_R2:
+        raise UserError(
+            f"The model of {quoted(other.card.target.name)} predicts next to nothing, so it cannot "
+            f"check a mix. {other.card.error_statement}"
+        )
     ours, columns = model.card.inputs, []
     for item in other.card.inputs:
         named = matches(item, [own.column for own in ours])
@@ -194,4 +232,4 @@ def _requirement(
                 ", which the model of strength does not have in that unit."
             )
         columns.append(found[0] if same and ours[found[0]].levels == item.levels else -1)
-    return Requirement(other, low, high, np.array(columns), _with_settings(other, settings))
+    return Requirement(other, low, high, risk, np.array(columns), _with_settings(other, settings))

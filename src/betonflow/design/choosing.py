@@ -11,6 +11,8 @@ ALTERNATIVES, MOST_TRIALS = 4, 50
 # In SDs of the tested amounts.
 _DISTINCT = 0.6
 _FRONT_EFFORT = 0.2
+# Trials are proposed only if one of them has this chance of reaching the strength.
+_LEAST_CHANCE = 0.05
 
 
 def best_mixes(search: Search) -> Judged:
@@ -64,6 +66,8 @@ def trial_mixes(search: Search, count: int) -> Judged:
         # A trial would remove about one SD of the margin that is kept for the model's doubt.
         scores = (np.sqrt(pool.assured[:, k]) - strength**0.5) / doubt + 1
         chance *= 1 / (1 + np.exp(np.clip(-1.7 * scores, -50, 50)))
+    if chance.max() < _LEAST_CHANCE:
+        raise UserError(obstacle(problem, search.found))
     ceiling = best[0] if len(best) else 2 * pool.objective.max()
     worth = chance * np.maximum(ceiling - pool.objective, 1e-6 * ceiling / (1 + pool.objective))
     points, chosen = problem.distinctions(pool.amounts), list[int]()
@@ -81,7 +85,7 @@ def obstacle(problem: Problem, found: Judged, required: np.ndarray | None = None
         each = problem.excess(found.amounts) > 0
         broken = each[each.sum(axis=1) == each.sum(axis=1).min()].any(axis=0)
         given = dict.fromkeys(
-            limit.text for limit, b in zip(problem.all_limits, broken, strict=True) if b
+            limit.text for limit, b in zip(problem.inequalities, broken, strict=True) if b
         )
         named = listed([text if text == YIELD else quoted(text) for text in given])
         return f"No blend of tested mixes meets the limits. In the way: {named}. {_spans(problem)}"
@@ -89,13 +93,14 @@ def obstacle(problem: Problem, found: Judged, required: np.ndarray | None = None
         return "Every mix within the limits, with these settings, is far from all tested mixes."
     for k, other in enumerate(problem.requirements, 1):
         if not (met := near & (found.misses[:, k] == 0)).any():
-            values = other.model.values(
-                other.cases(problem.cases(found.amounts[near], max(problem.strengths)))
-            )
+            lower, upper = other.span(problem.cases(found.amounts[near], max(problem.strengths)))
+            amount, middle = other.model.card.amount, (lower + upper) / 2
             return (
                 f"No mix has a {quoted(other.model.card.target.name)} from {other.low:g} to "
-                f"{other.high:g}. Within the limits it runs from {values.min():.3g} to "
-                f"{other.model.card.amount(values.max())}."
+                f"{other.high:g}. Within the limits it runs from {amount(middle.min())} to "
+                f"{amount(middle.max())}, and its model's error needs at least "
+                f"{amount((upper - middle).min())} to spare at each end. A higher --require-risk "
+                "needs less."
             )
         near = met
     required = problem.required if required is None else required
@@ -114,8 +119,8 @@ def obstacle(problem: Problem, found: Judged, required: np.ndarray | None = None
     broken = problem.excess(found.amounts[strong]) > 0
     texts = [
         quoted(limit.text)
-        for limit, rows in zip(problem.limits, broken.T, strict=False)
-        if rows.any()
+        for limit, rows in zip(problem.inequalities, broken.T, strict=True)
+        if rows.any() and limit.text != YIELD
     ]
     texts += [
         f"the range for {quoted(other.model.card.target.name)}"

@@ -9,7 +9,13 @@ import pandas as pd
 
 from betonflow.config.study import Input
 from betonflow.errors import UserError
-from betonflow.mix.materials import INDICATIVE, INDICATIVE_SOURCE, KILOGRAMS, PER_VOLUME
+from betonflow.mix.materials import (
+    INDICATIVE,
+    INDICATIVE_CEMENT,
+    INDICATIVE_SOURCE,
+    KILOGRAMS,
+    PER_VOLUME,
+)
 from betonflow.mix.proportions import total, water_binder
 from betonflow.mix.roles import AGGREGATES, BINDERS, INGREDIENTS, WATERS
 from betonflow.predictor.refusals import amount_unit
@@ -76,7 +82,11 @@ class Ingredients:
     def named(self, name: str) -> np.ndarray | None:
         """As `among`, for a header, a label or a role."""
         key = key_of(name).replace(" ", "_")
-        by_header = np.array([bool(matches(self.inputs[j], [name])) for j in self.columns], float)
+        # A w/b ratio stands for the water here, but its header does not name an amount.
+        items = [self.inputs[j] for j in self.columns]
+        by_header = np.array(
+            [i.role in INGREDIENTS and bool(matches(i, [name])) for i in items], float
+        )
         by_role = self.among({"binder": BINDERS, "aggregate": AGGREGATES}.get(key, [key]))
         return by_header if by_header.any() else by_role if by_role.any() else None
 
@@ -98,17 +108,20 @@ class Ingredients:
     def ratios(self, amounts: np.ndarray) -> np.ndarray:
         return amounts @ self.among(["water"]) / (amounts @ self.among(BINDERS))
 
-    def credits(self) -> list[str]:
-        """Say which ingredients have indicative CO₂ factors, as against the user's own."""
+    def whose_factors(self) -> str:
+        """Say whose CO₂ factors these are."""
         indicative = (self.properties[:, 1] == self.indicative[:, 1]) & (self.indicative[:, 1] > 0)
         if not indicative.any():
-            return []
-        if np.array_equal(self.properties, self.indicative, equal_nan=True):
-            return [
-                f"CO₂ factors are {INDICATIVE_SOURCE}. Give your own, and prices, with --materials."
-            ]
+            return "CO₂ factors are your own."
+        source = INDICATIVE_SOURCE + INDICATIVE_CEMENT * bool(indicative @ self.among(["cement"]))
+        if np.array_equal(self.properties[:, 1], self.indicative[:, 1], equal_nan=True):
+            return f"CO₂ factors are {source}. Give your own with --materials."
         names = listed([quoted(self.names[k]) for k in np.flatnonzero(indicative)], 12)
-        return [f"CO₂ factors are your own, except for {names}. Those are {INDICATIVE_SOURCE}."]
+        return f"CO₂ factors are your own, except for {names}. Those are {source}."
+
+    @property
+    def has_own_prices(self) -> bool:
+        return not np.array_equal(self.properties[:, 2], self.indicative[:, 2], equal_nan=True)
 
     def template(self) -> pd.DataFrame:
         return pd.DataFrame(dict(zip(TEMPLATE, [self.names, *self.properties.T], strict=True)))

@@ -1,26 +1,37 @@
-"""Limits on amounts, on w/b and on shares of the binder. All are linear in the amounts."""
+"""Limits as specifications write them: on a sum of amounts, or on the ratio of two such sums.
+
+Every limit is linear in the amounts, since a ratio's limit is multiplied by its denominator.
+"""
 
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from betonflow.design.ingredients import Ingredients
 from betonflow.errors import UserError
-from betonflow.mix.roles import BINDERS, INGREDIENTS
+from betonflow.mix.roles import AGGREGATES, BINDERS, INGREDIENTS
 from betonflow.reading.headers import matches
 from betonflow.reading.numbers import typed_number
-from betonflow.reading.text import key_of, listed, quoted
+from betonflow.reading.text import key_of, listed, quoted, text_of
 
-_FORM = re.compile(r"(.+?)\s*(<=|>=|≤|≥|==|=|<|>)\s*([\d.,]+|none)\s*(%?)", re.IGNORECASE)
-_WORDS = {"w": "water", "b": "binder", "c": "cement", "cm": "binder"}
+_NUMBER = r"\d[\d.,]*|[.,]\d+"
+# The last sign counts, because a header may contain one, as in "Sand <4 mm".
+_FORM = re.compile(r"(.*[^<>=\s])\s*(<=|>=|≤|≥|==|=|<|>)\s*([^<>=≤≥]+)")
+_VALUE = re.compile(rf"({_NUMBER}|none)\s*(%?)", re.IGNORECASE)
+_FACTOR_FIRST = re.compile(rf"({_NUMBER})\s*[*×·]?\s*(\D.*)")
+_FACTOR_LAST = re.compile(rf"(.+?)\s*[*×·]\s*({_NUMBER})")
+_SIGNS = {"<=": "≤", ">=": "≥", "==": "="}
+_SHORT_NAMES = {"w": "water", "b": "binder", "c": "cement", "cm": "binder"}
 # Whole kilograms cannot give a ratio exactly.
-_EQUAL_RATIOS = 0.005
-_EXAMPLES = 'such as "w/b<=0.5", "cement>=280", "slag<=30%" or "fly_ash=0"'
+_EQUAL_RATIOS, _STRICTLY = 0.005, 1e-6
+_EXAMPLES = 'such as "cement>=280", "slag<=30%" or "water/(cement+0.4*fly_ash)<=0.5"'
 
 
-class Limit(NamedTuple):
-    """The amounts times `weights` must be at most `bound`. `text` is as it was given."""
+class Inequality(NamedTuple):
+    """The amounts times `weights` must be at most `bound`. `text` is the limit that it is from."""
 
     text: str
     weights: np.ndarray
@@ -32,52 +43,162 @@ class Limit(NamedTuple):
         return (self.weights > 0) & (self.bound <= 0) & (self.weights >= 0).all()
 
 
-def parse_limit(text: str, ingredients: Ingredients) -> list[Limit]:
+@dataclass(frozen=True)
+class Limit:
+    """`above` and `below` weight the amounts. `below` is None unless the limit is on a ratio."""
+
+    text: str
+    above: np.ndarray
+    below: np.ndarray | None
+    sign: str
+    value: float
+
+    def values(self, amounts: np.ndarray) -> np.ndarray:
+        return amounts @ self.above / (1 if self.below is None else amounts @ self.below)
+
+    def meaning(self, ingredients: Ingredients) -> str:
+        """Say how the limit was understood, in the model's own ingredients."""
+
+        def written(weights: np.ndarray) -> str:
+            terms = [
+                f"{f'{weight:g} × ' * (weight != 1)}{text_of(name)}"
+                for weight, name in zip(weights.tolist(), ingredients.names, strict=True)
+                if weight
+            ]
+            text = " + ".join(terms) or "0"
+            return f"({text})" if " " in text and self.below is not None else text
+
+        if self.below is None:
+            return f"{written(self.above)} {self.sign} {self.value:g} {ingredients.unit}"
+        return f"{written(self.above)} / {written(self.below)} {self.sign} {self.value:g}"
+
+    def inequalities(self) -> Iterator[Inequality]:
+        strict = _STRICTLY * (self.sign in "<>")
+        for side in [1, -1] if self.sign == "=" else [1] if self.sign in "<≤" else [-1]:
+            if self.below is None:
+                yield Inequality(self.text, side * self.above, side * self.value - strict)
+            else:
+                edge = self.value + side * _EQUAL_RATIOS * (self.sign == "=" and self.value > 0)
+                yield Inequality(self.text, side * (self.above - edge * self.below), -strict)
+        if self.below is not None:
+            yield Inequality(self.text, -self.below, -_STRICTLY)
+
+
+def parse_limit(text: str, ingredients: Ingredients) -> Limit:
     if not (found := _FORM.fullmatch(text.strip())):
         raise UserError(f"The limit {quoted(text)} needs a form {_EXAMPLES}.")
-    name, sign, number, per_cent = found.groups()
-    value = 0 if number.lower() == "none" else typed_number(number) / (100 if per_cent else 1)
-    above, below = _sides(name, ingredients)
-    if per_cent and below is None:
-        below = ingredients.among(BINDERS)
-    elif below is None and 0 < value < 1 and above @ ingredients.among(BINDERS):
-        raise UserError(f"{quoted(text)}: write a share of the binder with %, as {100 * value:g}%.")
-    elif below is not None and value > 10:
+    left, sign, right = found[1], _SIGNS.get(found[2], found[2]), found[3].strip()
+    above, below = _quantity(left, ingredients)
+    if not (number := _VALUE.fullmatch(right)):
+        # "fly_ash <= 0.33*cement" limits the ratio of the two sides to 1.
+        if below is not None or (other := _sum(right, ingredients)) is None:
+            raise UserError(f"The limit {quoted(text)} needs a form {_EXAMPLES}.")
+        return _checked(Limit(text, above, other, sign, 1))
+    value = 0 if number[1].lower() == "none" else typed_number(number[1])
+    if number[2]:
+        below = _whole_of(text, above, ingredients) if below is None else below
+        return _checked(Limit(text, above, below, sign, value / 100))
+    if below is None and 0 < value < 1 and above @ ingredients.among([*BINDERS, *AGGREGATES]):
+        raise UserError(f"{quoted(text)}: write a share with %, as {100 * value:g}%.")
+    if below is not None and value > 20:
         raise UserError(f"{quoted(text)}: write a ratio as a fraction, or with %.")
-    limits = []
-    for direction in {"<": [1], "≤": [1], ">": [-1], "≥": [-1], "=": [1, -1]}[sign[0]]:
-        strict = 1e-6 * (sign in "<>")
-        if below is None:
-            limits.append(Limit(text, direction * above, direction * value - strict))
-        else:
-            edge = value + direction * _EQUAL_RATIOS * (sign[0] == "=" and value > 0)
-            limits.append(Limit(text, direction * (above - edge * below), -strict))
-    return limits
+    return _checked(Limit(text, above, below, sign, value))
 
 
-def _sides(name: str, ingredients: Ingredients) -> tuple[np.ndarray, np.ndarray | None]:
-    """What stands above the line and, for a ratio, below it."""
-    ratios = [item for item in ingredients.inputs if item.role == "water_binder_ratio"]
-    if any(matches(item, [name]) for item in ratios):
-        name = "w/b"
-    above, line, below = name.rpartition("/")
-    if not line or ingredients.named(name) is not None:
-        return _sum(name, ingredients), None
-    return _sum(above, ingredients), _sum(below, ingredients)
+def _checked(limit: Limit) -> Limit:
+    if limit.below is not None and not limit.below.any():
+        raise UserError(f"{quoted(limit.text)} divides by something that the model does not have.")
+    return limit
 
 
-def _sum(text: str, ingredients: Ingredients) -> np.ndarray:
-    if (whole := ingredients.named(text)) is not None:
+def _whole_of(text: str, part: np.ndarray, ingredients: Ingredients) -> np.ndarray:
+    """Return what a percentage is of: the aggregate for an aggregate, and the binder for a binder.
+
+    A superplasticiser is dosed on the binder too.
+    """
+    for members, whole in (((*BINDERS, "superplasticizer"), BINDERS), (AGGREGATES, AGGREGATES)):
+        is_within = not part[ingredients.among(members) == 0].any()
+        if is_within and not np.array_equal(part, ingredients.among(whole)):
+            return ingredients.among(whole)
+    raise UserError(f'{quoted(text)}: say what it is a share of, as in "water/binder<=45%".')
+
+
+def _quantity(text: str, ingredients: Ingredients) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return the weights above the line and, for a ratio, those below it."""
+    ratios = (
+        (above, below)
+        for first, second in _cuts(text, "/")
+        # Without brackets, a sum beside a line could be read in two ways.
+        if (above := _term(first, ingredients)) is not None
+        and (below := _term(second, ingredients)) is not None
+    )
+    ratio = next(ratios, None)
+    for item in (item for item in ingredients.inputs if matches(item, [text])):
+        if item.role == "water_binder_ratio":
+            return _as_water_binder(text, ratio, ingredients)
+        if item.role not in INGREDIENTS:
+            raise UserError(f"{quoted(text)} is no ingredient. Give its value with --set or --age.")
+    if (named := _named(text, ingredients)) is not None:
+        return named, None
+    if ratio:
+        return ratio
+    if (amount := _sum(text, ingredients)) is None:
+        known = listed([*map(quoted, ingredients.names), "binder", "aggregate"], 25)
+        raise UserError(
+            f"A limit names {quoted(text)}, which is not among {known}, nor a sum or ratio of "
+            "them. In a ratio, put brackets around a sum."
+        )
+    return amount, None
+
+
+def _as_water_binder(
+    header: str, as_written: tuple[np.ndarray, np.ndarray] | None, ingredients: Ingredients
+) -> tuple[np.ndarray, np.ndarray]:
+    """Read the header of the model's w/b input, unless its letters say something else."""
+    ratio = ingredients.among(["water"]), ingredients.among(BINDERS)
+    if as_written and not np.array_equal(as_written, ratio):
+        raise UserError(
+            f"The model takes its input {quoted(header)} for water over all the binder. Write "
+            "water/binder or water/cement, whichever you mean."
+        )
+    return ratio
+
+
+def _cuts(text: str, mark: str) -> Iterator[tuple[str, str]]:
+    """Yield each way of cutting the text at one `mark`. A header may contain it too."""
+    return ((text[:k].strip(), text[k + 1 :].strip()) for k, own in enumerate(text) if own == mark)
+
+
+def _sum(text: str, ingredients: Ingredients) -> np.ndarray | None:
+    """Return the weights of terms joined by +, or None if the text is not that."""
+    if (whole := _term(text, ingredients)) is not None:
         return whole
-    weights = np.zeros(len(ingredients.columns))
-    for name in map(str.strip, text.strip("() ").split("+")):
-        if (
-            key_of(name).replace(" ", "_") in set(INGREDIENTS) - set(ingredients.roles)
-            and ingredients.named(name) is None
-        ):
-            continue
-        if (own := ingredients.named(_WORDS.get(key_of(name), name))) is None:
-            known = listed([*map(quoted, ingredients.names), "binder", "w/b"], 25)
-            raise UserError(f"A limit names {quoted(name)}, which is not among {known}.")
-        weights = np.maximum(weights, own)
-    return weights
+    for first, rest in _cuts(text, "+"):
+        head = _term(first, ingredients)
+        if head is not None and (tail := _sum(rest, ingredients)) is not None:
+            return head + tail
+    return None
+
+
+def _term(text: str, ingredients: Ingredients) -> np.ndarray | None:
+    """Return the weights of a name or of a sum in brackets, with any factor; or else None."""
+    if (named := _named(text, ingredients)) is not None:
+        return named
+    if (
+        text[:1] + text[-1:] == "()"
+        and (inner := _sum(text[1:-1].strip(), ingredients)) is not None
+    ):
+        return inner
+    for pattern, (factor, name) in ((_FACTOR_FIRST, (1, 2)), (_FACTOR_LAST, (2, 1))):
+        found = pattern.fullmatch(text)
+        if found and (weights := _term(found[name].strip(), ingredients)) is not None:
+            return typed_number(found[factor]) * weights
+    return None
+
+
+def _named(name: str, ingredients: Ingredients) -> np.ndarray | None:
+    """Mark what a header or a role stands for. A role that the model lacks stands for nothing."""
+    found = ingredients.named(name)
+    found = ingredients.named(_SHORT_NAMES.get(key_of(name), name)) if found is None else found
+    is_role = key_of(name).replace(" ", "_") in INGREDIENTS
+    return np.zeros(len(ingredients.columns)) if found is None and is_role else found

@@ -8,20 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from betonflow.design.ingredients import Ingredients
-from betonflow.design.limits import Limit
+from betonflow.design.limits import Inequality, Limit
 from betonflow.forecast.distribution import Forecast
 from betonflow.mix.roles import AGGREGATES
 from betonflow.predictor.model import SavedModel
 
 # The chance of a test below the required strength, unless the user gives another.
 RISK = 0.05
-# A mix's volume may differ by this much from the tested mixes' median.
-YIELD_TOLERANCE = 0.01
+# Every mix is designed to the tested mixes' median volume. Rounding may leave it this far off.
+YIELD_TOLERANCE = 0.002
 YIELD = "the tested mixes' yield"
 
 
 class Requirement(NamedTuple):
-    """Another model's prediction must lie from `low` to `high`.
+    """Another model's result must lie from `low` to `high`, each missed with the chance `risk`.
 
     Its inputs are ours at `columns` or, where that is −1, those of `others`.
     """
@@ -29,15 +29,20 @@ class Requirement(NamedTuple):
     model: SavedModel
     low: float
     high: float
+    risk: float
     columns: np.ndarray
     others: np.ndarray
 
     def cases(self, X: np.ndarray) -> np.ndarray:
         return np.where(self.columns < 0, self.others, X[:, self.columns])
 
+    def span(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the values that a result falls below, and above, with the chance `risk`."""
+        return self.model.forecast(self.cases(X)).interval(1 - 2 * self.risk)
+
     def miss(self, X: np.ndarray) -> np.ndarray:
-        found = self.model.values(self.cases(X))
-        gap = np.maximum(np.maximum(self.low - found, found - self.high), 0)
+        lower, upper = self.span(X)
+        gap = np.maximum(self.low - lower, 0) + np.maximum(upper - self.high, 0)
         return 0.1 * gap / (self.model.card.accuracy.rmse or 1)
 
 
@@ -69,12 +74,19 @@ class Problem:
         return np.maximum(self.tested.std(axis=0), 0.05 * self.tested.mean(axis=0) + 1e-6)
 
     @cached_property
-    def all_limits(self) -> list[Limit]:
-        """The user's, and the yield."""
+    def volume(self) -> float:
+        """The one yield of all the mixes, without air."""
+        return float(np.median(self.tested @ self.ingredients.volumes))
+
+    @cached_property
+    def inequalities(self) -> list[Inequality]:
+        """Those of the user's limits, and then those of the yield."""
         volumes = self.ingredients.volumes
-        usual = np.median(self.tested @ volumes)
-        sides = [(YIELD, 1000 * k * volumes, 1000 * (k * usual + YIELD_TOLERANCE)) for k in (1, -1)]
-        return [*self.limits, *(Limit(*side) for side in sides)]
+        of_yield = [
+            Inequality(YIELD, 1000 * side * volumes, 1000 * (side * self.volume + YIELD_TOLERANCE))
+            for side in (1, -1)
+        ]
+        return [*(own for limit in self.limits for own in limit.inequalities()), *of_yield]
 
     @cached_property
     def steps(self) -> np.ndarray:
@@ -83,13 +95,29 @@ class Problem:
         stone = (self.ingredients.among(AGGREGATES) > 0) & (np.ptp(self.tested, axis=0) > 20)
         return np.select([stone, most < 4, most < 60], [5, 0.01, 0.1], 1)
 
-    def rounded(self, amounts: np.ndarray) -> np.ndarray:
-        near = (np.round(amounts / self.steps) * self.steps).round(2)
-        return np.clip(near, self.tested.min(axis=0), self.tested.max(axis=0))
+    @cached_property
+    def _range(self) -> tuple[np.ndarray, np.ndarray]:
+        return self.tested.min(axis=0), self.tested.max(axis=0)
+
+    def batchable(self, amounts: np.ndarray) -> np.ndarray:
+        """Round the amounts, and make up the yield with aggregate, within the tested ranges."""
+        (low, high), volumes = self._range, self.ingredients.volumes
+        amounts = np.clip(np.round(amounts / self.steps) * self.steps, low, high)
+        left = self.ingredients.among(AGGREGATES) * (high > low)
+        # Each aggregate takes its share of what is lacking. The widest range comes last, so that it
+        # can make up for the rounding of the others.
+        for k in (k for k in np.argsort(high - low) if left[k]):
+            share = (amounts[..., k] + 1e-9) / (amounts @ (left * volumes) + 1e-9 * volumes[k])
+            filled = amounts[..., k] + share * (self.volume - amounts @ volumes)
+            amounts[..., k] = np.clip(
+                np.round(filled / self.steps[k]) * self.steps[k], low[k], high[k]
+            )
+            left[k] = 0
+        return amounts.round(2)
 
     def excess(self, amounts: np.ndarray) -> np.ndarray:
-        """By how much each of `all_limits` is broken; a column for each."""
-        weights, bounds = zip(*(limit[1:] for limit in self.all_limits), strict=True)
+        """By how much each of `inequalities` is broken; a column for each."""
+        weights, bounds = zip(*(own[1:] for own in self.inequalities), strict=True)
         excess = amounts @ np.transpose(weights) - bounds
         return np.where(excess > 1e-9, excess, 0)
 

@@ -1,54 +1,88 @@
 """Designed mixes as a table that `predict` and `adapt` read, and what must be said with it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from betonflow.config.study import Layout, Shape
 from betonflow.design import choosing
-from betonflow.design.asking import OBJECTIVES, pose
-from betonflow.design.problem import Problem
+from betonflow.design.asking import OBJECTIVES, Strength, depends_on_shape, pose
+from betonflow.design.problem import RISK, Problem
+from betonflow.design.remarks import remarks
 from betonflow.design.search import Judged, Search
 from betonflow.errors import UserError
 from betonflow.files import mark_synthetic
-from betonflow.mix.materials import CREDIT
 from betonflow.mix.roles import AGGREGATES
 from betonflow.models.kernel import squared_distances
 from betonflow.predictor.answers import Questions, answer
 from betonflow.predictor.card import with_unit
 from betonflow.predictor.model import SavedModel
-from betonflow.reading.text import listed, text_of
-
-PROPOSAL = "A designed mix is a proposal for a trial batch. It claims conformity with no code."
-UNCHECKED = "Workability and durability were not checked."
+from betonflow.predictor.specified import shape_remarks
+from betonflow.reading.cases import Rows
 
 
 class Design(NamedTuple):
+    """`remarks` are all that is to be said with the table, and `brief` the same in three lines."""
+
+    problem: Problem
     table: pd.DataFrame
     remarks: list[str]
+    brief: list[str]
 
 
 def design_mix(
-    model: SavedModel, strength: float | Mapping[float, float] | None = None, **options: Any
+    model: SavedModel,
+    strength: Strength | None = None,
+    *,
+    age: float | None = None,
+    risk: float = RISK,
+    specimen: Shape | None = None,
+    minimise: str = "co2",
+    materials: Rows | None = None,
+    layout: Layout | None = None,
+    columns: Mapping[str, str] | None = None,
+    limits: Sequence[str] = (),
+    settings: Mapping[str, Any] | None = None,
+    require: Sequence[tuple[SavedModel, float, float]] = (),
+    require_risk: float | None = None,
+    front: bool = False,
+    trials: int | None = None,
 ) -> pd.DataFrame:
-    """The mix of least CO₂ or cost that has a strength, and a few others; the best is first.
+    """Return the mix of least CO₂ or cost that has a strength, followed by a few others.
 
-    `strength` is one value, at `age`, or a mapping from ages to values. The other keywords are
-    `risk`, `minimise`, `materials` (a file or a frame), `limits` (texts such as "w/b<=0.5"),
-    `settings` (a mapping of inputs to values), `require` (triples of a model, its least and its
-    most), `front` and `trials`, as for `betonflow design`. The frame's `attrs["remarks"]` has what
-    the command says. Raises `UserError` if no mix qualifies.
+    The frame's `attrs["remarks"]` has what the command says. Raises `UserError` if no mix
+    qualifies.
+
+    Parameters
+    ----------
+    strength, age : a value or a class such as "C30/37", at `age`; or a mapping from ages to those.
+    risk : the chance allowed of one test below each strength.
+    specimen : "cube" or "cylinder", which decides a class's value if the model does not say.
+    minimise : "co2" or "cost".
+    materials : a file or frame of densities, CO₂ factors and prices, read by `layout` and
+        `columns`.
+    limits : texts such as "water/(cement+0.4*fly_ash)<=0.5".
+    settings : the values of inputs that are not ingredients.
+    require, require_risk : other models, each with the least and the most that its result may be,
+        and the chance allowed of missing each end. By default that is `risk`.
+    front : return the best mix for each of about ten strengths instead.
+    trials : return this many mixes to cast next instead.
     """
-    table, remarks = design(model, strength, **options)
-    table.attrs["remarks"] = remarks
-    return table
+    found = design(
+        model, strength, age=age, risk=risk, specimen=specimen, minimise=minimise,
+        materials=materials, layout=layout, columns=columns, limits=limits, settings=settings,
+        require=require, require_risk=require_risk, front=front, trials=trials,
+    )  # fmt: skip
+    found.table.attrs["remarks"] = found.remarks
+    return found.table
 
 
 def design(
     model: SavedModel,
-    strength: float | Mapping[float, float] | None,
+    strength: Strength | None,
     *,
     front: bool = False,
     trials: int | None = None,
@@ -76,10 +110,13 @@ def design(
     elif trials is None:
         table = _table(problem, choosing.best_mixes(search := Search(problem)), search)
     else:
-        table = _trial_sheet(problem, choosing.trial_mixes(Search(problem), trials))
-    return Design(
-        mark_synthetic(table, synthetic=model.card.synthetic), _remarks(problem, table, trials)
-    )
+        table = _trial_sheet(problem, choosing.trial_mixes(search := Search(problem), trials))
+    shape = options.get("specimen") or model.card.specimen
+    notes = shape_remarks(model.card, shape) if depends_on_shape(model, strength) else []
+    if trials and not len(search.found.meeting(problem.required).amounts):
+        notes.append(choosing.obstacle(problem, search.found))
+    said = remarks(problem, table, notes, are_trials=bool(trials))
+    return Design(problem, mark_synthetic(table, synthetic=model.card.synthetic), *said)
 
 
 def results_at(problem: Problem) -> np.ndarray:
@@ -92,27 +129,38 @@ def results_at(problem: Problem) -> np.ndarray:
 def _table(problem: Problem, mixes: Judged, search: Search) -> pd.DataFrame:
     *earlier, (age, strength) = problem.strengths.items()
     amounts, X = mixes.amounts, problem.cases(mixes.amounts, age)
-    answers = answer(problem.model, X, Questions())
-    added = dict(answers.drop(columns="warning"))
-    added["chance_below"] = problem.forecast(amounts, age)[0].chance_below(strength)
+    added = _forecast(problem, amounts, age, strength)
     for at, value in earlier:
-        added[f"prediction_at_{at:g}"] = problem.model.values(problem.cases(amounts, at)).round(4)
-        added[f"chance_below_at_{at:g}"] = (
-            problem.forecast(amounts, at)[0].chance_below(value).round(6)
-        )
+        found = _forecast(problem, amounts, at, value)
+        added |= {
+            f"{name}_at_{at:g}": found[name].round(6) for name in ("prediction", "chance_below")
+        }
     added |= _totals(problem, amounts)
     tested = search.tested.meeting(problem.required).objective
     added["saving"] = (1 - mixes.objective / tested[0]).round(4) if len(tested) else np.nan
     added["nearest_tested"] = _nearest(problem, amounts, age)
-    warnings, required = answers["warning"] + _short_yield(problem, amounts), {}
+    warnings, required = (
+        answer(problem.model, X, Questions())["warning"] + _short_yield(problem, amounts),
+        {},
+    )
     for other in problem.requirements:
         found, name = answer(other.model, other.cases(X), Questions()), other.model.card.target.name
         required[f"Predicted {name}"] = found["prediction"].round(other.model.card.places)
+        for end, values in zip(("from", "to"), other.span(X), strict=True):
+            required[f"Predicted {name}, {end}"] = values.round(other.model.card.places)
         warnings = warnings + found["warning"].map(
             lambda text, n=name: text and f" For {n}: {text}"
         )
     added["warning"] = warnings.str.strip()
     return pd.concat([_inputs(problem, X), pd.DataFrame(required | added)], axis=1)
+
+
+def _forecast(problem: Problem, amounts: np.ndarray, age: float, strength: float) -> dict[str, Any]:
+    """Return a prediction, an interval and a chance that are all of the design's distribution."""
+    forecast = problem.forecast(amounts, age)[0]
+    lower, upper = forecast.interval(problem.model.calibration.level)
+    found = {"prediction": forecast.predicted, "lower": lower, "upper": upper}
+    return found | {"chance_below": forecast.chance_below(strength)}
 
 
 def _short_yield(problem: Problem, amounts: np.ndarray) -> list[str]:
@@ -160,6 +208,7 @@ def _totals(problem: Problem, amounts: np.ndarray) -> dict[str, np.ndarray]:
     return {name: ingredients.totals(amounts, name).round(6) for name in OBJECTIVES} | {
         "volume": (amounts @ ingredients.volumes).round(4),
         "w_b": ingredients.ratios(amounts).round(3),
+        **{f"limit_{k}": own.values(amounts).round(6) for k, own in enumerate(problem.limits, 1)},
     }
 
 
@@ -172,54 +221,11 @@ def _nearest(problem: Problem, amounts: np.ndarray, age: float) -> list[str]:
     for mix in problem.tested[squared_distances(*scaled).argmin(axis=1)]:
         own = (tested == mix).all(axis=1)
         at = ages[own][np.nan_to_num(np.abs(np.log((ages[own] + 1) / (age + 1)))).argmin()]
-        result = card.amount(tests.y[own & ((ages == at) | np.isnan(at))].mean())
+        results = tests.y[own & ((ages == at) | np.isnan(at))]
+        count = "one test" if len(results) == 1 else f"mean of {len(results):,} tests"
         when = f" at {with_unit(f'{at:g}', card.age.unit)}" if card.age else ""
-        said.append(f"{result}{when}: {' / '.join(f'{value:g}' for value in mix)}")
+        said.append(
+            f"{card.amount(results.mean())}{when} ({count}): "
+            f"{' / '.join(f'{value:g}' for value in mix)}"
+        )
     return said
-
-
-def _remarks(problem: Problem, table: pd.DataFrame, trials: int | None) -> list[str]:
-    card, ingredients = problem.model.card, problem.ingredients
-    per, name = ingredients.unit.partition("/")[2], OBJECTIVES[problem.objective]
-    said = [*card.introduction, card.interval_statement, *ingredients.remarks]
-    others = _inputs(problem, problem.others[None]).iloc[0]
-    held = [
-        f"{text_of(item.name)} {text_of(others[item.column])}"
-        for item in card.inputs
-        if not item.role
-    ]
-    for other in problem.requirements:
-        held += [
-            f"{text_of(item.name)} {text_of((item.levels or {}).get(value, value))}"
-            for item, j, value in zip(
-                other.model.card.inputs, other.columns, other.others, strict=True
-            )
-            if j < 0
-        ]
-    said += [f"Held at: {listed(held, 20)}. --set changes these."] if held else []
-    said.append(f"`co2` (kg CO₂e) and `cost` are per {per}. `volume` is without air.")
-    if (ingredients.properties == ingredients.indicative)[:, 1:][
-        ingredients.indicative[:, 1:] > 0
-    ].any():
-        said.append(f"{CREDIT} Prices are in US dollars. Give your own with --materials.")
-    if trials:
-        said.append(
-            "Trials are meant to teach, and some will fail. Fill in the results, "
-            "and give the sheet to `betonflow adapt`."
-        )
-    else:
-        said.append(
-            "`chance_below` allows for the search, so it differs from what `predict` gives."
-        )
-        said.append(
-            f"`saving` is the share of {name} saved on the best tested mix that qualifies."
-            if table["saving"].notna().any()
-            else "No tested mix meets the requirement, so there is no `saving`."
-        )
-    checked = listed([text_of(o.model.card.target.name) for o in problem.requirements])
-    said.append(
-        f"Beside strength, only the predicted {checked} was checked." if checked else UNCHECKED
-    )
-    if "warning" in table and (doubtful := (table["warning"] != "").sum()):
-        said.append(f"Read the `warning` column for {doubtful} of the {len(table)} mixes.")
-    return [*said, PROPOSAL]

@@ -114,7 +114,7 @@ class Search:
         return self.found.meeting(required)
 
     def _amounts(self, mixes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        return self.problem.rounded(
+        return self.problem.batchable(
             np.einsum("...k,...kj->...j", weights, self.problem.tested[mixes])
         )
 

@@ -83,7 +83,7 @@ def describe_study(
 
 
 def short_account(draft: Draft, clean: CleanTable) -> list[str]:
-    """Say in a few sentences which columns were used, and what should be checked."""
+    """Say in a few sentences which columns were used, and which cells were left out."""
     study, table = draft.study, draft.table
     uses, by_use = uses_in(study, table), dict[str, list[str]]()
     for j, use in sorted(uses.items()):
@@ -93,10 +93,17 @@ def short_account(draft: Draft, clean: CleanTable) -> list[str]:
     unused = [quoted(header) for header in study.left_out]
     return [
         f"Used: {used}.",
-        *[f"Not used: {listed(unused or ['none'], 40)}."] * bool(unused),
+        *([f"Not used: {listed(unused, 40)}."] if unused else []),
         *clean.notes,
+    ]
+
+
+def doubts(draft: Draft, clean: CleanTable) -> list[str]:
+    """Say what the user should check about how her table was read."""
+    study = draft.study
+    return [
         *draft.remarks,
-        *_warnings(study, table, clean.data),
+        *_warnings(study, draft.table, clean.data),
         *(f"Not confirmed: {text_of(own.question)}" for own in study.unconfirmed),
     ]
 
@@ -234,8 +241,8 @@ def _mixed_date_cells(study: Study, table: Table) -> Iterator[str]:
         ):
             yield (
                 f"{quoted(study.date)} is partly text, and none of its real dates is after the "
-                "12th. "
-                "The spreadsheet has probably swapped day and month in those: correct them first."
+                "12th. The spreadsheet has probably swapped day and month in those: correct them "
+                "first."
             )
 
 

@@ -118,6 +118,12 @@ class Drafter:
             table, tested, decisions, choices, target_columns, options
         )
         target = target_for(columns, Y[tested], decisions, target_columns, options.unit)
+        if options.specimen and target_columns.shape not in (None, options.specimen):
+            raise UserError(
+                f"{table.origin}: the headers say {target_columns.shape}s, and --specimen says "
+                f"{options.specimen}s. Nothing is converted, so leave out --specimen or correct "
+                "them."
+            )
         readings = decisions.readings
         questions = open_questions(readings, options.confirmed, target.gives_age)
         study = Study(

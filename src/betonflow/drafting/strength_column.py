@@ -10,10 +10,11 @@ from betonflow.errors import UserError
 from betonflow.reading.cases import as_table
 from betonflow.reading.results import ResultHeader, parse_result_header, with_bare_ages
 from betonflow.reading.table import Table, tables_in
-from betonflow.reading.text import listed, quoted
+from betonflow.reading.text import distinct, listed, quoted
 from betonflow.reading.units import STRESSES
 from betonflow.reading.vocabulary import Vocabulary
 
+_MOST_CLASSES = 15
 _ADVICE = "Name the column of results with --target."
 
 
@@ -27,7 +28,7 @@ def find_strength_column(
     if not found:
         headers = [quoted(header) for table in tables for header in table.headers if header]
         raise UserError(
-            f"{origin} has no column that is clearly a compressive strength. Its columns are "
+            f"{origin} has no column that is clearly the 28-day strength. Its columns are "
             f"{listed(headers or ['none'], 30)}. {_ADVICE}"
         )
     if len(found) > 1:
@@ -57,7 +58,13 @@ def _strengths(table: Table, vocabulary: Vocabulary) -> list[str]:
     }
     parsed = with_bare_ages(parsed)
     at_usual_age = {j: own for j, own in parsed.items() if own.days == USUAL_TESTING_DAYS}
-    parsed = at_usual_age or parsed
+    # An earlier result is never taken for the one that counts.
+    parsed = at_usual_age or {
+        j: own for j, own in parsed.items() if not 0 < (own.days or 0) < USUAL_TESTING_DAYS
+    }
+    # A column with a few distinct values is the specified strength, if another has more.
+    varied = [j for j in parsed if len(distinct(table.cells[:, j])[1]) > _MOST_CLASSES]
+    parsed = {j: own for j, own in parsed.items() if j in varied or own.days or not varied}
     tests: dict[object, int] = {}
     for j, own in sorted(parsed.items(), key=lambda pair: not pair[1].is_mean):
         is_one_of_several = own.numbers or own.is_mean or own.days is not None

@@ -43,7 +43,7 @@ def suspect_cells(study: Columns, dataset: Dataset) -> Iterator[str]:
     if bounds := study.target.possible:
         yield (
             f"Results outside {bounds[0]:g} to {bounds[1]:g} are left out as typing errors or as "
-            "not tested. Correct them, or remove `target.possible` from the study file."
+            "not tested. Correct them. In a project, removing `target.possible` keeps them."
         )
     yield from _other_units(study, dataset)
     for variable, values in zip(
@@ -89,8 +89,7 @@ def _other_units(study: Columns, dataset: Dataset) -> Iterator[str]:
     if high > 5000 and high > 1.5 * low:
         yield (
             f"The amounts of a row add up to anything from {low:,.0f} to {high:,.0f}. If they are "
-            "the "
-            "weights of whole loads, divide them by each load's volume first."
+            "the weights of whole loads, divide them by each load's volume first."
         )
 
 

@@ -192,6 +192,8 @@ def _at_age(data: Dataset, rows: pd.DataFrame, age: float | None) -> dict[str, A
     if age is None:
         return {}
     rows = rows[rows["id"].isin(data.ids[data.X[:, data.schema.age] == age])]
+    if rows.empty:
+        return {}
     return {
         "named_age": age * data.schema.age_unit,
         "named_rmse": scores(rows["measured"], rows["predicted"])["rmse"],

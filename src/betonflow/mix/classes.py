@@ -21,7 +21,8 @@ class StrengthClass(NamedTuple):
 
 def parse_class(text: str) -> StrengthClass | None:
     """Read 'C30/37', which other words may follow, or 'M30'. Return None for anything else."""
-    text = text.strip()
+    # Three Cyrillic letters look like C, B and M.
+    text = text.strip().upper().translate({0x421: "C", 0x412: "B", 0x41C: "M"})
     if (pair := _PAIR.match(text)) and int(pair[1]) < int(pair[2]) <= 1.35 * int(pair[1]):
         return StrengthClass(float(pair[1]), float(pair[2]))
     if (bare := re.fullmatch(r"(\d+)/(\d+)", text)) and _EN_206.get(int(bare[1])) == int(bare[2]):

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-CREDIT = (
-    "CO₂ factors and prices are indicative, from BOxCrete (Baten, Iqbal, Ament, Kusuma and Garg; "
-    "facebookresearch/SustainableConcrete, MIT licence). They are not product declarations."
+INDICATIVE_SOURCE = "indicative, from BOxCrete (Baten, Iqbal, Ament, Kusuma and Garg)"
+INDICATIVE_CEMENT = (
+    "; its 0.762 kg CO₂e for cement is of a Portland-limestone cement, and CEM I has 0.84 to 0.91"
 )
-INDICATIVE_SOURCE = (
-    "indicative, from BOxCrete (Baten, Iqbal, Ament, Kusuma and Garg), whose 0.762 kg CO₂e for "
-    "cement is that of a Portland-limestone cement"
+CREDIT = (
+    f"CO₂ factors and prices are {INDICATIVE_SOURCE}{INDICATIVE_CEMENT}. They are from "
+    "facebookresearch/SustainableConcrete (MIT licence), and are not product declarations."
 )
 # The factor that converts an ingredient's amount in each unit to kg/m³.
 PER_VOLUME = {"kg/m³": 1.0, "lb/yd³": 0.593276}

@@ -7,7 +7,7 @@ Start with review.py, whose `monitor` answers four questions, each from a module
 3. conformity.py: does each class conform, under the acceptance rules of rules.py?
 4. advice.py: what should each mix change?
 
-records.py arranges the register by batch, as it stood on one day, and forecasts.py sets it beside
-a model's predictions. findings.py puts the answers into sentences. docs/production.md has the
-method.
+records.py arranges the register by batch, as it stood on one day, with the classes that classes.py
+reads, and forecasts.py sets it beside a model's predictions. findings.py puts the answers into
+sentences. docs/production.md has the method.
 """

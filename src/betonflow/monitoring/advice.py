@@ -12,19 +12,20 @@ from betonflow.mix.proportions import total
 from betonflow.mix.roles import BINDERS
 from betonflow.models.hierarchy.model import Labels
 from betonflow.models.hierarchy.variance_components import robust_variance
-from betonflow.monitoring.conformity import FAILS
-from betonflow.monitoring.forecasts import Forecasts
+from betonflow.monitoring.conformity import FAILS, IN_USE_DAYS
+from betonflow.monitoring.forecasts import Forecasts, successive_differences
 from betonflow.monitoring.rules import Rules
 from betonflow.predictor.model import SavedModel
 
 # The share of results below the specified strength that the advice aims at.
 AIMED_RISK = 0.05
-# Cement is saved only as far as that is this likely to be right, and by at most this share at once.
+# A saving must be safe with probability SAVING_CONFIDENCE, and is at most MOST_SAVED of the cement.
 SAVING_CONFIDENCE, MOST_SAVED = 0.9, 0.1
 MOST_ADDED = 0.3
-# A mix is in use if it was cast within these days. Its scatter is that of the last year.
-IN_USE_DAYS, _SCATTER_DAYS = 180, 365
-# A mix's own scatter is drawn to the plant's, which counts as this many results.
+_SCATTER_DAYS = 365
+# Two batches are of one recipe if no binder differs by more than this share of all the binder.
+_SAME_RECIPE = 0.025
+# Each mix's variance is shrunk towards the plant's, which has the weight of this many results.
 _PRIOR_RESULTS = 20
 # The level's SD is at least this, for what the coming weeks may bring.
 _LEAST_LEVEL_SD = 0.015
@@ -33,7 +34,14 @@ _LAW_SD = 0.2
 _SEASON_BATCHES = 30
 _RECIPE_BATCHES, _FEWEST_RESULTS_TO_SAVE, _LEAST_SAVING = 5, 10, 0.01
 COLUMNS = ["mix", "class", "specified", "results", "level", "sd", "target_mean", "margin", "cement"]
-COLUMNS += ["cement_change", "exact_low", "exact_high", "sand_change", "co2_change", "cost_change"]
+COLUMNS += [
+    "cement_change",
+    "needed_low",
+    "needed_high",
+    "sand_change",
+    "co2_change",
+    "cost_change",
+]
 COLUMNS += ["remark"]
 _SAND_FOR_CEMENT = INDICATIVE["fine_aggregate"].density / INDICATIVE["cement"].density
 _z = NormalDist().inv_cdf
@@ -56,29 +64,27 @@ def advice(
     records, model = found.records, found.model
     batches = records.batches.assign(mix=found.mixes)
     batches = batches[batches["mix"].isin(found.residuals["mix"]) & found.is_readable]
-    recent = batches.groupby("mix").tail(_RECIPE_BATCHES)
+    batches = batches[batches["cast"] >= records.today - IN_USE_DAYS]
     latest = batches.drop_duplicates("mix", keep="last")
-    latest = latest[latest["cast"] >= records.today - IN_USE_DAYS]
     if not len(latest):
         return pd.DataFrame(columns=COLUMNS)
 
-    # The recipe is that of the latest batches, so that advice which was followed is not repeated.
-    recipes = pd.DataFrame(found.X[recent.index]).groupby(recent["mix"].to_numpy())
-    X = recipes.quantile(0.5, interpolation="lower").loc[latest["mix"]].to_numpy(copy=True)
+    rows_of_mix = batches.groupby("mix").groups
+    X = np.array([_latest_recipe(found.X[rows_of_mix[mix]], model) for mix in latest["mix"]])
     X[:, model.columns.measured] = np.nan
     labels = found.labels.take(latest.index.to_numpy())
     level, level_sd = _current_level(
         model, X, labels._replace(dates=0 * labels.dates + records.today)
     )
     shifts, errors = (part[latest.index] for part in corrections)
-    level, level_sd = (
-        level * np.exp(shifts + _effect_of_season(found)),
-        np.maximum(level_sd, errors),
-    )
+    level = level * np.exp(shifts + _effect_of_season(found))
+    level_sd = np.maximum(level_sd, errors)
 
-    own = batches.replace({"class": {"": np.nan}}).groupby("mix")[["class", "specified"]].last()
+    # A mix that is sold under several classes must meet the highest.
+    by_class = batches.sort_values("specified", na_position="first", kind="stable")
+    own = by_class.drop_duplicates("mix", keep="last").set_index("mix")[["class", "specified"]]
     table = own.join(_scatter(found, scatter_since)).loc[latest["mix"]].reset_index()
-    table = table.assign(level=level, sd=table["cov"] * level).fillna({"class": ""})
+    table = table.assign(level=level, sd=table["cov"] * level)
     # A code counts the results of all the mixes of a class.
     tested = records.batches.loc[records.batch_of_test[records.acceptance_tests], "class"]
     counts = tested.value_counts()
@@ -98,12 +104,25 @@ def advice(
     return table.fillna({"remark": ""}).reset_index(drop=True)
 
 
+def _latest_recipe(X: np.ndarray, model: SavedModel) -> np.ndarray:
+    """Return the median of a mix's last batches, so that advice which was followed is not repeated.
+
+    If the last two agree on a change of binder, the earlier ones do not count.
+    """
+    X = X[-_RECIPE_BATCHES:]
+    binders = X[:, [role in BINDERS for role in model.card.roles]]
+    are_alike = (np.abs(binders - binders[-1]) <= _SAME_RECIPE * binders[-1].sum()).all(axis=1)
+    X = X[are_alike] if are_alike[-2:].all() else X
+    return pd.DataFrame(X).quantile(0.5, interpolation="lower").to_numpy()
+
+
 def _current_level(
     model: SavedModel, X: np.ndarray, labels: Labels
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each recipe's expected strength, and the SD of its logarithm."""
     moments = model.outlook(X, labels).moments
     assert moments is not None
+    # `model_spread` is an SD of √f, and d log f = 2 d√f / √f.
     sd = 2 * moments.model_spread / np.sqrt(moments.predicted)
     return moments.predicted, np.maximum(sd, _LEAST_LEVEL_SD)
 
@@ -124,10 +143,9 @@ def _scatter(found: Forecasts, since: float) -> pd.DataFrame:
     results = accepted.groupby("mix").size().reindex(tests["mix"].unique(), fill_value=0)
     recent = accepted[accepted["cast"] >= max(since, records.today - _SCATTER_DAYS)]
     if len(recent) < _PRIOR_RESULTS:
-        recent = tests[tests["cast"] >= since].drop_duplicates("batch", keep="last")
-    # Differences between a mix's successive results are free of any step in its level.
-    differences = recent.sort_values("batch").groupby("mix")["residual"].diff().dropna() / 2**0.5
-    # Badly made specimens do fail, so only what no specimen would explain is clipped.
+        recent = tests[tests["cast"] >= since]
+    differences = successive_differences(recent)
+    # Clip only at 4 SDs: badly made specimens cause real failures, so they belong in the scatter.
     limit = 4 * robust_variance(differences.to_numpy()) ** 0.5
     squares = differences.clip(-limit, limit) ** 2
     sums = squares.groupby(recent["mix"]).agg(["sum", "size"]).reindex(results.index, fill_value=0)
@@ -158,7 +176,7 @@ def _cement(
     needed = np.log(table["target_mean"] / table["level"]).to_numpy()
     cov, z = table["cov"].to_numpy(), _z(1 - AIMED_RISK)
     error = np.sqrt(level_sd**2 + (z * table["cov_sd"].to_numpy()) ** 2 + (_LAW_SD * needed) ** 2)
-    # Doubt about the level fails results too, as further scatter would.
+    # Add the level's variance to the scatter's when finding the 5% quantile.
     to_add = share_for(needed + z * (np.hypot(cov, error) - cov))
     to_save = share_for(needed + _z(SAVING_CONFIDENCE) * error)
     may_save = (to_save <= -_LEAST_SAVING) & (table["results"] >= _FEWEST_RESULTS_TO_SAVE)
@@ -170,8 +188,8 @@ def _cement(
     advised = {
         "cement": np.where(cement > 0, cement, np.nan),
         "cement_change": change,
-        "exact_low": np.round(amount * share_for(needed - _z(0.95) * error)),
-        "exact_high": np.round(amount * share_for(needed + _z(0.95) * error)),
+        "needed_low": np.round(amount * share_for(needed - _z(0.95) * error)),
+        "needed_high": np.round(amount * share_for(needed + _z(0.95) * error)),
         "remark": np.select(
             [is_known & (to_add > MOST_ADDED) & (needed > 0), is_known & (share == -MOST_SAVED)],
             ["This is not enough: design the mix anew.", "More may be saved after this step."],
@@ -201,7 +219,7 @@ def _consequences(
         sand = np.nan_to_num(sand / (sand @ ingredients.volumes)[:, None])
         sand *= -(cement @ ingredients.volumes)[:, None]
     found = {f"{name}_change": ingredients.totals(cement + sand, name) for name in ("co2", "cost")}
-    if np.array_equal(ingredients.properties[:, 2], ingredients.indicative[:, 2], equal_nan=True):
+    if not ingredients.has_own_prices:
         # Indicative prices are another country's, and no ground for a decision.
         del found["cost_change"]
     return found | {"sand_change": sand.sum(axis=1).round() + 0.0}

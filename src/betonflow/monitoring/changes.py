@@ -14,20 +14,20 @@ import numpy as np
 import pandas as pd
 
 from betonflow.mix.roles import INGREDIENTS
-from betonflow.models.hierarchy.variance_components import robust_variance
-from betonflow.monitoring.forecasts import Forecasts
+from betonflow.monitoring.forecasts import Forecasts, residual_sd
 from betonflow.reading.text import text_of
 
 DAYS_BEFORE, DAYS_AFTER = 90, (21, 60)
 _FEWEST_BEFORE, _FEWEST_DAYS_AFTER, _MOST_CHANGES = 12, 3, 30
-# A step in the level counts if it is `LEAST_SCORE` standard errors, and if it is still this share
-# of the strength with `_ERRORS_TO_SPARE` of them taken off. Any plant wanders by a few per cent.
+# A step counts if |size| ≥ LEAST_SCORE × SE, and |size| − 2 SE ≥ LEAST_SIZE. The second condition
+# ignores the ordinary drift of any plant.
 LEAST_SCORE, LEAST_SIZE, _ERRORS_TO_SPARE = 3.8, 0.04, 2
 # Many groups of mixes are tried, so one of them needs a higher score. It must also differ from the
 # other mixes by `_LEAST_CONTRAST` standard errors.
 _LEAST_SCORE_OF_SOME, _LEAST_CONTRAST = 4.5, 2.5
 # The scatter has grown if it is this many times what it was, at `_LEAST_SCORE_OF_SOME`.
 _LEAST_SCATTER_RATIO = 1.35
+_FEWEST_TO_CORRECT = 3
 _CLIPPED_AT, _NEIGHBOURS = 3, 15
 _NO_BREAKS = np.array([-np.inf, np.inf])
 ALL_MIXES = "all mixes"
@@ -47,19 +47,25 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    """A step in the logarithm of strength, or in the scatter, from the batches of `since` on.
+    """A step of `size` in the logarithm of strength, from the batches cast on `since`.
 
-    `affected` marks the batches of the mixes that it concerns, whenever they were cast. `scatter`
-    is the SD over the earlier one. Only one of that and `size` is a number.
+    `affected` marks the batches of the `mixes` that it concerns, whenever they were cast. `error`
+    is the size's standard error, and `noticed` the first day whose results showed it.
     """
 
     since: float
     mixes: str
     affected: np.ndarray
-    size: float = np.nan
-    error: float = np.nan
-    scatter: float = np.nan
+    size: float = 0
+    error: float = 0
     noticed: float = np.nan
+
+
+class ScatterChange(NamedTuple):
+    """From the batches cast on `since`, the SD has been `ratio` times what it was."""
+
+    since: float
+    ratio: float
 
 
 def batch_means(tests: pd.DataFrame, column: str = "change") -> pd.DataFrame:
@@ -69,11 +75,11 @@ def batch_means(tests: pd.DataFrame, column: str = "change") -> pd.DataFrame:
     return pd.DataFrame({"cast": tests["cast"].to_numpy()[first], "value": means}, batches)
 
 
-def find_changes(found: Forecasts) -> list[Change]:
-    """Return the changes in level and then those in scatter, each in the order of their dates."""
+def find_changes(found: Forecasts) -> tuple[list[Change], ScatterChange | None]:
+    """Return the changes in level, in the order of their dates, and any growth of the scatter."""
     tests, groups = found.residuals, dict(_groups(found))
     batches, changes = batch_means(tests), list[Change]()
-    sd = max(robust_variance(tests["residual"].to_numpy()) ** 0.5, 0.005)
+    sd = max(residual_sd(tests), 0.005)
     while len(changes) < _MOST_CHANGES and (change := _clearest(batches, groups, changes, sd)):
         changes.append(_measured(change, changes, batches, sd))
     # Between its later neighbours a step may turn out small. Those are dropped, the least first.
@@ -83,12 +89,12 @@ def find_changes(found: Forecasts) -> list[Change]:
         if abs(least.size) - least.error >= LEAST_SIZE:
             break
         changes = [own for own in changes if own is not least]
-    in_scatter = _in_scatter(without(batches, changes), groups[ALL_MIXES], sd)
+    in_scatter = _in_scatter(subtract_steps(batches, changes), sd)
     changes = [replace(own, noticed=_noticed(own, changes, tests, sd)) for own in changes]
-    return [*sorted(changes, key=lambda own: own.since), *in_scatter]
+    return sorted(changes, key=lambda own: own.since), in_scatter
 
 
-def without(batches: pd.DataFrame, changes: Iterable[Change]) -> pd.DataFrame:
+def subtract_steps(batches: pd.DataFrame, changes: Iterable[Change]) -> pd.DataFrame:
     """Subtract each step in the level from the batches that it concerns."""
     value, cast = batches["value"].to_numpy(copy=True), batches["cast"].to_numpy()
     for own in changes:
@@ -100,7 +106,7 @@ def _series_of(
     mixes: str, affected: np.ndarray, batches: pd.DataFrame, changes: list[Change]
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """Return a group's batches without the steps of other groups, and the days of its own steps."""
-    own = without(batches[affected[batches.index]], (c for c in changes if c.mixes != mixes))
+    own = subtract_steps(batches[affected[batches.index]], (c for c in changes if c.mixes != mixes))
     return own, np.sort([-np.inf, np.inf, *(c.since for c in changes if c.mixes == mixes)])
 
 
@@ -117,7 +123,8 @@ def _groups(found: Forecasts) -> Iterator[tuple[str, np.ndarray]]:
                 candidates[f"the batches whose {name} is {text_of(level)}"] = values == code
     singles = {mix: found.mixes == mix for mix in found.residuals["mix"].unique()}
     seen = {np.zeros(len(found.X), bool).tobytes()}
-    # A material that only one mix has is no evidence against that material.
+    # Single mixes come first, so a material that only one mix has is reported under that mix's
+    # name.
     for name, mask in ({ALL_MIXES: candidates[ALL_MIXES]} | singles | candidates).items():
         if mask.tobytes() not in seen:
             seen.add(mask.tobytes())
@@ -171,7 +178,7 @@ def _clearest(
     batches: pd.DataFrame, groups: dict[str, np.ndarray], changes: list[Change], sd: float
 ) -> Change | None:
     """Return the clearest further step. Some mixes are blamed only if the rest are steady."""
-    best, found, rest = 0.0, None, _clipped(without(batches, changes), sd)
+    best, found, rest = 0.0, None, _clipped(subtract_steps(batches, changes), sd)
     for name, affected in groups.items():
         own, breaks = _series_of(name, affected, batches, changes)
         step = _significant(_steps(_clipped(own, sd), sd, breaks), _least_score(name))
@@ -222,18 +229,18 @@ def _noticed(change: Change, changes: list[Change], tests: pd.DataFrame, sd: flo
     return float(days[-1])
 
 
-def _in_scatter(batches: pd.DataFrame, everything: np.ndarray, sd: float) -> list[Change]:
+def _in_scatter(batches: pd.DataFrame, sd: float) -> ScatterChange | None:
     """Find the clearest growth of the batches' distances from their neighbours' median."""
     middle = batches["value"].rolling(2 * _NEIGHBOURS + 1, min_periods=1, center=True).median()
     gaps = batches.assign(value=(batches["value"] - middle).abs().clip(upper=4 * sd))
     steps = _steps(gaps, max(gaps["value"].std(), 1e-6))
     steps = steps[(steps["size"] > 0) & (steps["score"] >= _LEAST_SCORE_OF_SOME)]
     if not len(steps):
-        return []
+        return None
     day = float(steps.loc[steps["score"].idxmax(), "day"])
     before = gaps.loc[gaps["cast"].between(day - DAYS_BEFORE, day, inclusive="left"), "value"]
     ratio = gaps.loc[gaps["cast"] >= day, "value"].mean() / before.mean()
-    return [Change(day, ALL_MIXES, everything, scatter=ratio)] * bool(ratio >= _LEAST_SCATTER_RATIO)
+    return ScatterChange(day, ratio) if ratio >= _LEAST_SCATTER_RATIO else None
 
 
 def level_corrections(found: Forecasts, changes: list[Change]) -> tuple[np.ndarray, np.ndarray]:
@@ -243,13 +250,13 @@ def level_corrections(found: Forecasts, changes: list[Change]) -> tuple[np.ndarr
     and too low for the rest, and after any change it may still lag.
     """
     batches = batch_means(found.residuals, "residual")
-    sd = robust_variance(batches["value"].to_numpy()) ** 0.5
+    sd = residual_sd(found.residuals)
     shifts, errors = np.zeros((2, len(found.X)))
-    for change in (own for own in changes if np.isfinite(own.size)):
+    for change in changes:
         start = max(change.since, batches["cast"].max() - max(DAYS_AFTER))
         for part in (change.affected, ~change.affected):
             recent = batches[part[batches.index] & (batches["cast"] >= start)]
-            if len(recent) >= _FEWEST_DAYS_AFTER:
+            if len(recent) >= _FEWEST_TO_CORRECT:
                 shifts[part] += clipped_mean(recent["value"] - shifts[recent.index], sd)
                 errors[part] = sd / len(recent) ** 0.5
     return shifts, errors

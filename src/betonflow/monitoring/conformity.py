@@ -10,9 +10,12 @@ from betonflow.monitoring.records import Records
 from betonflow.monitoring.rules import Criteria, Rules, Span, limit_for
 
 CONFORMS, FAILS, TOO_FEW = "conforms", "does not conform", "not enough results"
-UNKNOWN_CLASS, NO_RULE = "unknown class", "no rule for this unit"
+UNKNOWN_CLASS, NO_RULE = "unknown class", "no rule"
 COLUMNS = ["class", "specified", "results", "first", "last", "mean", "sd", "sigma", "lowest"]
 COLUMNS += ["lowest_limit", "criterion", "criterion_mean", "criterion_limit", "verdict", "remark"]
+# A class or a mix is in use if it was cast within these days.
+IN_USE_DAYS = 180
+NOT_IN_USE = f"It has not been cast in the last {IN_USE_DAYS} days."
 # A result that equals its limit passes, although binary fractions may put it a hair below.
 _ROUNDING = 1e-9
 
@@ -31,6 +34,8 @@ def conformity(records: Records, rules: Rules) -> pd.DataFrame:
             own["result"].to_numpy(), own["cast"].to_numpy(), specified, since, rules, records.unit
         )
         lines.append({"class": name, "specified": specified} | found)
+        if batches.loc[batches["class"] == name, "cast"].max() < records.today - IN_USE_DAYS:
+            lines[-1]["remark"] = NOT_IN_USE
     table = pd.DataFrame(lines, columns=COLUMNS).fillna({"criterion": "", "remark": ""})
     return table.sort_values("specified", kind="stable").reset_index(drop=True)
 
@@ -47,7 +52,6 @@ def assess_class(
     start = max(min((cast <= since).sum(), len(results) - rules.period.results), 0)
     continuous_from = _first_with_history(cast, rules.sigma) if rules.sigma else len(results)
     is_continuous = len(results) - continuous_from >= rules.period.results
-    start = max(start, continuous_from) if is_continuous else start
     period = pd.Series(results[start:])
     line = {"results": len(period), "first": cast[start], "last": cast[-1]}
     line |= {"mean": period.mean(), "sd": period.std(), "lowest": period.min()}
@@ -57,13 +61,18 @@ def assess_class(
     criteria = rules.units[unit]
     line["lowest_limit"] = limit_for(criteria.each_result, specified)
     if is_continuous and rules.sigma:
-        line |= _mean_of_period(results, cast, start, specified, criteria, rules.sigma)
+        # Early in continuous production, the period's first results are needed for σ.
+        line |= _mean_of_period(
+            results, cast, max(start, continuous_from), specified, criteria, rules.sigma
+        )
     else:
         line |= {
             "criterion": "lowest mean of three",
             "criterion_mean": period.rolling(3).mean().min(),
             "criterion_limit": limit_for(criteria.mean_of_three, specified),
         }
+    if np.isnan(line["lowest_limit"] + line["criterion_limit"]):
+        return line | {"verdict": NO_RULE}
     fails = line["lowest"] < line["lowest_limit"] - _ROUNDING
     fails |= line["criterion_mean"] < line["criterion_limit"] - _ROUNDING
     is_judged = np.isfinite(line["criterion_mean"])
@@ -96,8 +105,19 @@ def _mean_of_period(
         remark = f"The SD has changed, so σ is that of the last {needed.results} results."
     return {
         "sigma": sigma,
-        "criterion": "mean of the period",
+        "criterion": f"mean of the last {len(period):,}",
         "criterion_mean": period.mean(),
         "criterion_limit": limit_for(criteria.mean_of_period, specified, sigma),
         "remark": remark,
     }
+
+
+def results_at_other_ages(records: Records, rules: Rules) -> pd.DataFrame:
+    """Return the period's batches that were tested only after the age of acceptance."""
+    batch = records.batch_of_test
+    is_late = ~records.is_early & ~np.isin(batch, batch[records.acceptance_tests])
+    is_late &= records.known_on > records.today - rules.period.days
+    late = records.batches.loc[batch[is_late]]
+    return late.assign(age=records.days[is_late], result=records.data.y[is_late]).drop_duplicates(
+        "batch"
+    )

@@ -8,13 +8,13 @@ import pandas as pd
 from betonflow.data.ingest import MIN_BATCHES
 from betonflow.design.ingredients import Ingredients
 from betonflow.monitoring import advice, conformity
-from betonflow.monitoring.changes import DAYS_BEFORE, LEAST_SIZE, Change
+from betonflow.monitoring.changes import DAYS_BEFORE, LEAST_SIZE, Change, ScatterChange
 from betonflow.monitoring.forecasts import Forecasts
 from betonflow.monitoring.open_batches import LOST_AFTER_DAYS, awaiting_result
 from betonflow.monitoring.records import Records
 from betonflow.monitoring.rules import Rules
 from betonflow.reading.dates import date_in_words
-from betonflow.reading.text import counted, listed, quoted, text_of
+from betonflow.reading.text import counted, listed, text_of
 
 QUESTIONS = {
     "open": "Which open batches are at risk?",
@@ -24,7 +24,7 @@ QUESTIONS = {
 }
 # A batch is at risk if it has this chance of falling below its class.
 AT_RISK = 0.1
-_TOO_FEW = f"results of {MIN_BATCHES} batches, of mixes that were cast at least three times"
+_NEEDED = f"recent results from {MIN_BATCHES} batches. A mix counts once it has three"
 
 
 class Finding(NamedTuple):
@@ -33,6 +33,9 @@ class Finding(NamedTuple):
     answer: list[str]
     notes: list[str]
     needs_action: bool = False
+
+
+TOO_EARLY = Finding([f"That cannot be told yet. It needs {_NEEDED}."], [])
 
 
 def heading(title: str, today: pd.Timestamp, synthetic: bool) -> str:
@@ -47,15 +50,15 @@ def on_open_batches(table: pd.DataFrame, records: Records, found: Forecasts | No
         answer.append(f"No batch awaits its {records.age:g}-day result.")
     elif found is None:
         answer.append(
-            f"{counted(len(table), 'batch')} await a result. A forecast needs {_TOO_FEW}."
+            f"No forecast yet for {counted(len(table), 'open batch')}. It needs {_NEEDED}."
         )
     elif len(at_risk):
         worst = at_risk.iloc[0]
         answer.append(
             f"{len(at_risk):,} of {counted(len(table), 'open batch')} "
             f"{'has' if len(at_risk) == 1 else 'have'} a chance of {AT_RISK:.0%} or more of "
-            "falling "
-            f"below the class. The worst is {worst['batch']}, at {chance(worst['chance_below'])}."
+            f"falling below the class. The worst is {worst['batch']}, at "
+            f"{chance(worst['chance_below'])}."
         )
     elif unjudged < len(table):
         answer.append(
@@ -77,7 +80,7 @@ def on_open_batches(table: pd.DataFrame, records: Records, found: Forecasts | No
         notes.append(
             f"Not listed, because the result is over {LOST_AFTER_DAYS} days overdue: {names}."
         )
-    return Finding(answer, [*notes, *_on_shape(records)], bool(len(at_risk)))
+    return Finding(answer, [*notes, *filter(None, [records.shape_note])], bool(len(at_risk)))
 
 
 def chance(share: float) -> str:
@@ -85,95 +88,80 @@ def chance(share: float) -> str:
     return "under 1%" if share < 0.005 else "over 99%" if share >= 0.995 else f"{share:.0%}"
 
 
-def _on_shape(records: Records) -> list[str]:
-    if not records.depends_on_shape:
-        return []
-    if shape := records.study.specimen:
-        return [f"Each class is taken at its {shape} strength."]
-    return [
-        "Nothing says whether the specimens are cubes or cylinders, so each class is taken at its "
-        "cube strength, which is the stricter. Say which with --specimen."
-    ]
-
-
-def on_changes(changes: list[Change], records: Records, *, is_followed: bool) -> Finding:
-    if not is_followed:
-        return Finding([f"That cannot be told yet. It needs {_TOO_FEW}."], [])
+def on_changes(changes: list[Change], scatter: ScatterChange | None, today: float) -> Finding:
     notes = [
-        "Each point is a batch's mean result against that of its mix at the same ages, allowing "
-        "for its water/binder ratio where that is recorded. A change is reported if it is surely "
-        "at least "
-        f"{LEAST_SIZE:.0%}, against the {DAYS_BEFORE} days before it, and is clearly more than "
-        "chance."
+        "Each point is one batch: how far its results are above or below its mix's usual strength "
+        "at the same age, allowing for its water/binder ratio. A change is reported when it is "
+        f"clearly more than {LEAST_SIZE:.0%} from the previous {DAYS_BEFORE} days."
     ]
-    if not changes:
-        return Finding(["No change in the level of strength or in its scatter was found."], notes)
-    recent = [own for own in changes if own.since > records.today - DAYS_BEFORE]
-    latest, *earlier = sorted(changes, key=lambda own: -own.since)
-    shown = [latest, *(own for own in earlier if own.since > records.today - 365)]
-    answer = [_in_words(own, changes) for own in shown]
-    return Finding(answer, notes, any(not own.size > 0 for own in recent))
-
-
-def _in_words(change: Change, changes: list[Change]) -> str:
-    day = date_in_words(change.since)
-    if np.isnan(change.size):
-        return (
-            f"The scatter has grown: since {day} it has been about {change.scatter:.1f} times as "
-            "large."
+    answer = []
+    for k, change in enumerate(reversed(changes)):
+        size, day = f"{abs(np.expm1(change.size)):.0%}", date_in_words(change.since)
+        where = f"in {change.mixes}" + ("" if change.affected.all() else " only")
+        side, verb = ("lower", "fell") if change.size < 0 else ("higher", "rose")
+        if k == 0:
+            answer.append(f"Strengths have been about {size} {side} since {day}, {where}.")
+        elif change.since > today - 365:
+            answer.append(f"Before that, strengths {verb} by about {size} on {day}, {where}.")
+    if scatter:
+        answer.append(
+            f"The scatter has grown: since {date_in_words(scatter.since)} it has been about "
+            f"{scatter.ratio:.1f} times as large."
         )
-    size, where = f"{abs(np.expm1(change.size)):.0%}", f"in {change.mixes}"
-    where += "" if change.affected.all() else " only"
-    if any(own.since > change.since and own.size == own.size for own in changes):
-        return (
-            f"Before that, strengths {'fell' if change.size < 0 else 'rose'} by about {size} on "
-            f"{day}, {where}."
-        )
-    side = "lower" if change.size < 0 else "higher"
-    return f"Strengths have been about {size} {side} since {day}, {where}."
+    harmful = [own.since for own in changes if own.size < 0] + ([scatter.since] if scatter else [])
+    nothing = ["No change in the level of strength or in its scatter was found."]
+    return Finding(answer or nothing, notes, any(day > today - DAYS_BEFORE for day in harmful))
 
 
 def on_conformity(table: pd.DataFrame, records: Records, rules: Rules, file: str) -> Finding:
     if not len(table):
         text = "No class is known. The register needs a column such as 'Strength class'."
         return Finding([text], [])
-    answer, unit = [], quoted(records.unit or "no unit")
+    answer, unit = [], text_of(records.unit)
+    table = table[table["remark"] != conformity.NOT_IN_USE]
     for verdict, text in {
         conformity.FAILS: "Not conforming",
         conformity.CONFORMS: "Conforming",
         conformity.TOO_FEW: "Not enough results",
         conformity.UNKNOWN_CLASS: "Neither a strength nor a class such as C30/37, so not judged",
-        conformity.NO_RULE: f"Not judged, as the rules are not for {unit} (see --unit, --code)",
+        conformity.NO_RULE: f"The rules have no limits in {unit or 'an unknown unit'} for",
     }.items():
-        if len(names := table.loc[table["verdict"] == verdict, "class"]):
-            answer.append(f"{text}: {listed(names.to_numpy(), 12)}.")
+        classes = table.loc[table["verdict"] == verdict, "class"]
+        if names := [f"{name} {unit}".strip() if name.isdecimal() else name for name in classes]:
+            answer.append(f"{text}: {listed(names, 12)}.")
     notes = [
         f"This is a calculation from the rules of {text_of(rules.title)} as given in the file "
-        f"{text_of(file)}, and is no certificate. Check those rules against your own copy of the "
-        "standard and its national annex.",
+        f"{text_of(file)}, and is no certificate. The rules that come with betonflow are from "
+        "secondary sources: check them against the standard and your national annex.",
         f"Each class is assessed on its {records.age:g}-day results of the last "
-        f"{rules.period.days} "
-        f"days, or on its last {rules.period.results} if those are more. A loss that only the "
-        "early "
-        "results show is not in this table yet.",
+        f"{rules.period.days} days, going further back if needed to reach {rules.period.results} "
+        "results. A loss that only the early results show is not in this table yet.",
     ]
     if unclassed := (records.batches["class"] == "").sum():
         notes.append(f"Not assessed, for having no class: {counted(unclassed, 'batch')}.")
-    fails = (table["verdict"] == conformity.FAILS).any()
-    return Finding(answer, [*notes, *_on_shape(records)], bool(fails))
+    late = conformity.results_at_other_ages(records, rules)
+    is_low = late["result"] < late["specified"]
+    for sentences, text, batches in (
+        (answer, "Tested too late to be assessed, and below the class even then", late[is_low]),
+        (notes, "Not assessed, for being tested at a later age", late[~is_low]),
+    ):
+        if named := [f"{b.batch} ({b.result:g} at {b.age:g} days)" for b in batches.itertuples()]:
+            sentences.append(f"{text}: {listed(named, 12)}.")
+    fails = (table["verdict"] == conformity.FAILS).any() or is_low.any()
+    return Finding(answer, [*notes, *filter(None, [records.shape_note])], bool(fails))
 
 
 def on_mixes(table: pd.DataFrame, rules: Rules, ingredients: Ingredients | None) -> Finding:
     if not len(table):
-        return Finding([f"That cannot be told yet. It needs recent {_TOO_FEW}."], [])
+        return TOO_EARLY
     judged, change = table.dropna(subset="target_mean"), table["cement_change"]
     if not len(judged):
         return Finding(["Without a class, only each mix's level and scatter can be given."], [])
     notes = [
         f"The mean needed is that at which {advice.AIMED_RISK:.0%} of results fall below the "
-        "class, or "
-        f"the one that {text_of(rules.title)} requires if that is higher. Mixes that were not cast "
-        f"in the last {advice.IN_USE_DAYS} days, or have under three batches, are not listed."
+        f"class, or the one that {text_of(rules.title)} requires if that is higher. Mixes that "
+        f"were not cast in the last {conformity.IN_USE_DAYS} days, or have under three batches, "
+        "are not listed."
     ]
     lacking = judged.loc[judged["margin"] < 0, "mix"].to_numpy()
     if change.isna().all():
@@ -189,13 +177,16 @@ def on_mixes(table: pd.DataFrame, rules: Rules, ingredients: Ingredients | None)
         for text, rows in (("Add cement to", change > 0), ("Cement can be saved in", change < 0))
         if rows.any()
     ]
+    if len(unknown := table.loc[(table["margin"] < 0) & change.isna(), "mix"].to_numpy()):
+        answer.append(
+            f"Below the mean needed, with no estimate of the cement: {listed(unknown, 12)}."
+        )
     notes.append(
         "The water stays as it is, and sand keeps the yield. The range is the 90% interval of the "
         "change that would give just the mean needed. A saving is advised only as far as it is "
         f"{advice.SAVING_CONFIDENCE:.0%} certain, in a class that conforms, and by at most "
-        f"{advice.MOST_SAVED:.0%} of the "
-        "cement. "
-        "Check it against your limits on w/c and cement content, which are not known here."
+        f"{advice.MOST_SAVED:.0%} of the cement. Check it against your limits on w/c and cement "
+        "content, which are not known here."
     )
-    notes += ingredients.credits() if ingredients else []
+    notes += [ingredients.whose_factors()] if ingredients else []
     return Finding(answer or ["No mix needs a change."], notes, bool(len(lacking)))

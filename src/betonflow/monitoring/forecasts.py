@@ -9,6 +9,7 @@ import pandas as pd
 from betonflow.config.study import Layout
 from betonflow.errors import UserError
 from betonflow.models.hierarchy.model import Labels
+from betonflow.models.hierarchy.variance_components import robust_variance
 from betonflow.monitoring.records import Records
 from betonflow.predictor.adapt import NoNewTestsError
 from betonflow.predictor.case_labels import labels_of, optional_inputs, with_recipes
@@ -19,8 +20,9 @@ from betonflow.reading.headers import expected_unit, matches
 from betonflow.reading.inputs import level_key
 from betonflow.reading.text import text_of
 
-# A model follows the few results of a mix so closely that they show neither change nor scatter.
+# With fewer batches, a mix's fitted mean absorbs its residuals, so the mix is left out.
 _FEWEST_BATCHES = 3
+_FIRST_BATCHES = 25
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,7 @@ class Forecasts:
         """The logarithm of result over prediction, for the tests of mixes with several batches.
 
         `change` is against the prediction for today's production, and so shows the level in time.
-        `residual` is against that for the day of casting, and so shows the scatter alone.
+        `residual` is against that for the plant's level on the day of casting.
         """
         records, batch = self.records, self.records.batch_of_test
         X, labels = self.at_ages(batch, records.days), self.labels.take(batch)
@@ -73,13 +75,26 @@ class Forecasts:
             )
         tests = pd.DataFrame(
             {"batch": batch, "mix": self.mixes[batch], "cast": labels.dates}
-            | {"known": records.data.testing_dates, "change": change, "residual": residual}
+            | {"known": records.known_on, "change": change, "residual": residual}
         )
         is_usual = tests.groupby("mix")["batch"].transform("nunique") >= _FEWEST_BATCHES
         is_modelled = bool(self.model.card.age) or ~records.is_early
         # A batch of a recipe that has since been changed much is no longer recognised.
         is_usual &= self.model.locate(X, labels).is_batch | (labels.mixes < 0)
-        return tests[is_usual & (tests["mix"] != "") & np.isfinite(change) & is_modelled]
+        tests = tests[is_usual & (tests["mix"] != "") & np.isfinite(change) & is_modelled]
+        return tests.assign(change=tests["change"] - _first_levels(tests))
+
+
+def _first_levels(tests: pd.DataFrame) -> pd.Series:
+    """Return the median residual of each mix's first batches, where it is clearly not zero.
+
+    The model has each mix at its current level. If that mix alone has changed, its first batches
+    are the ones to compare with the other mixes.
+    """
+    batches = tests.groupby(["mix", "batch"])["residual"].mean()
+    first = batches.groupby("mix").head(_FIRST_BATCHES).groupby("mix").agg(["median", "size"])
+    is_clear = first["median"].abs() > 3 * residual_sd(tests) / np.sqrt(first["size"])
+    return tests["mix"].map(first["median"].where(is_clear, 0))
 
 
 def read_batches(records: Records, model: SavedModel, layout: Layout | None = None) -> Forecasts:
@@ -152,3 +167,16 @@ def _tests_for(found: Forecasts) -> pd.DataFrame:
         records.data.y
     )
     return tests[found.is_readable[batch] & (bool(card.age) | ~records.is_early)]
+
+
+def successive_differences(tests: pd.DataFrame) -> pd.Series:
+    """Return the differences between the residuals of each mix's successive batches, over √2.
+
+    They have the SD of a residual, and are all but free of any step in the mix's level.
+    """
+    by_mix = tests.drop_duplicates("batch").sort_values("batch").groupby("mix")
+    return by_mix["residual"].diff().dropna() / 2**0.5
+
+
+def residual_sd(tests: pd.DataFrame) -> float:
+    return robust_variance(successive_differences(tests).to_numpy()) ** 0.5

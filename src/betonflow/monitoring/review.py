@@ -1,23 +1,30 @@
 """Reviewing a plant's production on one day: the four tables, and what must be said with them."""
 
 import datetime
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from betonflow.config.study import CaseLayout, Layout, Shape
+from betonflow.config.study import CaseLayout, Layout, Shape, Study
 from betonflow.data.ingest import MIN_BATCHES
 from betonflow.design.ingredients import Ingredients
-from betonflow.drafting.account import short_account
+from betonflow.drafting.account import doubts, short_account
 from betonflow.drafting.direct import TableSource, draft_table
 from betonflow.drafting.draft import Draft
 from betonflow.errors import UserError
 from betonflow.files import StrPath, mark_synthetic
 from betonflow.monitoring import advice, findings
-from betonflow.monitoring.changes import Change, batch_means, find_changes, level_corrections
+from betonflow.monitoring.changes import (
+    ALL_MIXES,
+    Change,
+    ScatterChange,
+    batch_means,
+    find_changes,
+    level_corrections,
+)
 from betonflow.monitoring.conformity import conformity
 from betonflow.monitoring.forecasts import Forecasts, brought_up_to_date, read_batches
 from betonflow.monitoring.open_batches import open_batches
@@ -49,7 +56,7 @@ class Review:
     specimens : the specimens that disagree with the others of their batch.
     history : each batch's strength, as a share above or below its mix's usual one.
     findings : for each of the first four tables, its answer and then its notes, in sentences.
-    remarks, doubts : how the register was read, and whether any of that is unconfirmed.
+    remarks, doubts : how the register was read, and what should be checked about that.
     """
 
     title: str
@@ -65,11 +72,13 @@ class Review:
     history: pd.DataFrame
     findings: Mapping[str, findings.Finding]
     remarks: list[str]
-    doubts: bool
+    doubts: list[str]
 
     def __repr__(self) -> str:
         answers = [sentence for own in self.findings.values() for sentence in own.answer]
-        return "\n".join([findings.heading(self.title, self.today, self.synthetic), *answers])
+        return "\n".join(
+            [findings.heading(self.title, self.today, self.synthetic), *self.doubts, *answers]
+        )
 
 
 def monitor(
@@ -123,13 +132,16 @@ def review_draft(
     **options: Any,
 ) -> Review:
     """Review a drafted register. `ask_shape` is called if a class depends on an unknown shape."""
-    clean, day, shape = draft.clean(), _day(today), draft.study.specimen
-    records = records_of(draft.study, draft.table, clean.data, day, shape)
-    if records.depends_on_shape and not shape and (shape := ask_shape()):
-        study = draft.study.model_copy(update={"specimen": shape})
-        records = records_of(study, draft.table, clean.data, day, shape)
+    clean, day, study = draft.clean(), _day(today), draft.study
+    records = records_of(study, draft.table, clean.data, day)
+    if records.is_shape_assumed and (shape := ask_shape()):
+        records = records_of(
+            study.model_copy(update={"specimen": shape}), draft.table, clean.data, day
+        )
     remarks = [text for text in short_account(draft, clean) if not isinstance(text, UntestedNote)]
-    return review(records, remarks=remarks, **options)
+    if day is not None:
+        remarks.insert(0, "These notes are on the whole register, with any rows of later days.")
+    return review(records, remarks=remarks, doubts=doubts(draft, clean), **options)
 
 
 def review(
@@ -140,27 +152,30 @@ def review(
     materials: Rows | None = None,
     layout: Layout | None = None,
     extend: bool = False,
-    remarks: list[str] | None = None,
+    remarks: Sequence[str] = (),
+    doubts: Sequence[str] = (),
 ) -> Review:
+    """Answer the four questions for records that are already read. See `monitor` for options."""
     study = records.study
     rules, rules_file = load_rules(code, records.unit)
     found = _forecasts(records, model, layout, extend=extend)
     ingredients = _ingredients(found.model, materials, layout) if found else None
     classes = conformity(records, rules)
-    changes, factors = list[Change](), np.ones(len(records.batches))
+    changes, scatter, factors = list[Change](), None, np.ones(len(records.batches))
     mixes, history = pd.DataFrame(columns=advice.COLUMNS), pd.DataFrame(columns=["cast", "share"])
-    is_followed = found is not None and found.residuals["batch"].nunique() >= MIN_BATCHES
-    if found and is_followed:
-        changes = find_changes(found)
+    on_changes = findings.TOO_EARLY
+    if found and found.residuals["batch"].nunique() >= MIN_BATCHES:
+        changes, scatter = find_changes(found)
         corrections = level_corrections(found, changes)
-        latest = max((own.since for own in changes if own.size == own.size), default=np.inf)
+        latest = changes[-1].since if changes else np.inf
         factors = np.exp(corrections[0] * (records.batches["cast"].to_numpy() >= latest))
-        since = max((own.since for own in changes if own.scatter > 1), default=-np.inf)
+        since = scatter.since if scatter else -np.inf
         mixes = advice.advice(found, rules, classes, corrections, since, ingredients)
         history = _history(found, changes)
+        on_changes = findings.on_changes(changes, scatter, records.today)
     tables = {
         "open": open_batches(records, found, factors),
-        "changes": _changes_table(changes),
+        "changes": _changes_table(changes, scatter),
         "conformity": classes,
         "mixes": mixes,
         "specimens": doubtful_specimens(records, found, rules),
@@ -168,23 +183,26 @@ def review(
     }
     said = {
         "open": findings.on_open_batches(tables["open"], records, found),
-        "changes": findings.on_changes(changes, records, is_followed=is_followed),
+        "changes": on_changes,
         "conformity": findings.on_conformity(tables["conformity"], records, rules, rules_file),
         "mixes": findings.on_mixes(mixes, rules, ingredients),
     }
     synthetic = study.data.synthetic or bool(found and found.model.card.synthetic)
-    amounts = [item.unit for item in study.inputs if item.role == "cement"]
     return Review(
         study.data.file or study.title,
         pd.Timestamp(records.today, unit="D"),
         study.target.unit,
-        next(iter(amounts), ""),
+        cement_unit(study),
         synthetic,
         **{name: mark_synthetic(_with_dates(t), synthetic=synthetic) for name, t in tables.items()},
         findings=said,
-        remarks=[*(remarks or ()), *records.notes, *_on_model(found, is_given=model is not None)],
-        doubts=bool(study.unconfirmed),
+        remarks=[*remarks, *_on_model(found, is_given=model is not None)],
+        doubts=[*records.doubts, *doubts],
     )
+
+
+def cement_unit(study: Study) -> str:
+    return next((item.unit for item in study.inputs if item.role == "cement"), "")
 
 
 def _day(today: str | datetime.date | None) -> float | None:
@@ -217,17 +235,13 @@ def _ingredients(
     return found if materials is None else found.with_materials(read_materials(materials, layout))
 
 
-def _changes_table(changes: list[Change]) -> pd.DataFrame:
-    lines = [
-        (
-            own.since,
-            *np.expm1(own.size + own.error * np.array([0, -1.645, 1.645])),
-            own.noticed,
-            own.mixes,
-            own.scatter,
-        )
-        for own in changes
-    ]
+def _changes_table(changes: list[Change], scatter: ScatterChange | None) -> pd.DataFrame:
+    lines: list[dict[str, Any]] = []
+    for own in changes:
+        size, low, high = np.expm1(own.size + own.error * np.array([0, -1.645, 1.645]))
+        lines.append(vars(own) | {"size": size, "size_low": low, "size_high": high})
+    if scatter:
+        lines.append({"since": scatter.since, "mixes": ALL_MIXES, "scatter": scatter.ratio})
     columns = ["since", "size", "size_low", "size_high", "noticed", "mixes", "scatter"]
     return pd.DataFrame(lines, columns=columns)
 
@@ -235,9 +249,8 @@ def _changes_table(changes: list[Change]) -> pd.DataFrame:
 def _history(found: Forecasts, changes: list[Change]) -> pd.DataFrame:
     """Return each batch's `share` above its mix's strength before the first change."""
     batches, records = batch_means(found.residuals), found.records
-    steps = [own for own in changes if np.isfinite(own.size)]
-    first = batches[batches["cast"] < min((own.since for own in steps), default=np.inf)]
-    latest = next((own for own in reversed(steps) if not own.affected.all()), None)
+    first = batches[batches["cast"] < min((own.since for own in changes), default=np.inf)]
+    latest = next((own for own in reversed(changes) if not own.affected.all()), None)
     is_affected = latest.affected[batches.index] if latest else np.zeros(len(batches), bool)
     # The model's means are pulled down by a change in some mixes, so those have their own baseline.
     baselines = first["value"].groupby(is_affected[: len(first)]).median()

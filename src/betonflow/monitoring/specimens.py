@@ -29,7 +29,7 @@ def doubtful_specimens(records: Records, found: Forecasts | None, rules: Rules) 
             for gap in np.expm1(gaps)
         ]
         reasons = pd.concat([reasons, pd.Series(texts, gaps.index)[is_alone & ~in_doubt]])
-    tests = reasons.index[data.testing_dates[reasons.index] > records.today - rules.period.days]
+    tests = reasons.index[records.known_on[reasons.index] > records.today - rules.period.days]
     table = records.batches.loc[records.batch_of_test[tests], ["batch", "mix", "cast"]].assign(
         age=records.days[tests],
         specimens=[" / ".join(f"{y:g}" for y in specimens.loc[k].dropna()) for k in tests],

@@ -71,8 +71,7 @@ def adapt_to(
     if shape and read.shape not in (None, shape):
         raise UserError(
             f"{origin} has {read.shape}s, and the model's own tests are of {shape}s. The two "
-            "differ "
-            "in strength, and nothing is converted: keep a model for each."
+            "differ in strength, and nothing is converted: keep a model for each."
         )
     shape = shape or read.shape
     model = replace(model, tests=trained, card=card.model_copy(update={"specimen": shape}))
@@ -83,8 +82,7 @@ def adapt_to(
     if len(outliers := answers[is_taken][weights < NAMED_WEIGHT]):
         remarks.append(
             "These results do not fit the others, and get little weight: "
-            f"{described(model, outliers)}. "
-            "If one is mistyped, adapt again with it corrected."
+            f"{described(model, outliers)}. If one is mistyped, adapt again with it corrected."
         )
     return adapted, [*read.notes, *remarks]
 
@@ -269,8 +267,8 @@ def _refuse_stray_dates(model: Forecaster, read: OwnTests) -> None:
         raise UserError(
             f"{read.table.origin} has a casting date far from all the others: "
             f"{date_in_words(dates[stray][0])}, in "
-            f"{rows_named(read.answers['row'][stray].unique())}. "
-            "Check its year. If it is right, add --extend."
+            f"{rows_named(read.answers['row'][stray].unique())}. Check its year. If it is right, "
+            "add --extend."
         )
 
 

@@ -150,7 +150,8 @@ def answer(
         is_floored = (forecast.predicted == 0) & card.target.strength & (model.hierarchy is None)
         # A batch is judged by its recipe, since its weights may lie a little outside the range.
         defines_mix = np.array([item.defines_mix for item in card.inputs])
-        judged = np.where(~cases.is_batch[:, None] & defines_mix, X, cases.X)
+        as_given = ~cases.is_batch[:, None] | model.domain.outside(cases.X)
+        judged = np.where(as_given & defines_mix, X, cases.X)
         said = cautions(judged, card.inputs, model.domain, is_floored) + " " + on_volume[rows]
         said += _on_named_mixes(model, X, labels, cases)
         if early and moments:

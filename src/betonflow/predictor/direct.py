@@ -12,9 +12,9 @@ from betonflow.config.study import Labelling, Legend
 from betonflow.data.dataset import Dataset
 from betonflow.data.folds import INNER_FOLDS
 from betonflow.data.splits import Split, protocols
-from betonflow.drafting.account import short_account
+from betonflow.drafting.account import doubts, short_account
 from betonflow.drafting.direct import TableSource, draft_table
-from betonflow.evaluation.held_out import assess, batch_protocols
+from betonflow.evaluation.held_out import assess
 from betonflow.forecast.calibration import check_level
 from betonflow.models import builders
 from betonflow.models.spec import ModelSpec, import_path
@@ -49,7 +49,7 @@ def train(table: TableSource, target: str, **options: Any) -> SavedModel:
     for entry in draft.study.unconfirmed:
         warnings.warn(f"Not confirmed: {entry.question}", stacklevel=2)
     model = train_blend(clean.data, draft.study.legend, draft.study.labelling)
-    return model.with_remarks(short_account(draft, clean))
+    return model.with_remarks([*short_account(draft, clean), *doubts(draft, clean)])
 
 
 def train_blend(
@@ -61,7 +61,7 @@ def train_blend(
     effort: str = "direct",
     seed: int = 2025,
 ) -> SavedModel:
-    """Fit the blend on all rows, and validate it as cheaply as is honest.
+    """Fit the blend on all rows, and estimate its error from its inner folds.
 
     The blend's own inner folds already hold out mixes or sources, so their predictions give the
     error and the intervals. Those folds have half the effort, so the error is a little cautious.
@@ -82,15 +82,15 @@ def _fit_and_validate(
     check_level(level, len(np.unique(data.groups if strictest.startswith("new") else data.rows)))
     whole, estimator = fit_and_predict(spec, Split("all", seed), data, nothing, cross_validate=True)
     fits = [] if strictest == "later_batches" else _as_folds(whole, data, strictest)
-    of_batches = [name for name in protocols(data) if name in batch_protocols(data)][-1:]
-    if "later_batches" in of_batches:
+    # A known source's interval needs held-out mixes, and the next batch's needs held-out batches.
+    further = [name for name in others if name == "new_groups"]
+    if "later_batches" in protocols(data):
         fits += _later_batches(data, seed)
-    for protocol in (name for name in others if name in ("new_groups", *of_batches)):
-        if protocol != "later_batches":
-            inner, _ = fit_and_predict(
-                spec, Split(protocol, seed), data, nothing, cross_validate=True
-            )
-            fits += _as_folds(inner, data, protocol)
+    elif data.register and others:
+        further.append("random_rows")
+    for protocol in further:
+        inner, _ = fit_and_predict(spec, Split(protocol, seed), data, nothing, cross_validate=True)
+        fits += _as_folds(inner, data, protocol)
     return estimator, fits
 
 

@@ -28,7 +28,12 @@ _SLIP = 2
 class ScoreReport:
     table: Table
     scores: pd.DataFrame
-    remarks: list[str]
+    on_reading: list[str]
+    findings: list[str]
+
+    @property
+    def remarks(self) -> list[str]:
+        return [*self.on_reading, *self.findings]
 
 
 def score_on(
@@ -59,7 +64,7 @@ def score_on(
         {"rows": name} | _scores(part) for name, part in parts.items() if len(part)
     )
 
-    remarks = [*read.notes, *_on_seen_tests(model, seen)]
+    remarks = _on_seen_tests(model, seen)
     if len(refused):
         remarks.append(
             f"Not scored, {rows_named(refused['row'].unique())}. {refused['warning'].iloc[0]}"
@@ -70,7 +75,9 @@ def score_on(
             verdict(model, new),
             f"The worst: {described(model, new.iloc[order[:_WORST]])}.",
         ]
-    return ScoreReport(read.table, mark_synthetic(table, synthetic=model.card.synthetic), remarks)
+    return ScoreReport(
+        read.table, mark_synthetic(table, synthetic=model.card.synthetic), read.notes, remarks
+    )
 
 
 def _scores(rows: pd.DataFrame) -> dict[str, float]:

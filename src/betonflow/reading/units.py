@@ -57,6 +57,9 @@ def unit_of(text: str) -> str:
     if plain in _SPELLINGS:
         return _SPELLINGS[plain]
     parts = [re.fullmatch(r"(.+?)([23]?)", part) for part in plain.split("/")]
+    # The 2 of '28 d 2' numbers a specimen: no column is in days squared.
+    if any(p and p[2] and _SPELLINGS.get(p[1]) == "days" for p in parts):
+        return ""
     known = [_SPELLINGS[p[1]] + _POWERS[p[2]] for p in parts if p and p[1] in _SPELLINGS]
     return "/".join(known) if len(known) == len(parts) else ""
 

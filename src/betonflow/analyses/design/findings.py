@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from betonflow.design.problem import RISK, YIELD_TOLERANCE
-from betonflow.design.proposals import PROPOSAL, UNCHECKED
+from betonflow.design.problem import RISK
+from betonflow.design.remarks import PROPOSAL, UNCHECKED
 from betonflow.mix.materials import CREDIT
 from betonflow.mix.roles import INGREDIENTS
 from betonflow.predictor.selection import SEARCH_BIAS
@@ -57,8 +57,8 @@ def backtest(results: Results) -> str:
 
 def methods() -> str:
     return (
-        "A designed mix is a blend of tested mixes that lies near one of them, within "
-        f"{percent(YIELD_TOLERANCE)} of their median volume, and is rounded to batchable amounts "
+        "A designed mix is a blend of tested mixes that lies near one of them. Its aggregate "
+        "makes up their median volume, and it is rounded to batchable amounts "
         "before it is checked. Since a search favours mixes that the model overrates, the forecast "
         f"is lowered by {SEARCH_BIAS:g} SDs of the model's own doubt. Inputs that are not "
         f"ingredients are held at a typical test's. {CREDIT} The command “betonflow design” "

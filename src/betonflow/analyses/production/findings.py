@@ -2,6 +2,7 @@
 
 from betonflow.analyses.production.display import for_people
 from betonflow.monitoring.findings import QUESTIONS
+from betonflow.monitoring.review import cement_unit
 from betonflow.reports.page import Page
 
 
@@ -12,8 +13,7 @@ def show_answer(page: Page, name: str) -> None:
 
 def show_table(page: Page, name: str) -> None:
     """Show one of the review's tables, if it has rows, and then the notes on it."""
-    amounts = [item.unit for item in page.study.inputs if item.role == "cement"]
     if len(rows := page.read(f"production_{name}")):
-        shown = for_people(name, rows, page.study.target.unit, next(iter(amounts), ""))
+        shown = for_people(name, rows, page.study.target.unit, cement_unit(page.study))
         page.table(f"production_{name}", shown)
     page.paragraph(" ".join(page.read("production_findings", about=name, kind="note")["sentence"]))

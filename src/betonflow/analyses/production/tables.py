@@ -14,7 +14,7 @@ from betonflow.monitoring.review import Review, review
 def review_study(file: Path, data: Dataset, model: Path, study: Study) -> Review:
     """Review the register on its latest day, with the study's saved blend."""
     table = open_study_table(study, file)
-    return review(records_of(study, table, data, None, study.specimen), model=model)
+    return review(records_of(study, table, data, None), model=model)
 
 
 def part(found: Review, name: str) -> pd.DataFrame:

@@ -185,7 +185,9 @@ function answerOf(blend, x, asked) {
   const { found, remarks, where } = forecasts(blend, x, [x[columnOf("age")] ?? NaN], asked);
   // A batch is judged by its recipe, since its weights may lie a little outside the range.
   const definesMix = (/** @type {number} */ j) => DATA.domain.mix.includes(j);
-  const asJudged = where.x.map((value, j) => (!where.isBatch && definesMix(j) ? x[j] : value));
+  const asJudged = where.x.map((value, j) =>
+    (!where.isBatch || isOutside(j, value)) && definesMix(j) ? x[j] : value,
+  );
   return {
     ...found[0],
     warning: [...cautions(asJudged), verdict.remark, ...remarks].filter(Boolean).join(" "),

@@ -72,21 +72,42 @@ function substitute(L, b, from = 0) {
 }
 
 /**
- * The same for four at once, which reads L a quarter as often.
+ * The same for four at once. Two rows of L are used at a time, so that each number that is read
+ * from memory serves several products. L must have an even number of rows.
  * @param {Float64Array[]} L @param {Float64Array[]} sides
  */
 function substituteFour(L, [a, b, c, d]) {
-  for (let j = 0; j < L.length; j++) {
-    const row = L[j];
-    let [p, q, r, s] = [a[j], b[j], c[j], d[j]];
+  for (let j = 0; j < L.length; j += 2) {
+    const row = L[j],
+      next = L[j + 1];
+    let p = a[j],
+      q = b[j],
+      r = c[j],
+      s = d[j];
+    let t = a[j + 1],
+      u = b[j + 1],
+      v = c[j + 1],
+      w = d[j + 1];
     for (let k = 0; k < j; k++) {
-      const v = row[k];
-      p -= v * a[k];
-      q -= v * b[k];
-      r -= v * c[k];
-      s -= v * d[k];
+      const x = row[k],
+        y = next[k],
+        e = a[k],
+        f = b[k],
+        g = c[k],
+        h = d[k];
+      p -= x * e;
+      q -= x * f;
+      r -= x * g;
+      s -= x * h;
+      t -= y * e;
+      u -= y * f;
+      v -= y * g;
+      w -= y * h;
     }
-    [a[j], b[j], c[j], d[j]] = [p / row[j], q / row[j], r / row[j], s / row[j]];
+    a[j + 1] = (t - next[j] * (a[j] = p / row[j])) / next[j + 1];
+    b[j + 1] = (u - next[j] * (b[j] = q / row[j])) / next[j + 1];
+    c[j + 1] = (v - next[j] * (c[j] = r / row[j])) / next[j + 1];
+    d[j + 1] = (w - next[j] * (d[j] = s / row[j])) / next[j + 1];
   }
 }
 

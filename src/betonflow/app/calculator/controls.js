@@ -15,10 +15,10 @@ function percent(chance) {
       : `${fixed(100 * chance, chance < 0.1 || chance > 0.99 ? 1 : 0)}%`;
 }
 
-/** NaN for a blank. @param {HTMLInputElement | null} box */
-function numberIn(box) {
+/** NaN for a blank. @param {HTMLInputElement | null} box @param {string[]} units @param {number[]} usual */
+function numberIn(box, units = [], usual = []) {
   try {
-    return box ? readNumber(box.value) : NaN;
+    return box ? readNumber(box.value, units, usual) : NaN;
   } catch (error) {
     throw error instanceof Entry
       ? new Entry(`${box?.labels?.[0].textContent}: ${error.message.toLowerCase()}.`)
@@ -26,23 +26,35 @@ function numberIn(box) {
   }
 }
 
+/** @param {string} id */
+function strengthIn(id) {
+  return numberIn(byId(id), [DATA.unit], [DATA.early.strongest / 100, 3 * DATA.early.strongest]);
+}
+
+function readLevelAndSpecified() {
+  const [level, specified] = [numberIn(byId("level"), ["%"]), strengthIn("specified")];
+  if (!(level >= 50 && level <= 99.9)) throw new Entry("The level is from 50 to 99.9 per cent.");
+  if (DATA.strength && specified <= 0) throw new Entry("A strength must be positive.");
+  return { level: level / 100, specified };
+}
+
 /** @returns {Asked} */
 function readQuestions() {
-  const [level, specified] = [numberIn(byId("level")), numberIn(byId("specified"))];
-  if (!(level >= 50 && level <= 99.9)) throw new Entry("The level is from 50 to 99.9 per cent.");
   const early = [1, 2]
-    .map((k) => ({ age: numberIn(byId(`early-age-${k}`)), value: numberIn(byId(`early-${k}`)) }))
+    .map((k) => ({
+      age: numberIn(byId(`early-age-${k}`), DATA.inputs[columnOf("age")]?.units),
+      value: strengthIn(`early-${k}`),
+    }))
     .filter(({ value }) => !Number.isNaN(value));
   if (early.some(({ age }, k) => !(age > 0) || age === early[k + 1]?.age)) {
     throw new Entry("Each early result needs an age of its own.");
   }
-  if (DATA.strength && (specified <= 0 || early.some(({ value }) => value < 0))) {
+  if (DATA.strength && early.some(({ value }) => value < 0)) {
     throw new Entry("A strength must be positive.");
   }
   return {
     source: Number(byId("source")?.value ?? DATA.source),
-    level: level / 100,
-    specified,
+    ...readLevelAndSpecified(),
     early,
   };
 }
@@ -55,4 +67,22 @@ function orFault(work) {
     if (!(error instanceof Entry)) throw error;
     return { prediction: NaN, lower: NaN, upper: NaN, chance_below: NaN, warning: error.message };
   }
+}
+
+/** Shows under a material's box why its value cannot be used. @param {"co2" | "price"} kind @param {number} k */
+function factorOf(kind, k) {
+  const box = byId(`${kind}-${k}`);
+  let [factor, fault] = [NaN, ""];
+  try {
+    factor = readNumber(box.value);
+  } catch (error) {
+    fault = /** @type {Entry} */ (error).message;
+  }
+  if (kind === "price" && factor < 0) fault = "Cannot be negative";
+  if (kind === "co2" && (factor < DATA.factors[0] || factor > DATA.factors[1])) {
+    fault = "Not per kg. Is it per tonne?";
+  }
+  byId(`${kind}-${k}-fault`).textContent = fault;
+  box.setAttribute("aria-invalid", String(Boolean(fault)));
+  return fault ? NaN : factor;
 }

@@ -67,6 +67,7 @@ def page_data(model: SavedModel) -> dict[str, Any]:
         "steps": 30 if len(process.errors) < 1500 else 14,
         "tested": _tested(model),
         "checks": _checks(model),
+        **_known_mixes(model),
     }
     return _encoded(data | _rules(model) | _materials(model))
 
@@ -100,14 +101,14 @@ def _without_repeats(process: Process) -> Process:
 
 def _input(model: SavedModel, j: int, item: Input) -> dict[str, Any]:
     domain, typical, unit = model.domain, model.background[0, j], expected_unit(item)
-    names = [item.column, *item.aliases, item.name]
-    units = ["", *(f" ({form})" for form in {unit: 0, unit.replace("³", "3"): 0} if unit)]
+    is_only_one = item.role in (*INGREDIENTS, "age") and model.card.roles.count(item.role) == 1
+    units = [unit, *["day", "d"] * (unit == "days")] if unit else []
     about = {
         "column": item.column,
         "name": text_of(item.name),
         "label": text_of(item.name_with_unit),
-        "headers": [name + suffix for name in names for suffix in units],
-        "units": [unit, "day", "d"][: bool(unit) + 2 * (unit == "days")],
+        "names": [item.column, *item.aliases, item.name, *[item.role] * is_only_one],
+        "units": units,
         "role": item.role,
         "signed": item.signed,
         "blankIsZero": item.blank_is_zero,
@@ -127,6 +128,30 @@ def _input(model: SavedModel, j: int, item: Input) -> dict[str, Any]:
         "hint": "",
         "typical": levels.get(typical, ""),
     }
+
+
+def _known_mixes(model: SavedModel) -> dict[str, Any]:
+    """Return each known mix's codes, and the text for each field of the form; None for the age.
+
+    What is measured on a batch is left blank, which stands for that mix's usual value. A model
+    whose only input is the code needs no such list.
+    """
+    card, mixes = model.card, model.known_mixes
+    if not (mixes and any(card.mix_names)) or card.group in [item.column for item in card.inputs]:
+        return {"codes": [], "recipes": []}
+
+    def text(item: Input, value: float) -> str | None:
+        if item.role == "age":
+            return None
+        if item.measured or np.isnan(value):
+            return ""
+        return item.levels[int(value)] if item.levels else text_of(value)
+
+    codes = [
+        (" / ".join(map(text_of, names)), k) for k, names in enumerate(card.mix_names) if names
+    ]
+    recipes = [list(map(text, card.inputs, recipe)) for recipe in mixes.recipes]
+    return {"codes": sorted(codes), "recipes": recipes}
 
 
 def _rules(model: SavedModel) -> dict[str, Any]:

@@ -1,112 +1,94 @@
 // The page: reading its controls, and keeping the answer, the pins and the address up to date.
 
-const MOST_PINS = 6;
-
-/** The CO₂ and the cost, or what they lack. @param {number[]} x */
-function footprint(x) {
-  return ["co2", "price"].map((kind) => {
-    const total = sum(DATA.materials.length, (k) => {
-      const { column, role } = DATA.materials[k];
-      const quantity =
-        role === "water" && column === columnOf("water_binder_ratio")
-          ? proportions(x).water
-          : x[column];
-      const factor = numberIn(byId(`${kind}-${k}`));
-      if (kind === "co2" && (factor < DATA.factors[0] || factor > DATA.factors[1])) {
-        throw new Entry(`${plain(factor)} cannot be kg of CO₂e per kg. Is it per tonne?`);
-      }
-      return quantity && quantity * DATA.kilograms * factor;
-    });
-    return Number.isNaN(total) ? "needs a factor" : fixed(total, kind === "co2" ? 0 : 2);
-  });
-}
-
 class Calculator {
   /** @param {Blend} blend */
   constructor(blend) {
     this.blend = blend;
-    this.fields = controls("#mix input, #mix select").filter((box) => box.id !== "source");
-    this.kept = controls("main input, main select");
+    this.form = new Form();
+    this.address = new Address();
+    this.pasted = new Pasted(blend);
+    this.kept = controls("main input, main select:not(#code)");
+    this.defaults = this.kept.map((box) => box.value);
     /** @type {Float64Array[]} */
     this.positions = DATA.tested.mixes.map(located);
-    /** @type {{name: string, texts: string[], early: Early[], source: number}[]} */
+    /** @type {Pin[]} */
     this.pins = [];
     this.timer = 0;
-    this.pasted = new Pasted(blend);
-    for (const box of this.kept) box.addEventListener("input", () => this.update());
-    for (const id of ["level", "specified"])
-      byId(id).addEventListener("change", () => this.pasted.show());
+    for (const box of this.kept) {
+      box.addEventListener("input", () => {
+        if (this.form.fields.includes(box)) this.form.touched.add(box.id);
+        if (["level", "specified"].includes(box.id)) this.pasted.answer();
+        byId("pinned").textContent = "";
+        this.update();
+      });
+    }
+    byId("code")?.addEventListener("input", () => {
+      this.form.fill(Number(byId("code").value));
+      this.update();
+    });
     byId("pin").addEventListener("click", () => this.pin());
     byId("reset").addEventListener("click", () => {
-      this.restore("");
-      this.pasted.show();
+      this.form.reset();
+      this.update();
     });
     addEventListener("hashchange", () => this.restore(location.hash));
-    this.typical = this.kept.map((box) => box.value);
     this.restore(location.hash);
   }
 
   /** @param {string} address */
   restore(address) {
     const stored = new URLSearchParams(address.slice(1));
-    this.kept.forEach((box, k) => (box.value = stored.get(box.id) ?? this.typical[k]));
-    if (address) this.pins = [];
-    for (const pin of stored.getAll("pin").slice(0, MOST_PINS)) {
-      const [name, source, early, ...texts] = pin.split("\t");
-      const results = (early ?? "")
-        .split(" ")
-        .filter(Boolean)
-        .map((pair) => pair.split("=").map(Number));
-      if (texts.length !== this.fields.length) continue;
-      this.pins.push({
-        name,
-        texts,
-        source: Number(source),
-        early: results.map(([age, value]) => ({ age, value })),
-      });
-    }
+    this.form.reset();
+    this.kept.forEach((box, k) => (box.value = stored.get(box.id) ?? this.defaults[k]));
+    for (const box of this.form.fields) if (stored.has(box.id)) this.form.touched.add(box.id);
+    const pins = stored.getAll("pin").slice(0, MOST_PINS).map(pinFromText);
+    this.pins = pins.filter((pin) => pin.texts.length === this.form.fields.length);
+    this.pasted.answer();
     this.update();
   }
 
   remember() {
-    const changed = this.kept.filter((box, k) => box.value !== this.typical[k]);
+    const changed = this.kept.filter(
+      (box, k) => box.value !== this.defaults[k] || this.form.touched.has(box.id),
+    );
     const stored = new URLSearchParams(changed.map((box) => [box.id, box.value]));
-    for (const { name, source, early, texts } of this.pins) {
-      stored.append(
-        "pin",
-        [name, source, early.map((e) => `${e.age}=${e.value}`).join(" "), ...texts].join("\t"),
-      );
-    }
-    history.replaceState(null, "", `#${stored}`);
+    for (const pin of this.pins) stored.append("pin", pinAsText(pin));
+    this.address.keep(stored);
   }
 
   /** The answer comes at once, and all that takes longer when the typing pauses. */
   update() {
     clearTimeout(this.timer);
     document.body.classList.add("stale");
-    this.fields.forEach((box, j) => this.showHint(box, j));
+    this.form.followMix();
+    this.form.showHints();
     /** @type {{x: number[], asked: Asked} | undefined} */
     let found;
     const answer = orFault(() => {
-      found = { x: readCase(this.fields.map((box) => box.value)), asked: readQuestions() };
+      found = { x: readCase(this.form.texts), asked: readQuestions() };
       return answerOf(this.blend, found.x, found.asked);
     });
     const answered = Number.isFinite(answer.upper) ? found : undefined;
     this.showAnswer(answer, answered?.x);
+    const early = answered?.asked.early ?? [];
+    byId("given").textContent = early.length ? `, given ${earlyInWords(early)}` : "";
+    byId("reminder").textContent = this.form.reminder;
+    if (byId("code")) this.showCode(answered);
     this.timer = setTimeout(() => this.showRest(answered), 120);
     this.remember();
   }
 
-  /** @param {HTMLInputElement} box @param {number} j */
-  showHint(box, j) {
-    const [item, hint] = [DATA.inputs[j], byId(`hint-${j}`)];
-    try {
-      const outside = !item.levels && isOutside(j, readInput(item, box.value));
-      [hint.textContent, hint.className] = [item.hint, outside ? "hint outside" : "hint"];
-    } catch (error) {
-      [hint.textContent, hint.className] = [/** @type {Entry} */ (error).message, "hint fault"];
-    }
-    box.setAttribute("aria-invalid", String(hint.classList.contains("fault")));
+  /** The list names the mix that the amounts are a batch of. @param {{x: number[], asked: Asked} | undefined} answered */
+  showCode(answered) {
+    const chosen = DATA.recipes[byId("code").value];
+    if (
+      chosen?.every((/** @type {any} */ text, /** @type {number} */ j) =>
+        [null, this.form.texts[j]].includes(text),
+      )
+    )
+      return;
+    const where = answered && locate(answered.x, answered.asked);
+    byId("code").value = where?.isBatch && this.form.touched.size ? where.mix : -1;
   }
 
   /** @param {Answer} answer @param {number[] | undefined} x */
@@ -140,73 +122,21 @@ class Calculator {
       showCurve("what-if", this.blend, x, asked, Number(byId("varied").value));
       showNearest(x, this.positions);
     }
-    this.showPins();
+    showPins(this.blend, this.pins, (pin) => {
+      this.pins = this.pins.filter((other) => other !== pin);
+      byId("pinned").textContent = "";
+      this.update();
+      byId("pin").focus();
+    });
     document.body.classList.remove("stale");
   }
 
   pin() {
     const { early, source } = readQuestions();
     const number = 1 + Math.max(0, ...this.pins.map((pin) => Number(pin.name) || 0));
-    this.pins = [
-      ...this.pins,
-      { name: String(number), texts: this.fields.map((box) => box.value), early, source },
-    ];
+    this.pins = [...this.pins, { name: String(number), texts: this.form.texts, early, source }];
+    byId("pinned").textContent = `Pinned as mix ${number}, under “Pinned mixes”.`;
     this.update();
-  }
-
-  showPins() {
-    const priced = DATA.materials.length
-      ? [`CO₂e (kg/${DATA.volume.unit})`, `Cost per ${DATA.volume.unit}`]
-      : [];
-    const names = ["", "Prediction", "Interval", "Chance below", ...priced, "w/b", "Early results"];
-    names.push(...DATA.inputs.map((/** @type {any} */ item) => item.label));
-    /** @type {Element[]} */
-    const warnings = [];
-    const columns = this.pins.map((pin) => {
-      const remove = element(
-        "button",
-        { type: "button", "aria-label": `Remove mix ${pin.name}` },
-        "×",
-      );
-      remove.addEventListener("click", () => {
-        this.pins = this.pins.filter((other) => other !== pin);
-        this.update();
-        byId("pin").focus();
-      });
-      let cells = listOf(4 + priced.length, () => "");
-      const { warning } = orFault(() => {
-        const x = readCase(pin.texts);
-        const found = answerOf(this.blend, x, {
-          ...readQuestions(),
-          early: pin.early,
-          source: pin.source,
-        });
-        const [interval, { ratio }] = [
-          `${fixed(found.lower, DATA.places)} to ${amount(found.upper)}`,
-          proportions(x),
-        ];
-        const totals = priced.length ? footprint(x) : [];
-        if (found.upper >= found.lower)
-          cells = [
-            amount(found.prediction),
-            interval,
-            percent(found.chance_below),
-            ...totals,
-            ratio ? fixed(ratio, 2) : "",
-          ];
-        return found;
-      });
-      if (warning) warnings.push(element("p", { class: "caution" }, `Mix ${pin.name}. ${warning}`));
-      const early = pin.early.map((e) => `${amount(e.value)} at ${plain(e.age)}`).join(", ");
-      return [element("span", {}, `Mix ${pin.name} `, remove), ...cells, early, ...pin.texts];
-    });
-    const rows = names.map((name, i) => [name, ...columns.map((column) => column[i])]);
-    showTable(
-      "pins",
-      rows.filter((row) => row.slice(1).some(Boolean)),
-    );
-    byId("pin-warnings").replaceChildren(...warnings);
-    byId("compare").classList.toggle("empty", !this.pins.length);
   }
 }
 

@@ -22,6 +22,9 @@ _SCRIPTS = (
     "reading",
     "views",
     "controls",
+    "form",
+    "pins",
+    "address",
     "paste",
     "page",
 )

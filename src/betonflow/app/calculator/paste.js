@@ -1,97 +1,220 @@
-// Rows pasted from a spreadsheet, and their answers copied back.
+// Rows pasted from a spreadsheet, and their answers copied back: one row for each that was pasted.
 
-const MOST_PASTED = 2000;
+const [MOST_PASTED, MOST_SHOWN, MOST_REASONS] = [2000, 100, 20];
+// Rows are answered for this long at a time, so that the page stays responsive.
+const SLICE_MS = 30;
+const [NOT_CHOSEN, ABSENT] = [-1, -2];
 
 class Pasted {
   /** @param {Blend} blend */
   constructor(blend) {
     this.blend = blend;
+    /** @type {string[][]} */
+    this.rows = [];
+    // The position of the row of headers, or −1.
+    this.header = -1;
+    this.layout = "";
     this.copy = "";
-    this.remark = "";
-    byId("rows").addEventListener("input", () => this.show());
+    this.timer = 0;
+    byId("rows").addEventListener("input", () => this.read());
     byId("copy").addEventListener("click", () => this.copyAnswers());
   }
 
-  show() {
-    const rows = readRows(byId("rows").value);
-    /** @type {string[][]} */
-    let table = [];
-    const { warning } = orFault(() => {
-      if (rows.length > MOST_PASTED)
-        throw new Entry(`Paste up to ${MOST_PASTED} rows; betonflow predict takes more.`);
-      if (rows.length) table = this.answerRows(rows);
-      return { prediction: 0, lower: 0, upper: 0, chance_below: 0, warning: "" };
-    });
-    byId("paste-status").textContent = table.length ? this.remark : warning;
-    byId("copy").disabled = !table.length;
-    this.copy = table.map((row) => row.map(asCell).join("\t")).join("\n");
-    showTable("pasted", table);
-    const first = byId("pasted").querySelector(`th:nth-child(${(rows[0]?.length ?? 0) + 1})`);
-    byId("pasted").scrollLeft = (first?.offsetLeft ?? 0) - byId("pasted").clientWidth / 3;
+  get width() {
+    return this.rows.reduce((most, row) => Math.max(most, row.length), 0);
   }
 
-  /** @param {string[][]} rows */
-  answerRows(rows) {
-    const [{ places, headed }, asked] = [readHeaders(rows[0]), readQuestions()];
-    const headers = headed ? rows[0] : DATA.inputs.map((/** @type {any} */ item) => item.column);
-    const named = headers.findIndex(
-      (/** @type {string} */ header) => folded(header) === folded(DATA.sources.header),
+  read() {
+    this.rows = byId("rows").value.trim() ? readRows(byId("rows").value) : [];
+    const first = this.rows.findIndex(
+      (row) => row.filter((cell) => cell.trim()).length > this.width / 2,
     );
-    const body = rows.slice(Number(headed));
-    // As in a file, the other cells tell whether 1,040 or 1.040 has a thousands mark.
-    const shows = (/** @type {string} */ sign) => {
-      const sure = new RegExp(`^-?(\\d*[${sign}](\\d{1,2}|\\d{4,})|0[${sign}]\\d+)$`);
-      return body.some((row) => places.some((j) => sure.test(row[j] ?? "")));
-    };
-    const [commas, points] = [shows(","), shows(".")];
-    const [mark, other] = commas && !points ? [",", "."] : [".", ","];
-    const grouped = new RegExp(`^[1-9]\\d{0,2}([${other}]\\d{3})+([${mark}]\\d+)?$`);
-    const settled = (/** @type {string} */ cell = "") => {
-      if (commas === points || !/^-?[\d.,]+$/.test(cell)) return cell;
-      return (grouped.test(cell) ? cell.replaceAll(other, "") : cell).replace(",", ".");
-    };
-    const unused = headers.filter(
-      (/** @type {string} */ _, /** @type {number} */ j) => !places.includes(j) && j !== named,
+    this.header = first >= 0 && holdsHeaders(this.rows[first]) ? first : -1;
+    // The user's choice of columns stands for as long as the headers do.
+    const layout = JSON.stringify([this.width, this.rows[this.header]]);
+    if (layout !== this.layout) this.offerColumns(this.rows[first] ?? []);
+    this.layout = layout;
+    this.answer();
+  }
+
+  /** Shows a list of the columns for each input. @param {string[]} first */
+  offerColumns(first) {
+    const names = listOf(this.width, (j) =>
+      this.header < 0 ? `Column ${j + 1}: ${first[j] ?? ""}` : first[j] || `Column ${j + 1}`,
     );
-    this.remark = [
-      unused.length ? `Not used: ${listed(unused)}.` : "",
-      "Early results are not applied to pasted rows.".repeat(Number(columnOf("age") >= 0)),
-    ].join(" ");
-    const added = [
-      "prediction",
-      "lower",
-      "upper",
-      ...(Number.isNaN(asked.specified) ? [] : ["chance_below"]),
+    const lists = DATA.inputs.map((/** @type {any} */ item, /** @type {number} */ k) => {
+      const list = /** @type {HTMLSelectElement} */ (
+        element(
+          "select",
+          { id: `column-${k}` },
+          ...names.map((name, j) => element("option", { value: j }, name)),
+        )
+      );
+      list.prepend(element("option", { value: NOT_CHOSEN }, "(choose)"));
+      const absent =
+        item.fallback === null
+          ? item.blankIsZero
+            ? "none of it"
+            : "not known"
+          : plain(item.fallback);
+      list.append(element("option", { value: ABSENT }, `(no column: ${absent})`));
+      const inOrder = this.width === DATA.inputs.length ? k : NOT_CHOSEN;
+      const found = this.header < 0 ? inOrder : columnNamed(item, first);
+      list.value = String(found < 0 && item.fallback !== null && this.header >= 0 ? ABSENT : found);
+      list.addEventListener("input", () => this.answer());
+      return element(
+        "div",
+        {},
+        element("label", { for: list.id }, `Column of ${item.label}`),
+        list,
+      );
+    });
+    byId("columns").replaceChildren(...(this.rows.length ? lists : []));
+  }
+
+  /** Starts to answer the rows, and takes away any earlier answers at once. */
+  answer() {
+    clearTimeout(this.timer);
+    this.show([], []);
+    byId("paste-status").textContent = "";
+    if (!this.rows.length) return;
+    try {
+      const [places, asked] = [this.places(), readLevelAndSpecified()];
+      const added = [
+        "prediction",
+        "lower",
+        "upper",
+        ...(Number.isNaN(asked.specified) ? [] : ["chance_below"]),
+      ];
+      const answerRow = this.answerer(places, asked, added);
+      /** @type {string[][]} */
+      const answers = [];
+      const work = () => {
+        const until = performance.now() + SLICE_MS;
+        while (answers.length < this.rows.length && performance.now() < until)
+          answers.push(answerRow(answers.length));
+        if (answers.length < this.rows.length) {
+          byId("paste-status").textContent =
+            `Working: ${answers.length} of ${this.rows.length} rows.`;
+          this.timer = setTimeout(work, 0);
+        } else {
+          this.show(answers, added);
+          byId("paste-status").textContent = this.remark(places);
+        }
+      };
+      work();
+    } catch (error) {
+      if (!(error instanceof Entry)) throw error;
+      byId("paste-status").textContent = error.message;
+    }
+  }
+
+  /** The column that is chosen for each input. */
+  places() {
+    if (this.rows.length - this.header - 1 > MOST_PASTED)
+      throw new Entry(`Paste up to ${MOST_PASTED} rows; betonflow predict takes more.`);
+    const places = listOf(DATA.inputs.length, (k) => Number(byId(`column-${k}`).value));
+    const names = (/** @type {(j: number, k: number) => boolean} */ test) =>
+      places.flatMap((j, k) => (test(j, k) ? [DATA.inputs[k].name] : []));
+    const [missing, shared] = [
+      names((j) => j === NOT_CHOSEN),
+      names((j) => j >= 0 && places.indexOf(j) !== places.lastIndexOf(j)),
     ];
-    const lines = body.map((row) => {
+    if (missing.length) throw new Entry(`Choose the column of ${listed(missing)}.`);
+    if (shared.length) throw new Entry(`One column is chosen for ${listed(shared)}.`);
+    return places;
+  }
+
+  /** @param {number[]} places */
+  remark(places) {
+    const unused = (this.rows[this.header] ?? []).filter(
+      (name, j) => name && !places.includes(j) && j !== this.sourceColumn,
+    );
+    return [
+      this.header < 0 && "There are no headers, so check the columns above.",
+      unused.length && `Not used: ${listed(unused)}.`,
+      columnOf("age") >= 0 && "Early results are not applied to pasted rows.",
+      this.rows.length > MOST_SHOWN &&
+        `The first ${MOST_SHOWN} rows are shown, and all are copied.`,
+    ]
+      .filter(Boolean)
+      .join(" ");
+  }
+
+  get sourceColumn() {
+    return (this.rows[this.header] ?? []).map(folded).indexOf(folded(DATA.sources.header));
+  }
+
+  /**
+   * Returns a function that gives a row's added cells: the numbers, and then the warning.
+   * @param {number[]} places @param {{level: number, specified: number}} asked @param {string[]} added
+   */
+  answerer(places, asked, added) {
+    const { mark, settled } = decimalMarkOf(this.rows.slice(this.header + 1), places);
+    const sourceColumn = this.sourceColumn;
+    return (/** @type {number} */ i) => {
+      const row = this.rows[i];
+      if (i === this.header) return [...added, "warning"];
+      if (i < this.header || isEmpty(row)) return listOf(added.length + 1, () => "");
       const known = DATA.sources.names.findIndex((/** @type {string[]} */ names) =>
-        names.map(folded).includes(folded(row[named] ?? "")),
+        names.map(folded).includes(folded(row[sourceColumn] ?? "")),
       );
       /** @type {Record<string, any>} */
       const found = orFault(() => {
-        if (row.length > headers.length)
+        if (this.header >= 0 && !isEmpty(row.slice(this.rows[this.header].length))) {
           throw new Entry("This row has more cells than there are headers.");
-        const own = { ...asked, early: [], source: known < 0 ? DATA.source : known };
-        return answerOf(
-          this.blend,
-          readCase(
-            places.map((j, k) => (DATA.inputs[k].levels ? (row[j] ?? "") : settled(row[j]))),
-          ),
-          own,
+        }
+        const texts = places.map((j, k) =>
+          DATA.inputs[k].levels ? (row[j] ?? "") : settled(row[j]),
         );
+        return answerOf(this.blend, readCase(texts), {
+          ...asked,
+          early: [],
+          source: known < 0 ? DATA.source : known,
+        });
       });
-      const numbers = added.map((name) => plain(found[name]).replace(".", mark));
-      return [
-        ...listOf(headers.length, (j) => row[j] ?? ""),
-        ...numbers,
-        found.warning,
-        ...DATA.mark,
-      ];
-    });
-    const given = headers.map((/** @type {string} */ name) =>
-      [...added, "warning"].includes(name) ? `${name}_given` : name,
+      return [...added.map((name) => plain(found[name]).replace(".", mark)), found.warning];
+    };
+  }
+
+  /** @param {string[][]} answers @param {string[]} added */
+  show(answers, added) {
+    const { width } = this;
+    const given = (/** @type {number} */ i) =>
+      listOf(width, (j) => this.rows[i][j] ?? "").map((cell) =>
+        i === this.header && [...added, "warning"].includes(cell) ? `${cell}_given` : cell,
+      );
+    const marks = (/** @type {number} */ i) =>
+      DATA.mark.map((/** @type {string} */ mark) =>
+        i === this.header ? "data" : isEmpty(answers[i]) ? "" : mark,
+      );
+    this.copy = answers
+      .map((own, i) => [...given(i), ...own, ...marks(i)].map(asCell).join("\t"))
+      .join("\n");
+    byId("copy").disabled = !answers.length;
+
+    // On the page the answers come first, and the warnings go below, where a phone shows them.
+    const body = listOf(answers.length, Number).filter((i) => i > this.header);
+    const headers = this.header < 0 ? listOf(width, (j) => `Column ${j + 1}`) : given(this.header);
+    const lines = body
+      .slice(0, MOST_SHOWN)
+      .map((i) => [String(i + 1), ...answers[i].slice(0, -1), ...given(i)]);
+    showTable("pasted", answers.length ? [["Row", ...added, ...headers], ...lines] : []);
+    const flagged = body.filter((i) => answers[i][added.length]);
+    const refusedFirst = [
+      ...flagged.filter((i) => !answers[i][0]),
+      ...flagged.filter((i) => answers[i][0]),
+    ];
+    const reasons = refusedFirst
+      .slice(0, MOST_REASONS)
+      .map((i) => `Row ${i + 1}. ${answers[i][added.length]}`);
+    if (flagged.length > MOST_REASONS)
+      reasons.push(
+        `${flagged.length - MOST_REASONS} more rows have a warning, which is copied with them.`,
+      );
+    byId("paste-warnings").replaceChildren(
+      ...reasons.map((text) => element("p", { class: "caution" }, text)),
     );
-    return [[...given, ...added, "warning", ...DATA.mark.map(() => "data")], ...lines];
   }
 
   async copyAnswers() {
@@ -99,8 +222,34 @@ class Pasted {
       await navigator.clipboard.writeText(this.copy);
       byId("paste-status").textContent = "Copied. Paste them into your spreadsheet.";
     } catch {
-      getSelection()?.selectAllChildren(byId("pasted"));
+      const box = /** @type {HTMLTextAreaElement} */ (
+        element("textarea", { readonly: "", "aria-label": "The answers" }, this.copy)
+      );
+      byId("pasted").replaceChildren(box);
+      box.select();
       byId("paste-status").textContent = "The answers are selected. Copy them with Ctrl+C.";
     }
   }
+}
+
+/**
+ * The decimal mark that the cells show or, if they show none, that of the browser's language.
+ * `settled` rewrites a cell such as 1.040 as the other cells say that it is meant.
+ * @param {string[][]} rows @param {number[]} places
+ */
+function decimalMarkOf(rows, places) {
+  const shows = (/** @type {string} */ sign) => {
+    const sure = new RegExp(`^-?(\\d*[${sign}](\\d{1,2}|\\d{4,})|0[${sign}]\\d+)$`);
+    return rows.some((row) => places.some((j) => sure.test(row[j] ?? "")));
+  };
+  const [commas, points] = [shows(","), shows(".")];
+  const isComma =
+    commas || points ? !points : (0.5).toLocaleString(navigator.language).includes(",");
+  const [mark, other] = isComma ? [",", "."] : [".", ","];
+  const grouped = new RegExp(`^[1-9]\\d{0,2}([${other}]\\d{3})+([${mark}]\\d+)?$`);
+  const settled = (/** @type {string} */ cell = "") => {
+    if (commas === points || !/^-?[\d.,]+$/.test(cell)) return cell;
+    return (grouped.test(cell) ? cell.replaceAll(other, "") : cell).replace(",", ".");
+  };
+  return { mark, settled };
 }

@@ -11,14 +11,22 @@ function folded(text) {
     .trim();
 }
 
-/** With either decimal mark. NaN is a blank. @param {string} text */
-function readNumber(text) {
-  const typed = folded(text)
+/**
+ * Reads a number with either decimal mark, and perhaps one of `units`. NaN is a blank.
+ * 1,040 is read in whichever of its two ways lies in the `usual` range.
+ * @param {string} text @param {string[]} units @param {number[]} usual
+ */
+function readNumber(text, units = [], usual = []) {
+  const unit = units.map(folded).find((own) => own && folded(text).endsWith(own));
+  const typed = folded(unit && /\d/.test(text) ? folded(text).slice(0, -unit.length) : text)
     .replace("−", "-")
     .replace(/(\d)[ '’](?=\d{3}\b)/g, "$1");
   if (DATA.words.blanks.includes(typed)) return NaN;
   if (/^-?[1-9]\d{0,2},\d{3}$/.test(typed)) {
-    throw new Entry(`Write ${typed.replace(",", "")} or ${Number(typed.replace(",", "."))}`);
+    const readings = [typed.replace(",", ""), typed.replace(",", ".")].map(Number);
+    const likely = readings.filter((value) => value >= usual[0] && value <= usual[1]);
+    if (likely.length === 1) return likely[0];
+    throw new Entry(`Write ${readings[0]} or ${readings[1]}`);
   }
   const value = /^[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/.test(typed)
     ? Number(typed.replace(",", "."))
@@ -37,10 +45,8 @@ function readInput(item, text) {
     if (!level && !DATA.words.blanks.includes(key)) throw new Entry("Not among its categories");
     return level?.code ?? item.blankCode ?? NaN;
   }
-  const bare = item.units.find((/** @type {string} */ unit) => folded(text).endsWith(folded(unit)));
-  const value = readNumber(
-    bare && /\d/.test(text) ? folded(text).slice(0, -folded(bare).length) : text,
-  );
+  const j = DATA.inputs.indexOf(item);
+  const value = readNumber(text, item.units, [DATA.domain.low[j] / 3, 3 * DATA.domain.high[j]]);
   if (value < 0 && !item.signed) throw new Entry("Cannot be negative");
   return value;
 }
@@ -75,41 +81,50 @@ function readCase(texts) {
   });
 }
 
-/** Rows of cells, parted by tabs, or else by semicolons or commas. @param {string} text */
+/** Splits rows into cells, at tabs or else at semicolons or commas. Empty rows are kept. @param {string} text */
 function readRows(text) {
   const separator = ["\t", ";", ","].find((mark) => text.includes(mark)) ?? "\t";
   const cell = new RegExp(`("(?:[^"]|"")*"|[^${separator}\\n]*)(${separator}|\\n)`, "gy");
   const rows = [/** @type {string[]} */ ([])];
-  for (const [, content, end] of `${text.replace(/\r\n?/g, "\n")}\n`.matchAll(cell)) {
+  for (const [, content, end] of `${text.replace(/\r\n?/g, "\n").replace(/\n$/, "")}\n`.matchAll(
+    cell,
+  )) {
     rows[rows.length - 1].push(
       /^".*"$/s.test(content) ? content.slice(1, -1).replaceAll('""', '"') : content,
     );
     if (end === "\n") rows.push([]);
   }
-  return rows.filter((row) => row.some((own) => own.trim()));
+  return rows.slice(0, -1);
 }
 
-/** Each input's place in the pasted rows, and whether the first of those has headers. @param {string[]} first */
-function readHeaders(first) {
-  const keys = first.map(folded);
-  /** @type {number[]} */
-  const places = DATA.inputs.map((/** @type {any} */ item) =>
-    keys.findIndex((key) => item.headers.map(folded).includes(key)),
+/** @param {string[]} row */
+function isEmpty(row) {
+  return !row.some((cell) => cell.trim());
+}
+
+/** Whether most of a row's cells are neither numbers nor categories. @param {string[]} row */
+function holdsHeaders(row) {
+  const levels = DATA.inputs.flatMap((/** @type {any} */ item) => item.levels ?? []);
+  const values = [...levels.map((/** @type {any} */ l) => folded(l.name)), ...DATA.words.blanks];
+  const cells = row.map(folded).filter(Boolean);
+  const words = cells.filter((cell) => !/^[-−+]?[.,]?\d/.test(cell) && !values.includes(cell));
+  return words.length > cells.length / 2;
+}
+
+/**
+ * The position of the one header that names an input, with or without its unit; or else −1.
+ * @param {any} item @param {string[]} headers
+ */
+function columnNamed(item, headers) {
+  const plainly = (/** @type {string} */ text) => folded(text).replace(/[^\p{L}\p{N}%]+/gu, "");
+  const known = item.names.flatMap((/** @type {string} */ name) =>
+    ["", ...item.units].map((unit) => plainly(name + unit)),
   );
-  if (places.every((place) => place < 0)) {
-    if (first.length === places.length) return { places: places.map((_, j) => j), headed: false };
-    throw new Entry(
-      `Paste the headers too, or just the ${places.length} inputs in the form's order.`,
-    );
-  }
-  const missing = DATA.inputs.filter(
-    (/** @type {any} */ item, /** @type {number} */ j) => places[j] < 0 && item.fallback === null,
+  const exact = headers.findIndex((header) => header.trim() === item.column);
+  const found = headers.flatMap((header, j) =>
+    plainly(header) && known.includes(plainly(header)) ? [j] : [],
   );
-  if (missing.length)
-    throw new Entry(
-      `There is no column ${listed(missing.map((/** @type {any} */ item) => item.column))}.`,
-    );
-  return { places, headed: true };
+  return exact >= 0 ? exact : found.length === 1 ? found[0] : -1;
 }
 
 /** For the clipboard: a spreadsheet must not take it for a formula. @param {string} text */

@@ -51,6 +51,7 @@ def monitor_command(
 
 def _sheets(found: Review) -> dict[str, pd.DataFrame]:
     lines = [("", heading(found.title, found.today, found.synthetic))]
+    lines += [("Please check", doubt) for doubt in found.doubts]
     for name, own in found.findings.items():
         lines += [(QUESTIONS[name], sentence) for sentence in (*own.answer, *own.notes)]
     lines += [("How the register was read", remark) for remark in found.remarks]

@@ -117,6 +117,8 @@ class Page(ttk.Frame):
             names = listed([text_of(item.name) for item in self.form.faulty()], 3)
             self._clear(f"Correct {names} to get a prediction.", fault=True)
             return
+        # An early result is of one batch, at whatever age, and says nothing about another mix.
+        self.questions.follow_mix(case[[role != "age" for role in self.model.card.roles]].tobytes())
         try:
             questions = self.questions.read()
         except UserError as fault:
@@ -138,6 +140,7 @@ class Page(ttk.Frame):
             details.insert(
                 0, f"Chance of a test below {card.amount(questions.specified)}: {chance}"
             )
+        details += [f"Given {result:g} at age {age:g}" for age, result in questions.early.items()]
         self.details.configure(text="  ·  ".join(details))
         value, lower, upper = (
             f"{number:z.{card.places}f}"

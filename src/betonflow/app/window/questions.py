@@ -24,6 +24,7 @@ class QuestionBar(ttk.Frame):
         self._on_change = on_change
         # A Tk variable stops working once nothing in Python refers to it.
         self._texts: list[tk.StringVar] = []
+        self._mix, self._early_of_mix = b"", dict[bytes, list[str]]()
         self.level = self._box("Level (%)", f"{100 * card.accuracy.level:g}", 4)
         self.specified = self._box("Specified", "", 6)
         self.early = [
@@ -48,6 +49,18 @@ class QuestionBar(ttk.Frame):
         questions = Questions(level and level / 100, specified, None, early)
         questions.check(self._model)
         return questions
+
+    def follow_mix(self, mix: bytes) -> None:
+        """Show the early results that were entered for this mix, and keep those of the last one."""
+        if mix == self._mix:
+            return
+        boxes = [result for _, result in self.early]
+        self._early_of_mix[self._mix] = [box.get() for box in boxes]
+        self._mix = mix
+        for box, text in zip(boxes, self._early_of_mix.get(mix, [""] * len(boxes)), strict=True):
+            if box.get() != text:
+                box.delete(0, "end")
+                box.insert(0, text)
 
     def _box(self, label: str, text: str, width: int) -> ttk.Entry:
         self._texts.append(variable := tk.StringVar(self, text))

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from betonflow.data.folds import sample_groups
 from betonflow.models.blend.features import NO_SOURCE, Points, distinct_rows
 from betonflow.models.encoding import Encoding
 from betonflow.models.kernel import squared_distances
@@ -206,6 +207,25 @@ class Process:
         updated = replace(self, tests=self.tests.joined(sites), weights=weights, errors=errors)
         vars(updated)["inverse_cholesky"] = np.block([[W, np.zeros(V.T.shape)], [new_rows]])
         return updated
+
+    def thinned(self, most: int) -> Self:
+        """Return a process with the same mean, whose variance only about `most` tests reduce.
+
+        Those are a seeded sample of whole mixes. The variance can only be larger for it.
+        """
+        if len(self.errors) <= most:
+            return self
+        tests, first = self.tests, len(self.tests.mix_of_row) - len(self.errors)
+        kept = np.zeros(len(tests.mix_of_row), bool)
+        if most:
+            kept[first + sample_groups(len(self.errors), tests.mix_of_row[first:], most, 0)] = True
+        order = np.argsort(kept, kind="stable")
+        tests = tests._replace(
+            mix_of_row=tests.mix_of_row[order], age_of_row=tests.age_of_row[order]
+        )
+        return replace(
+            self, tests=tests, weights=self.weights[:, order], errors=self.errors[kept[first:]]
+        )
 
     def as_prior(self) -> Self:
         """Return a process with the same mean, and with the prior's covariance."""

@@ -95,7 +95,7 @@ def fit_mixed_model(
 
     level, explained, slopes = np.zeros(len(y)), np.zeros(len(y)), mixes.slopes
     means, levels = pd.Series(z).groupby(cell).median().to_numpy(), dict[int, Level]()
-    of_plant, of_mix, of_mix_variance = np.zeros((3, len(y)))
+    plant_level, mix_level, mix_variance = np.zeros((3, len(y)))
     for turn in range(_ROUNDS):
         residuals = (z - means[cell] - explained - level) / np.sqrt(np.where(sizes > 1, freedom, 1))
         informative = Residuals(np.where(sizes > 1, residuals, np.nan), batch, ages, counts)
@@ -112,20 +112,28 @@ def fit_mixed_model(
         follow = partial(
             _levels, register, sizes > 1, own / np.where(sizes > 1, freedom, 1), scatter
         )
-        previous = of_plant
-        levels, of_plant = follow(sources, of_plant + clipped, link.jump_sd(sd))
+        previous = plant_level
+        levels, plant_level = follow(sources, plant_level + clipped, jump_sd=link.jump_sd(sd))
         # The plant's level has the first rounds to itself, so that it takes what all mixes share.
         if turn >= _ROUNDS // 3:
-            rest = of_mix + clipped - (of_plant - previous) - _offsets(levels, sources)
-            found, of_mix = follow(register.mixes, rest, link.jump_sd(sd), 0, _DAYS_PER_JUMP_OF_MIX)
+            # These are the residuals from the plant's new level. `Level` has its values relative to
+            # the latest day, so its offset is subtracted too.
+            rest = mix_level + clipped - (plant_level - previous) - _offsets(levels, sources)
+            found, mix_level = follow(
+                register.mixes,
+                rest,
+                jump_sd=link.jump_sd(sd),
+                drift=0,
+                days_per_jump=_DAYS_PER_JUMP_OF_MIX,
+            )
             for mix, own_level in found.items():
-                of_mix_variance[register.mixes == mix] = own_level.variances[-1]
-        level = of_plant + of_mix
+                mix_variance[register.mixes == mix] = own_level.variances[-1]
+        level = plant_level + mix_level
         means = _mean_by(cell, z - explained - level, weights / sd**2)
 
     count = np.bincount(cell, weights).clip(1e-3)
     # After a jump, a mix's current level rests on its later batches alone.
-    shared = np.maximum(scatter.batch**2 / count, _mean_by(cell, of_mix_variance, weights))
+    shared = np.maximum(scatter.batch**2 / count, _mean_by(cell, mix_variance, weights))
     errors = np.sqrt(np.column_stack([_mean_by(cell, own, weights) / count, shared]))
     cell_mixes = pairs[:, 0].astype(int)
     recipes = mixes.recipes[cell_mixes]
@@ -159,7 +167,7 @@ def _levels(
     scatter: Scatter,
     groups: np.ndarray,
     residuals: np.ndarray,
-    *prior: float,
+    **prior: float,
 ) -> tuple[dict[int, Level], np.ndarray]:
     """Estimate a level in time for each of `groups`, and return it for each test too.
 
@@ -171,7 +179,7 @@ def _levels(
         used = rows[is_dated[rows] & is_informative[rows]]
         if len(np.unique(register.dates[used])) >= _FEWEST_DAYS:
             series = batch_series(register.take(used), residuals[used], variances[used], scatter)
-            levels[group] = Level.estimate(series, *prior)
+            levels[group] = Level.estimate(series, **prior)
             values = levels[group].at(register.dates[rows])[0]
             # An undated batch is taken to be at the mean level.
             of_tests[rows] = np.where(is_dated[rows], values, values[is_dated[rows]].mean())

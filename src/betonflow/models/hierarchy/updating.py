@@ -107,6 +107,10 @@ def for_laboratory(
             f"That makes {len(y):,} tests, and `adapt` takes {MOST_CELLS:,} unless they repeat a "
             "few mixes. With so many, train a study of your own: see `betonflow init`."
         )
+    # With so many tests of its own, a laboratory learns little more about its variance from
+    # others'.
+    process = model.blend.process.thinned(MOST_CELLS - len(cells.y))
+    model = replace(model, blend=model.blend.changed(process=process))
     errors = model.blend.target.errors(cells.errors, cells.y)
     # The size of the source's effects is judged from an even sample of the cells.
     sample = np.lexsort([cells.y, cells.mixes])[:: -(-len(cells.y) // _MOST_COMPARED)]

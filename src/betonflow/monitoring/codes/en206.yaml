@@ -14,10 +14,11 @@ period: {days: 90, results: 15}
 sigma: {results: 35, days: 90}
 
 # The largest range of one test's specimens, as a share of their mean, by their number.
+# No source confirmed this 15%.
 specimen_range: {2: 0.15}
 
 # What the SD is multiplied by in `required_mean`, by the number of results. With fewer results than
-# the first entry, `required_mean_of_few` applies.
+# the first entry, `required_mean_of_few` applies. 50 is 35 results for σ, and 15 to assess.
 sd_factors: {50: 1}
 
 units:
@@ -27,6 +28,7 @@ units:
     mean_of_three: [{margin: 4}]
     # Continuous production: the mean of the period, in place of the means of three.
     mean_of_period: [{sds: 1.48}]
-    # The least mean that a mix is advised to have.
-    required_mean: [{sds: 1.48}]
-    required_mean_of_few: [{margin: 4}]
+    # The least mean that a mix is advised to have. These are not the standard's: they are the means
+    # at which about nine periods in ten meet the criteria above.
+    required_mean: [{sds: 1.8}]
+    required_mean_of_few: [{margin: 4, sds: 1.3}]

@@ -1,0 +1,87 @@
+// The form of the mix: its example values, its known mixes, and the early results that belong to it.
+
+class Form {
+  constructor() {
+    this.fields = controls("#mix .field [id^=x]");
+    this.results = controls("#early-1, #early-2");
+    this.examples = this.fields.map((box) => box.value);
+    /** The fields that the user has set, as against those that still show an example. @type {Set<string>} */
+    this.touched = new Set();
+    /** @type {Map<string, string[]>} */
+    this.resultsOfMix = new Map();
+    this.mix = "";
+    this.hasLeftResults = false;
+  }
+
+  get texts() {
+    return this.fields.map((box) => box.value);
+  }
+
+  reset() {
+    this.fields.forEach((box, j) => (box.value = this.examples[j]));
+    for (const box of this.results) box.value = "";
+    this.touched.clear();
+    this.resultsOfMix.clear();
+    this.hasLeftResults = false;
+  }
+
+  /** Fills in the recipe of a known mix. The age stays as it is. @param {number} mix */
+  fill(mix) {
+    DATA.recipes[mix]?.forEach((/** @type {string | null} */ text, /** @type {number} */ j) => {
+      if (text === null) return;
+      this.fields[j].value = text;
+      this.touched.add(this.fields[j].id);
+    });
+  }
+
+  /** An early result is of one batch. It goes when the mix is changed, and returns with that mix. */
+  followMix() {
+    const values = this.texts.map((text, j) => {
+      try {
+        return j === columnOf("age") ? 0 : readInput(DATA.inputs[j], text);
+      } catch {
+        return text;
+      }
+    });
+    const mix = JSON.stringify([...values, byId("source")?.value]);
+    const shown = this.results.map((box) => box.value);
+    if (mix !== this.mix && String(shown) === String(this.resultsOfMix.get(this.mix))) {
+      this.hasLeftResults ||= shown.some(Boolean);
+      this.results.forEach((box, k) => (box.value = this.resultsOfMix.get(mix)?.[k] ?? ""));
+    }
+    this.mix = mix;
+    this.resultsOfMix.set(
+      mix,
+      this.results.map((box) => box.value),
+    );
+    this.hasLeftResults &&= !this.results.some((box) => box.value);
+  }
+
+  showHints() {
+    this.fields.forEach((box, j) => {
+      const [item, hint] = [DATA.inputs[j], byId(`hint-${j}`)];
+      try {
+        const outside = !item.levels && isOutside(j, readInput(item, box.value));
+        [hint.textContent, hint.className] = [item.hint, outside ? "hint outside" : "hint"];
+      } catch (error) {
+        [hint.textContent, hint.className] = [/** @type {Entry} */ (error).message, "hint fault"];
+      }
+      box.setAttribute("aria-invalid", String(hint.classList.contains("fault")));
+      box.classList.toggle("example", !this.touched.has(box.id));
+    });
+  }
+
+  /** Says what the answer rests on that the user may not have in mind. */
+  get reminder() {
+    const names = this.fields.flatMap((box, j) =>
+      this.touched.has(box.id) || j === columnOf("age") || ["", "0"].includes(box.value)
+        ? []
+        : [DATA.inputs[j].name],
+    );
+    const examples = this.touched.size
+      ? `Still example values: ${listed(names)}.`
+      : "This is an example. Type your own mix.";
+    const left = "The early result was of another mix, and is not used.";
+    return [this.hasLeftResults && left, names.length && examples].filter(Boolean).join(" ");
+  }
+}
