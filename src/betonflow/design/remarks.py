@@ -34,7 +34,7 @@ def remarks(
     per = ingredients.unit.partition("/")[2]
     columns.append(f"`co2` (kg CO₂e) and `cost` are per {per}. `volume` is without air.")
     if not are_trials:
-        columns.append("The forecast allows for the search, so it is below that of `predict`.")
+        columns.append("The forecast allows for the search, so `predict` may differ a little.")
         columns.append(
             f"`saving` is the share of {OBJECTIVES[problem.objective]} saved on the best tested "
             "mix that qualifies."

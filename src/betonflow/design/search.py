@@ -9,13 +9,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from betonflow.design.problem import Problem
 from betonflow.models.kernel import squared_distances
 
-# In each stage: how many candidates are improved, for how many rounds, and the trials in a round.
-_STAGES = ((96, 8, 8), (40, 14, 12), (12, 20, 20), (4, 30, 24))
-_STARTS, _PROPOSALS, _NEIGHBOURS, _REMEMBERED = 700, 200, 24, 120
+# In each stage: how many candidates are improved, and for how many rounds. In each round: how many
+# moves are proposed for a candidate, and how many of those the model judges.
+_STAGES = ((64, 6, 100, 6), (24, 12, 300, 10), (10, 20, 1000, 14), (4, 40, 2000, 22))
+_STARTS, _NEIGHBOURS, _REMEMBERED = 700, 24, 120
 # The worth of a share of strength, as a share of the objective: when it is lacking, and to spare.
 _LACKING, _SPARE = 2.5, 0.35
 
@@ -72,6 +74,8 @@ class Search:
 
     def __post_init__(self) -> None:
         self._rng, tested = np.random.default_rng(self.seed), self.problem.tested
+        # A mix's amounts times this vector identify it.
+        self._key = self._rng.random(tested.shape[1])
         scaled = tested / self.problem.spread
         self._near = np.argsort(squared_distances(scaled, scaled), kind="stable")[:, :_NEIGHBOURS]
         count = len(tested) + int(_STARTS * self.effort)
@@ -91,14 +95,14 @@ class Search:
     def run(self, required: np.ndarray) -> Judged:
         """The mixes that qualify, the best first. It may be run again for other strengths."""
         mixes, weights, held = self._mixes, self._weights, self._starts
-        for count, rounds, trials in _STAGES:
+        for count, rounds, proposals, trials in _STAGES:
             order = np.argsort(self._merit(held, required), kind="stable")
             width = max(2, round(count * self.effort**0.5))
             kept = order[apart(held.amounts[order] / self.problem.spread, width, 0.3)]
             mixes, weights, held = mixes[kept], weights[kept], held.take(kept)
             each, seen = np.arange(len(kept)), [held]
             for _ in range(max(2, round(rounds * self.effort**0.5))):
-                new_mixes, new_weights = self._propose(mixes, weights)
+                new_mixes, new_weights = self._propose(mixes, weights, proposals)
                 amounts = self._amounts(new_mixes, new_weights)
                 chosen = self._promising(amounts, held, seen, required, trials)
                 tried = Judged.of(self.problem, np.vstack(amounts[each[:, None], chosen]))
@@ -130,9 +134,11 @@ class Search:
             + 0.1 * (faults > 0)
         )
 
-    def _propose(self, mixes: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _propose(
+        self, mixes: np.ndarray, weights: np.ndarray, count: int
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Shape (candidates, proposals, places). A place with no weight takes any other mix."""
-        rng, shape = self._rng, (len(mixes), _PROPOSALS, mixes.shape[1])
+        rng, shape = self._rng, (len(mixes), count, mixes.shape[1])
         main = mixes[np.arange(len(mixes)), weights.argmax(axis=1)]
         near = self._near[main[:, None, None], rng.integers(self._near.shape[1], size=shape)]
         fresh = np.where(rng.random(shape) < 0.3, near, rng.integers(len(self._near), size=shape))
@@ -154,8 +160,14 @@ class Search:
         """Which proposals to judge, by a plane through each candidate's latest trials."""
         problem, (candidates, proposals, width) = self.problem, amounts.shape
         steps = (amounts - held.amounts[:, None]) / problem.spread
+        # Rounding makes many proposals equal, and judging a mix again would waste a trial.
+        past_keys = np.concatenate([part.amounts @ self._key for part in (self.found, *seen)])
+        keys = pd.Series((amounts @ self._key).ravel().round(7))
+        repeats = (
+            (keys.duplicated() | keys.isin(past_keys.round(7))).to_numpy().reshape(-1, proposals)
+        )
         if len(seen) == 1:
-            return np.argsort(problem.faults(amounts), kind="stable")[:, :count]
+            return np.argsort(problem.faults(amounts) + repeats, kind="stable")[:, :count]
         past = [
             np.concatenate([part.reshape(candidates, -1, part.shape[1]) for part in parts], axis=1)[
                 :, -_REMEMBERED:
@@ -176,7 +188,7 @@ class Search:
             flat,
             problem.ingredients.totals(flat, problem.objective),
             np.vstack(held.assured[:, None] + steps @ slopes - caution),
-            (sizes == 0).reshape(-1, 1),
+            repeats.reshape(-1, 1),
             problem.faults(flat),
         )
         return np.argsort(self._merit(guessed, required).reshape(-1, proposals), kind="stable")[

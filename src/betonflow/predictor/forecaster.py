@@ -1,6 +1,6 @@
 """The contents of a saved model, and its forecasts for matrices of inputs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple, TypeVar
@@ -19,7 +19,7 @@ from betonflow.models.portable import Predictor
 from betonflow.predictor.card import Card
 from betonflow.predictor.kept_tests import KeptTests, compare
 from betonflow.predictor.refusals import MixLimits
-from betonflow.predictor.selection import selection_adjusted_forecast, without_mix_effects
+from betonflow.predictor.selection import without_mix_effects
 from betonflow.reading.headers import expected_unit
 from betonflow.reading.text import text_of
 from betonflow.reading.units import IN_DAYS
@@ -235,14 +235,14 @@ class Forecaster:
 
         Also returns the posterior SD of each mix's mean, on the square-root scale.
         """
-        own = Novelty.NEW_SOURCE if self.own_source == NEW_SOURCE else Novelty.OWN_MIX
-        return selection_adjusted_forecast(
-            self._for_selection, self.calibrations[own], X, self.labels(len(X))
-        )
+        forecast, novelty, _, moments = self._for_selection.outlook(X)
+        assert moments is not None
+        units = np.array([each.unit for each in self.calibrations])
+        return forecast, units[novelty] * moments.model_spread
 
     @cached_property
-    def _for_selection(self) -> Hierarchy:
-        return without_mix_effects(self.require_posterior("Designing a mix"))
+    def _for_selection(self) -> "Forecaster":
+        return replace(self, adapted=without_mix_effects(self.require_posterior("Designing a mix")))
 
 
 AnyForecaster = TypeVar("AnyForecaster", bound=Forecaster)

@@ -6,7 +6,6 @@ from betonflow.design.problem import RISK
 from betonflow.design.remarks import PROPOSAL, UNCHECKED
 from betonflow.mix.materials import CREDIT
 from betonflow.mix.roles import INGREDIENTS
-from betonflow.predictor.selection import SEARCH_BIAS
 from betonflow.reports.results import Results
 from betonflow.reports.wording import number, percent
 
@@ -58,9 +57,9 @@ def backtest(results: Results) -> str:
 def methods() -> str:
     return (
         "A designed mix is a blend of tested mixes that lies near one of them. Its aggregate "
-        "makes up their median volume, and it is rounded to batchable amounts "
-        "before it is checked. Since a search favours mixes that the model overrates, the forecast "
-        f"is lowered by {SEARCH_BIAS:g} SDs of the model's own doubt. Inputs that are not "
-        f"ingredients are held at a typical test's. {CREDIT} The command “betonflow design” "
-        "takes your own factors, limits and risk."
+        "makes up their median volume, and it is rounded to batchable amounts before it is "
+        "checked. A search would find the mixes whose one batch was lucky, so a tested mix's own "
+        "offset is counted as scatter between batches. Inputs that are not ingredients are held "
+        f"at a typical test's. {CREDIT} The command “betonflow design” takes your own factors, "
+        "limits and risk."
     )

@@ -17,7 +17,7 @@ from betonflow.design.proposals import design, results_at
 from betonflow.errors import UserError
 from betonflow.evaluation.held_out import inner_calibration
 from betonflow.predictor.model import load_model
-from betonflow.predictor.selection import selection_adjusted_forecast, without_mix_effects
+from betonflow.predictor.selection import without_mix_effects
 from betonflow.training.records import Fit, FittedEstimator
 
 
@@ -84,9 +84,8 @@ def backtest(
         held_out = held_out.take(tests.index.to_numpy())
         labels = blend.labels(len(held_out), held_out.sources)
         X = np.where([item.measured for item in problem.model.card.inputs], np.nan, held_out.X)
-        forecast = selection_adjusted_forecast(
-            without_mix_effects(blend.hierarchy_), calibration, X, labels
-        )[0]
+        selecting = without_mix_effects(blend.hierarchy_)
+        forecast = calibration.forecast(*selecting.moments(selecting.locate(X, labels))[:2])
         lower_bound = forecast.quantile(problem.risk)
         for strength in round_strengths(results_at(problem)):
             if len(qualifying := tests[lower_bound >= strength]):
