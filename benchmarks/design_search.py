@@ -8,9 +8,9 @@ from bench import timed
 from threadpoolctl import threadpool_limits
 
 from betonflow import load_model
-from betonflow.design.asking import pose
 from betonflow.design.problem import Problem
-from betonflow.design.search import Judged, Search
+from betonflow.design.request import build_problem
+from betonflow.design.search import Candidates, Search
 
 RANDOM = 4096
 
@@ -33,10 +33,10 @@ def main() -> None:
     parser.add_argument("--longer", type=float, default=100)
     options = parser.parse_args()
     for strength in options.strengths:
-        problem = pose(load_model(options.model), strength)
+        problem = build_problem(load_model(options.model), strength)
         ours, seconds = timed(lambda p=problem: best(p, 1, 0))
         longer = best(problem, options.longer, 1)
-        drawn = Judged.of(problem, random_mixes(problem, RANDOM, np.random.default_rng(0)))
+        drawn = Candidates.of(problem, random_mixes(problem, RANDOM, np.random.default_rng(0)))
         random = drawn.meeting(problem.required).objective.min(initial=np.inf)
         print(
             f"{strength:g}: {ours:.1f} kg CO₂e in {seconds:.1f} s; {ours / longer:.4f} of the "

@@ -122,6 +122,7 @@ TYPE_AND_READ = """([rows, names]) => rows.map((row) => {
   const source = document.getElementById("source");
   if (source) source.value = row.at(-1).slice(4) || "-1";
   boxes[0].dispatchEvent(new Event("input"));
+  // That event changed the mix, which may have cleared the early results.
   boxes.forEach((box, j) => box && (box.value = row[j]));
   boxes[0].dispatchEvent(new Event("input"));
   const out = (name) => document.querySelector(`output[name=${name}]`);

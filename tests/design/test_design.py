@@ -83,7 +83,7 @@ def test_every_limit_and_age_holds_exactly():
             "'cement>=400' and 'binder<=350'",
         ),
         ("--strength 30 --limit lime<=3", "'lime', which is not among"),
-        ("--strength 30 --limit slag<=0.3", "as 30%"),
+        ("--strength 30 --limit slag<=0.3", "a share with %"),
         ("--strength 30 --limit water<=40%", "what it is a share of"),
         ("--strength 30 --limit water/cement+slag<=0.5", "put brackets"),
         ("--strength 30 --limit age>=28", "no ingredient"),
@@ -138,6 +138,8 @@ def test_heavier_stone_is_said_to_leave_the_mix_short_and_bulk_densities_are_ref
         "multiply the aggregates by 1.094"
         in design_mix(plant_model(), 35, materials=sheet)["warning"][0]
     )
+    trials = design_mix(plant_model(), 35, materials=sheet, trials=2)
+    assert trials["warning"].str.contains("multiply the aggregates").all()
     with pytest.raises(UserError, match="not bulk"):
         design_mix(plant_model(), 35, materials=sheet.assign(density=1600))
 
@@ -232,7 +234,7 @@ def test_the_strength_may_be_a_class(options, value):
     ("sheet", "said"),
     [
         ({"Embodied carbon (kgCO2e/kg)": [0.9]}, "your own, except for 'slag'"),
-        ({"Unit price": [0.1]}, "Prices are your own"),
+        ({"Unit price": [0.1]}, "Prices are your own. There is none for 'slag'"),
         ({"Density": [3100]}, "of a Portland-limestone cement"),
     ],
 )
@@ -249,12 +251,32 @@ def test_the_nearest_tested_mix_of_a_register_is_the_mean_of_its_batches():
     assert ((means["size"] == int(count)) & (abs(means["mean"] - float(result)) < 0.06)).any()
 
 
-def test_a_terminal_gets_a_batch_sheet_and_three_lines(tmp_path, monkeypatch, capsys):
-    plant_model().save(path := tmp_path / "m.zip")
-    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
-    app(["design", str(path), "--strength", "35", "--limit", "w/b<=0.5"], standalone_mode=False)
-    out, err = capsys.readouterr()
-    best = design_mix(plant_model(), 35, limits=["w/b<=0.5"])
-    cement = re.search(r"cement \(kg/m³\)(.*)", out)[1].split()
+@pytest.fixture
+def in_terminal(tmp_path, monkeypatch, capsys):
+    def run(model, options):
+        model.save(path := tmp_path / "m.zip")
+        monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+        app(["design", str(path), *options.split()], standalone_mode=False)
+        return capsys.readouterr()
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("options", "keywords"), [("", {}), ("--trials 2", {"trials": 2}), ("--front", {"front": True})]
+)
+def test_a_terminal_gets_a_batch_sheet_and_three_lines(in_terminal, options, keywords):
+    out, err = in_terminal(plant_model(), f"--strength 35 --limit w/b<=0.5 {options}")
+    best = design_mix(plant_model(), 35, limits=["w/b<=0.5"], **keywords)
+    cement = " ".join(re.findall(r"cement \(kg/m³\)(.*)", out)).split()
     assert list(map(float, cement)) == best["cement"].tolist()
     assert "water / (cement" in out and len(err.splitlines()) == 3
+
+
+def test_an_input_that_is_named_like_a_result_keeps_its_header(in_terminal):
+    model = plant_model()
+    inputs = with_inputs(lambda item: {"column": "volume"} if item.role == "water" else {}).inputs
+    model = replace(model, card=model.card.model_copy(update={"inputs": inputs}))
+    best = design_mix(model, 35).iloc[0]
+    assert best["volume"] > 100 and best["volume_designed"] == pytest.approx(0.98, abs=0.02)
+    assert f"{best['volume_designed']:.3f}" in in_terminal(model, "--strength 35").out

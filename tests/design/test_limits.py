@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from plants import COLUMNS, LEGEND, Plant, model_of, plant_model
 
 from betonflow import design_mix
-from betonflow.design.asking import pose
 from betonflow.design.ingredients import Ingredients
 from betonflow.design.limits import parse_limit
+from betonflow.design.request import build_problem
 from betonflow.design.search import Search
 from betonflow.errors import UserError
 
@@ -52,7 +52,9 @@ def test_every_limit_that_is_accepted_holds_for_every_mix(above, below, sign, is
     value = float(np.round(TESTS.eval(quantity({})).replace(np.inf, np.nan).median(), 3))
     model = with_odd_headers() if is_odd else plant_model()
     try:
-        problem = pose(model, 25, limits=[f"{quantity(ODD if is_odd else {})} {sign} {value}"])
+        problem = build_problem(
+            model, 25, limits=[f"{quantity(ODD if is_odd else {})} {sign} {value}"]
+        )
     except UserError as refusal:
         assert any(why in str(refusal) for why in ("as a fraction", "with %", "No tested mix"))
         return
@@ -70,7 +72,7 @@ def test_every_limit_that_is_accepted_holds_for_every_mix(above, below, sign, is
             "water / (cement + 0.6 × slag + 0.4 × fly_ash) ≤ 0.5",
         ),
         ("cement+0.4*(slag+fly_ash)>=300", "cement + 0.4 × slag + 0.4 × fly_ash ≥ 300 kg/m³"),
-        ("fly_ash<=0.33*cement", "fly_ash / (0.33 × cement) ≤ 1"),
+        ("fly_ash<=0.33*cement", "fly_ash − 0.33 × cement ≤ 0 kg/m³"),
         ("slag<=30%", "slag / (cement + slag + fly_ash) ≤ 0.3"),
         ("fine_aggregate>=48%", "fine_aggregate / (coarse_aggregate + fine_aggregate) ≥ 0.48"),
         ("silica_fume+slag=none", "slag = 0 kg/m³"),
@@ -100,3 +102,26 @@ def test_a_limit_on_an_input_that_is_a_ratio_holds_and_is_repeated():
 def test_a_header_that_could_mean_two_ratios_is_refused():
     with pytest.raises(UserError, match="water/binder or water/cement"):
         design_mix(with_ratio("w/c"), 25, limits=["w/c<=0.5"])
+
+
+@pytest.mark.parametrize(
+    ("limits", "holds"),
+    [
+        (
+            ["superplasticizer=1%"],
+            "0.0099 <= superplasticizer / (cement + slag + fly_ash) <= 0.0101",
+        ),
+        (["cement>=2*slag", "slag=0"], "slag == 0"),
+        (["coarse_aggregate=1002"], "coarse_aggregate == 1002"),
+    ],
+)
+def test_limits_that_fix_an_amount_or_a_share(limits, holds):
+    assert design_mix(plant_model(), 30, limits=limits).eval(holds).all()
+
+
+@pytest.mark.parametrize(
+    "text", ["slag/binder*100<=15", "water/2*cement<=0.5", "water<=0.5", "coarse_aggregate>=1.050"]
+)
+def test_a_limit_that_was_probably_meant_otherwise_is_refused(text):
+    with pytest.raises(UserError, match=r"put brackets|would mean"):
+        parse_limit(text, Ingredients.of(LEGEND.inputs))

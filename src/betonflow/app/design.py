@@ -14,9 +14,9 @@ from betonflow.app.prompts import ask_shape, can_ask, with_column_questions
 from betonflow.app.sheets import batch_sheets, is_for_person, show
 from betonflow.app.spreadsheets import Dialect
 from betonflow.config.study import CaseLayout
-from betonflow.design.asking import depends_on_shape
 from betonflow.design.ingredients import Ingredients
 from betonflow.design.proposals import design
+from betonflow.design.request import depends_on_shape
 from betonflow.errors import UserError
 from betonflow.mix.materials import CREDIT
 from betonflow.predictor.model import load_model

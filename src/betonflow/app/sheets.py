@@ -132,16 +132,17 @@ def score_sheet(card: Card, table: pd.DataFrame) -> Sheet:
 
 def batch_sheets(found: "Design") -> list[Sheet]:
     """Show the ingredients down the page and the mixes side by side, a few to a sheet."""
-    table, word = found.table, "Mix"
-    if "trial" in table:
+    results, word = found.results, "Mix"
+    if "trial" in results:
         # A trial has a row for each age. The last is the one that is shown.
-        table, word = table.drop_duplicates("trial", keep="last"), "Trial"
-    table = table.set_axis([f"{word} {k + 1}" for k in range(len(table))])
-    starts = range(0, len(table), _MOST_SIDE_BY_SIDE)
-    return [_batch_sheet(found.problem, table[k : k + _MOST_SIDE_BY_SIDE]) for k in starts]
+        results, word = results.drop_duplicates("trial", keep="last"), "Trial"
+    inputs = found.inputs.loc[results.index]
+    results = results.set_axis([f"{word} {k + 1}" for k in range(len(results))])
+    pages = [slice(k, k + _MOST_SIDE_BY_SIDE) for k in range(0, len(results), _MOST_SIDE_BY_SIDE)]
+    return [_batch_sheet(found.problem, inputs.iloc[page], results.iloc[page]) for page in pages]
 
 
-def _batch_sheet(problem: "Problem", mixes: pd.DataFrame) -> Sheet:
+def _batch_sheet(problem: "Problem", inputs: pd.DataFrame, mixes: pd.DataFrame) -> Sheet:
     card, ingredients = problem.model.card, problem.ingredients
     *earlier, (_, strength) = problem.strengths.items()
     sheet = Sheet(["", *mixes.index], notes=_warnings(list(mixes.index), mixes))
@@ -151,7 +152,7 @@ def _batch_sheet(problem: "Problem", mixes: pd.DataFrame) -> Sheet:
             sheet.add(label, _texts(mixes[column], show))
 
     for item in card.inputs:
-        add(text_of(item.name_with_unit), item.column, text_of)
+        sheet.add(text_of(item.name_with_unit), _texts(inputs[item.column]))
     sheet.rows.append(None)
     sheet.add("Specified", _texts(mixes.get("specified", [strength] * len(mixes)), card.amount))
     for label, cells in _forecast_lines(card, mixes, problem.model.calibration.level).items():
@@ -160,6 +161,8 @@ def _batch_sheet(problem: "Problem", mixes: pd.DataFrame) -> Sheet:
         add(f"Chance below {value:g} at age {age:g}", f"chance_below_at_{age:g}", _chance)
     for target in (other.model.card.target for other in problem.requirements):
         add(text_of(target.name_with_unit), f"Predicted {target.name}", text_of)
+        ends = [_texts(mixes[f"Predicted {target.name}, {end}"]) for end in ("from", "to")]
+        sheet.add("  allowing for its error", map("–".join, zip(*ends, strict=True)))
     sheet.rows.append(None)
     add("w/b", "w_b", "{:.2f}".format)
     for k, limit in enumerate(problem.limits, 1):

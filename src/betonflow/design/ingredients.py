@@ -65,7 +65,7 @@ class Ingredients:
 
     @property
     def volumes(self) -> np.ndarray:
-        """Of one unit of each, as a share of the unit volume."""
+        """The share of the unit volume that one kg or lb of each ingredient fills."""
         return PER_VOLUME[self.unit] / self.properties[:, 0]
 
     def factors(self, objective: str) -> np.ndarray:
@@ -80,7 +80,7 @@ class Ingredients:
         return np.isin(self.roles, roles).astype(float)
 
     def named(self, name: str) -> np.ndarray | None:
-        """As `among`, for a header, a label or a role."""
+        """Return a 0/1 mask of the ingredients that a header, label or role names, or None."""
         key = key_of(name).replace(" ", "_")
         # A w/b ratio stands for the water here, but its header does not name an amount.
         items = [self.inputs[j] for j in self.columns]
@@ -97,9 +97,9 @@ class Ingredients:
             amounts[:, self.roles.index("water")] = water.round(6)
         return amounts
 
-    def cases(self, amounts: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """The reverse of `amounts`. `others` is a row with the remaining inputs."""
-        X = np.tile(others, (len(amounts), 1))
+    def cases(self, amounts: np.ndarray, fixed_inputs: np.ndarray) -> np.ndarray:
+        """The reverse of `amounts`. `fixed_inputs` is a row with the remaining inputs."""
+        X = np.tile(fixed_inputs, (len(amounts), 1))
         X[:, self.columns] = amounts
         for j in (j for j, item in enumerate(self.inputs) if item.role == "water_binder_ratio"):
             X[:, j] = self.ratios(amounts).round(5)
@@ -110,26 +110,42 @@ class Ingredients:
 
     def whose_factors(self) -> str:
         """Say whose CO₂ factors these are."""
-        indicative = (self.properties[:, 1] == self.indicative[:, 1]) & (self.indicative[:, 1] > 0)
-        if not indicative.any():
-            return "CO₂ factors are your own."
-        source = INDICATIVE_SOURCE + INDICATIVE_CEMENT * bool(indicative @ self.among(["cement"]))
-        if np.array_equal(self.properties[:, 1], self.indicative[:, 1], equal_nan=True):
-            return f"CO₂ factors are {source}. Give your own with --materials."
-        names = listed([quoted(self.names[k]) for k in np.flatnonzero(indicative)], 12)
-        return f"CO₂ factors are your own, except for {names}. Those are {source}."
+        has_cement = self._is_indicative(1) @ self.among(["cement"])
+        source = INDICATIVE_SOURCE + INDICATIVE_CEMENT * bool(has_cement)
+        return self._whose(1, "CO₂ factors", source, " Give your own with --materials.")
+
+    def whose_prices(self) -> str:
+        return self._whose(2, "Prices", "indicative, in US dollars")
 
     @property
     def has_own_prices(self) -> bool:
         return not np.array_equal(self.properties[:, 2], self.indicative[:, 2], equal_nan=True)
 
+    def _is_indicative(self, column: int) -> np.ndarray:
+        indicative = self.indicative[:, column]
+        return (self.properties[:, column] == indicative) & (indicative > 0)
+
+    def _whose(self, column: int, what: str, source: str, advice: str = "") -> str:
+        def names(mask: np.ndarray) -> str:
+            return listed([quoted(self.names[k]) for k in np.flatnonzero(mask)], 12)
+
+        values, indicative = self.properties[:, column], self._is_indicative(column)
+        if np.array_equal(values, self.indicative[:, column], equal_nan=True):
+            said = f"{what} are {source}.{advice}"
+        elif indicative.any():
+            said = f"{what} are your own, except for {names(indicative)}. Those are {source}."
+        else:
+            said = f"{what} are your own."
+        missing = np.isnan(values)
+        return f"{said} There is none for {names(missing)}." if missing.any() else said
+
     def template(self) -> pd.DataFrame:
         return pd.DataFrame(dict(zip(TEMPLATE, [self.names, *self.properties.T], strict=True)))
 
     def with_materials(self, sheet: MaterialSheet) -> Self:
-        """Take a user's properties. Indicative values fill the gaps, but never beside her prices.
+        """Apply a user's properties. Blanks keep their indicative values.
 
-        Her prices may be in another currency.
+        Prices are the exception once any is given, since the currencies may differ.
         """
         given, taken = np.full(self.properties.shape, np.nan), np.zeros(len(self.columns), bool)
         for row, name in enumerate(sheet.names):

@@ -25,8 +25,11 @@ _FACTOR_FIRST = re.compile(rf"({_NUMBER})\s*[*×·]?\s*(\D.*)")
 _FACTOR_LAST = re.compile(rf"(.+?)\s*[*×·]\s*({_NUMBER})")
 _SIGNS = {"<=": "≤", ">=": "≥", "==": "="}
 _SHORT_NAMES = {"w": "water", "b": "binder", "c": "cement", "cm": "binder"}
-# Whole kilograms cannot give a ratio exactly.
-_EQUAL_RATIOS, _STRICTLY = 0.005, 1e-6
+# Whole kilograms cannot give a ratio exactly, so `=` allows this share of it.
+_RATIO_TOLERANCE = 0.01
+_STRICT_MARGIN = 1e-6
+# A smaller amount of binder, water or aggregate was meant as a share, a ratio or thousands.
+_LEAST_BULK = 5
 _EXAMPLES = 'such as "cement>=280", "slag<=30%" or "water/(cement+0.4*fly_ash)<=0.5"'
 
 
@@ -39,74 +42,92 @@ class Inequality(NamedTuple):
 
     @property
     def excludes(self) -> np.ndarray:
-        """The ingredients of which it allows none."""
+        """A mask of the ingredients that this inequality forces to zero."""
         return (self.weights > 0) & (self.bound <= 0) & (self.weights >= 0).all()
 
 
 @dataclass(frozen=True)
 class Limit:
-    """`above` and `below` weight the amounts. `below` is None unless the limit is on a ratio."""
+    """Two arrays weight the amounts. The denominator is None unless the limit is on a ratio."""
 
     text: str
-    above: np.ndarray
-    below: np.ndarray | None
+    numerator: np.ndarray
+    denominator: np.ndarray | None
     sign: str
     value: float
 
     def values(self, amounts: np.ndarray) -> np.ndarray:
-        return amounts @ self.above / (1 if self.below is None else amounts @ self.below)
+        return (
+            amounts
+            @ self.numerator
+            / (1 if self.denominator is None else amounts @ self.denominator)
+        )
 
     def meaning(self, ingredients: Ingredients) -> str:
         """Say how the limit was understood, in the model's own ingredients."""
 
-        def written(weights: np.ndarray) -> str:
-            terms = [
+        def terms(weights: np.ndarray) -> list[str]:
+            return [
                 f"{f'{weight:g} × ' * (weight != 1)}{text_of(name)}"
                 for weight, name in zip(weights.tolist(), ingredients.names, strict=True)
                 if weight
             ]
-            text = " + ".join(terms) or "0"
-            return f"({text})" if " " in text and self.below is not None else text
 
-        if self.below is None:
-            return f"{written(self.above)} {self.sign} {self.value:g} {ingredients.unit}"
-        return f"{written(self.above)} / {written(self.below)} {self.sign} {self.value:g}"
+        def written(weights: np.ndarray) -> str:
+            text = " + ".join(terms(weights)) or "0"
+            return f"({text})" if " " in text and self.denominator is not None else text
+
+        if self.denominator is None:
+            added, taken = np.maximum(self.numerator, 0), np.maximum(-self.numerator, 0)
+            amount = " − ".join([written(added), *terms(taken)])
+            return f"{amount} {self.sign} {self.value:g} {ingredients.unit}"
+        return f"{written(self.numerator)} / {written(self.denominator)} {self.sign} {self.value:g}"
 
     def inequalities(self) -> Iterator[Inequality]:
-        strict = _STRICTLY * (self.sign in "<>")
+        strict = _STRICT_MARGIN * (self.sign in "<>")
         for side in [1, -1] if self.sign == "=" else [1] if self.sign in "<≤" else [-1]:
-            if self.below is None:
-                yield Inequality(self.text, side * self.above, side * self.value - strict)
+            if self.denominator is None:
+                yield Inequality(self.text, side * self.numerator, side * self.value - strict)
             else:
-                edge = self.value + side * _EQUAL_RATIOS * (self.sign == "=" and self.value > 0)
-                yield Inequality(self.text, side * (self.above - edge * self.below), -strict)
-        if self.below is not None:
-            yield Inequality(self.text, -self.below, -_STRICTLY)
+                edge = self.value * (1 + side * _RATIO_TOLERANCE * (self.sign == "="))
+                yield Inequality(
+                    self.text, side * (self.numerator - edge * self.denominator), -strict
+                )
+        if self.denominator is not None:
+            yield Inequality(self.text, -self.denominator, -_STRICT_MARGIN)
 
 
 def parse_limit(text: str, ingredients: Ingredients) -> Limit:
     if not (found := _FORM.fullmatch(text.strip())):
         raise UserError(f"The limit {quoted(text)} needs a form {_EXAMPLES}.")
     left, sign, right = found[1], _SIGNS.get(found[2], found[2]), found[3].strip()
-    above, below = _quantity(left, ingredients)
+    numerator, denominator = _quantity(left, ingredients)
     if not (number := _VALUE.fullmatch(right)):
-        # "fly_ash <= 0.33*cement" limits the ratio of the two sides to 1.
-        if below is not None or (other := _sum(right, ingredients)) is None:
+        if denominator is not None or (other := _sum(right, ingredients)) is None:
             raise UserError(f"The limit {quoted(text)} needs a form {_EXAMPLES}.")
-        return _checked(Limit(text, above, other, sign, 1))
+        # Two amounts can be equal only within the tolerance of a ratio.
+        if sign == "=":
+            return _checked(Limit(text, numerator, other, sign, 1))
+        return Limit(text, numerator - other, None, sign, 0)
     value = 0 if number[1].lower() == "none" else typed_number(number[1])
     if number[2]:
-        below = _whole_of(text, above, ingredients) if below is None else below
-        return _checked(Limit(text, above, below, sign, value / 100))
-    if below is None and 0 < value < 1 and above @ ingredients.among([*BINDERS, *AGGREGATES]):
-        raise UserError(f"{quoted(text)}: write a share with %, as {100 * value:g}%.")
-    if below is not None and value > 20:
+        denominator = (
+            _whole_of(text, numerator, ingredients) if denominator is None else denominator
+        )
+        return _checked(Limit(text, numerator, denominator, sign, value / 100))
+    is_bulk = numerator @ ingredients.among([*BINDERS, *AGGREGATES, "water"])
+    if denominator is None and 0 < value < _LEAST_BULK and is_bulk:
+        raise UserError(
+            f"{quoted(text)} would mean {value:g} {ingredients.unit}. Write a share with %, a "
+            'ratio as "w/b<=0.5", and thousands without a separator.'
+        )
+    if denominator is not None and value > 20:
         raise UserError(f"{quoted(text)}: write a ratio as a fraction, or with %.")
-    return _checked(Limit(text, above, below, sign, value))
+    return _checked(Limit(text, numerator, denominator, sign, value))
 
 
 def _checked(limit: Limit) -> Limit:
-    if limit.below is not None and not limit.below.any():
+    if limit.denominator is not None and not limit.denominator.any():
         raise UserError(f"{quoted(limit.text)} divides by something that the model does not have.")
     return limit
 
@@ -124,13 +145,13 @@ def _whole_of(text: str, part: np.ndarray, ingredients: Ingredients) -> np.ndarr
 
 
 def _quantity(text: str, ingredients: Ingredients) -> tuple[np.ndarray, np.ndarray | None]:
-    """Return the weights above the line and, for a ratio, those below it."""
+    """Return the numerator's weights and, for a ratio, the denominator's."""
     ratios = (
-        (above, below)
+        (numerator, denominator)
         for first, second in _cuts(text, "/")
-        # Without brackets, a sum beside a line could be read in two ways.
-        if (above := _term(first, ingredients)) is not None
-        and (below := _term(second, ingredients)) is not None
+        # Without brackets, a sum beside the line, or a factor after it, could be read in two ways.
+        if (numerator := _term(first, ingredients)) is not None
+        and (denominator := _group(second, ingredients)) is not None
     )
     ratio = next(ratios, None)
     for item in (item for item in ingredients.inputs if matches(item, [text])):
@@ -146,7 +167,7 @@ def _quantity(text: str, ingredients: Ingredients) -> tuple[np.ndarray, np.ndarr
         known = listed([*map(quoted, ingredients.names), "binder", "aggregate"], 25)
         raise UserError(
             f"A limit names {quoted(text)}, which is not among {known}, nor a sum or ratio of "
-            "them. In a ratio, put brackets around a sum."
+            "them. In a ratio, put brackets around a sum, and around a factor after the line."
         )
     return amount, None
 
@@ -154,7 +175,7 @@ def _quantity(text: str, ingredients: Ingredients) -> tuple[np.ndarray, np.ndarr
 def _as_water_binder(
     header: str, as_written: tuple[np.ndarray, np.ndarray] | None, ingredients: Ingredients
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Read the header of the model's w/b input, unless its letters say something else."""
+    """Return the weights for the model's w/b header. Refuse one that spells another ratio."""
     ratio = ingredients.among(["water"]), ingredients.among(BINDERS)
     if as_written and not np.array_equal(as_written, ratio):
         raise UserError(
@@ -180,15 +201,17 @@ def _sum(text: str, ingredients: Ingredients) -> np.ndarray | None:
     return None
 
 
-def _term(text: str, ingredients: Ingredients) -> np.ndarray | None:
-    """Return the weights of a name or of a sum in brackets, with any factor; or else None."""
+def _group(text: str, ingredients: Ingredients) -> np.ndarray | None:
+    """Return the weights of a name or of a sum in brackets, or else None."""
     if (named := _named(text, ingredients)) is not None:
         return named
-    if (
-        text[:1] + text[-1:] == "()"
-        and (inner := _sum(text[1:-1].strip(), ingredients)) is not None
-    ):
-        return inner
+    return _sum(text[1:-1].strip(), ingredients) if text[:1] + text[-1:] == "()" else None
+
+
+def _term(text: str, ingredients: Ingredients) -> np.ndarray | None:
+    """Return the weights of a group with any factor, or else None."""
+    if (group := _group(text, ingredients)) is not None:
+        return group
     for pattern, (factor, name) in ((_FACTOR_FIRST, (1, 2)), (_FACTOR_LAST, (2, 1))):
         found = pattern.fullmatch(text)
         if found and (weights := _term(found[name].strip(), ingredients)) is not None:
@@ -197,7 +220,7 @@ def _term(text: str, ingredients: Ingredients) -> np.ndarray | None:
 
 
 def _named(name: str, ingredients: Ingredients) -> np.ndarray | None:
-    """Mark what a header or a role stands for. A role that the model lacks stands for nothing."""
+    """Return the weights of a name: zeros for a role that the model lacks, None if unknown."""
     found = ingredients.named(name)
     found = ingredients.named(_SHORT_NAMES.get(key_of(name), name)) if found is None else found
     is_role = key_of(name).replace(" ", "_") in INGREDIENTS

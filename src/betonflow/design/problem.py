@@ -23,7 +23,8 @@ YIELD = "the tested mixes' yield"
 class Requirement(NamedTuple):
     """Another model's result must lie from `low` to `high`, each missed with the chance `risk`.
 
-    Its inputs are ours at `columns` or, where that is −1, those of `others`.
+    `columns[j]` is the strength model's column for this model's input j. Where it is −1, the value
+    comes from `fixed_inputs`.
     """
 
     model: SavedModel
@@ -31,16 +32,17 @@ class Requirement(NamedTuple):
     high: float
     risk: float
     columns: np.ndarray
-    others: np.ndarray
+    fixed_inputs: np.ndarray
 
     def cases(self, X: np.ndarray) -> np.ndarray:
-        return np.where(self.columns < 0, self.others, X[:, self.columns])
+        return np.where(self.columns < 0, self.fixed_inputs, X[:, self.columns])
 
     def span(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the values that a result falls below, and above, with the chance `risk`."""
         return self.model.forecast(self.cases(X)).interval(1 - 2 * self.risk)
 
-    def miss(self, X: np.ndarray) -> np.ndarray:
+    def penalty(self, X: np.ndarray) -> np.ndarray:
+        """Return how far the interval lies outside the range, at 0.1 for each RMSE."""
         lower, upper = self.span(X)
         gap = np.maximum(self.low - lower, 0) + np.maximum(upper - self.high, 0)
         return 0.1 * gap / (self.model.card.accuracy.rmse or 1)
@@ -50,13 +52,13 @@ class Requirement(NamedTuple):
 class Problem:
     """`strengths` are by age, youngest first; the age is NaN for a model that has none.
 
-    `others` is a row with the inputs that are not ingredients, and `tested` has the amounts of the
-    tested mixes that a design may be made from.
+    `fixed_inputs` is a row with the inputs that are not ingredients, and `tested` has the amounts
+    of the tested mixes that a design may be made from.
     """
 
     model: SavedModel
     ingredients: Ingredients
-    others: np.ndarray
+    fixed_inputs: np.ndarray
     tested: np.ndarray
     strengths: Mapping[float, float]
     risk: float
@@ -70,7 +72,7 @@ class Problem:
 
     @cached_property
     def spread(self) -> np.ndarray:
-        """Of each amount among the tested mixes, but so that a trace of one counts for little."""
+        """The SD of each amount among the tested mixes, but at least 5% of its mean."""
         return np.maximum(self.tested.std(axis=0), 0.05 * self.tested.mean(axis=0) + 1e-6)
 
     @cached_property
@@ -90,9 +92,16 @@ class Problem:
 
     @cached_property
     def steps(self) -> np.ndarray:
-        """What a plant can batch: 5 of aggregate, 0.1 of an admixture, and 1 of anything else."""
+        """The rounding step of each amount.
+
+        It is 0.01 for an amount that never reaches 4, and 0.1 for one that never reaches 60. For
+        aggregate it is 5, unless a limit fixes the amount. Anything else is rounded to 1.
+        """
         most = self.tested.max(axis=0)
         stone = (self.ingredients.among(AGGREGATES) > 0) & (np.ptp(self.tested, axis=0) > 20)
+        for limit in self.limits:
+            if limit.sign == "=" and limit.denominator is None:
+                stone &= limit.numerator == 0
         return np.select([stone, most < 4, most < 60], [5, 0.01, 0.1], 1)
 
     @cached_property
@@ -121,37 +130,43 @@ class Problem:
         excess = amounts @ np.transpose(weights) - bounds
         return np.where(excess > 1e-9, excess, 0)
 
-    def faults(self, amounts: np.ndarray) -> np.ndarray:
-        """All of that together, and more for a trace of something, which nobody would batch."""
-        traces = np.maximum(np.minimum(amounts, self._least - amounts), 0) / self._least
+    def violation(self, amounts: np.ndarray) -> np.ndarray:
+        """Return the total excess, plus a penalty for each dose that is too small to batch."""
+        traces = (
+            np.maximum(np.minimum(amounts, self._smallest_dose - amounts), 0) / self._smallest_dose
+        )
         return self.excess(amounts).sum(axis=-1) + traces.sum(axis=-1)
 
     @cached_property
-    def _least(self) -> np.ndarray:
+    def _smallest_dose(self) -> np.ndarray:
         tested = np.where(self.tested > 0, self.tested, np.inf).min(axis=0) - self.steps
         return np.maximum(np.minimum(tested, 0.05 * self.tested.max(axis=0)), 1e-9)
 
-    def distinctions(self, amounts: np.ndarray) -> np.ndarray:
-        """Points between which a distance tells how two mixes differ. Aggregate counts least."""
+    def scaled(self, amounts: np.ndarray) -> np.ndarray:
+        """Scale amounts so that distance measures how mixes differ. Aggregates count a quarter."""
         return amounts / self.spread / (1 + 3 * self.ingredients.among(AGGREGATES))
 
     def cases(self, amounts: np.ndarray, age: float) -> np.ndarray:
-        X = self.ingredients.cases(amounts, self.others)
+        X = self.ingredients.cases(amounts, self.fixed_inputs)
         X[:, [role == "age" for role in self.model.card.roles]] = age
         return X
 
     def forecast(self, amounts: np.ndarray, age: float) -> tuple[Forecast, np.ndarray]:
         return self.model.forecast_selected(self.cases(amounts, age))
 
-    def assured(self, amounts: np.ndarray) -> np.ndarray:
-        """The strength that a test misses with the stated risk; a column for each age."""
+    def characteristic(self, amounts: np.ndarray) -> np.ndarray:
+        """Return the `risk` quantile of a test's strength, with a column for each age."""
         return np.column_stack(
             [self.forecast(amounts, age)[0].quantile(self.risk) for age in self.strengths]
         )
 
-    def misses(self, amounts: np.ndarray) -> np.ndarray:
-        """A column for being far from every tested mix, and one for each requirement."""
+    def penalties(self, amounts: np.ndarray) -> np.ndarray:
+        """Return penalties that are 0 when met.
+
+        The first column is for the distance from the tested mixes, and each other for a
+        requirement.
+        """
         X, domain = self.cases(amounts, max(self.strengths)), self.model.domain
-        # Where every mix was cast in pairs the reach is tiny, and would leave nothing to design.
+        # Near-duplicate mixes make the domain's reach tiny, so it is given a floor.
         far = np.maximum(domain.nearest(X)[0] - max(domain.reach, 0.5), 0)
-        return np.column_stack([far, *(other.miss(X) for other in self.requirements)])
+        return np.column_stack([far, *(other.penalty(X) for other in self.requirements)])

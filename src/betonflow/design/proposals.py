@@ -9,10 +9,10 @@ import pandas as pd
 
 from betonflow.config.study import Layout, Shape
 from betonflow.design import choosing
-from betonflow.design.asking import OBJECTIVES, Strength, depends_on_shape, pose
 from betonflow.design.problem import RISK, Problem
 from betonflow.design.remarks import remarks
-from betonflow.design.search import Judged, Search
+from betonflow.design.request import OBJECTIVES, Strength, build_problem, depends_on_shape
+from betonflow.design.search import Candidates, Search
 from betonflow.errors import UserError
 from betonflow.files import mark_synthetic
 from betonflow.mix.roles import AGGREGATES
@@ -25,12 +25,25 @@ from betonflow.reading.cases import Rows
 
 
 class Design(NamedTuple):
-    """`remarks` are all that is to be said with the table, and `brief` the same in three lines."""
+    """The proposed mixes' `inputs`, and the `results` that were worked out for each row.
+
+    `remarks` are all that is to be said with the table, and `brief` the same in three lines.
+    """
 
     problem: Problem
-    table: pd.DataFrame
+    inputs: pd.DataFrame
+    results: pd.DataFrame
     remarks: list[str]
     brief: list[str]
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Both in one frame. The inputs keep their headers, so that `predict` can read it."""
+        names = [f"{name}_designed" if name in self.inputs else name for name in self.results]
+        results = self.results.set_axis(names, axis=1)
+        first = results.columns[self.results.columns.isin(["specified", "trial"])]
+        table = pd.concat([results[first], self.inputs, results.drop(columns=first)], axis=1)
+        return mark_synthetic(table, synthetic=self.problem.model.card.synthetic)
 
 
 def design_mix(
@@ -76,8 +89,9 @@ def design_mix(
         materials=materials, layout=layout, columns=columns, limits=limits, settings=settings,
         require=require, require_risk=require_risk, front=front, trials=trials,
     )  # fmt: skip
-    found.table.attrs["remarks"] = found.remarks
-    return found.table
+    table = found.table
+    table.attrs["remarks"] = found.remarks
+    return table
 
 
 def design(
@@ -92,67 +106,67 @@ def design(
         raise UserError("Ask for either the front or trials.")
     if strength is None and not front:
         raise UserError("Give the required strength, such as --strength 30, or ask for --front.")
-    problem = pose(model, 1 if strength is None else strength, **options)
+    problem = build_problem(model, 1 if strength is None else strength, **options)
+    last_age = max(problem.strengths)
     if front:
         asked = problem.required[-1:][: strength is not None]
         strengths = np.union1d(choosing.round_strengths(results_at(problem)), asked)
         search, strengths, mixes = choosing.front(problem, strengths)
-        lines = [
-            _table(
-                replace(problem, strengths={**problem.strengths, max(problem.strengths): value}),
-                mixes.take(np.array([k])),
-                search,
-            )
-            for k, value in enumerate(strengths)
-        ]
-        table = pd.concat(lines, ignore_index=True)
-        table.insert(0, "specified", strengths, allow_duplicates=True)
+        X, results = problem.cases(mixes.amounts, last_age), _front(search, strengths, mixes)
     elif trials is None:
-        table = _table(problem, choosing.best_mixes(search := Search(problem)), search)
+        mixes = choosing.best_mixes(search := Search(problem))
+        X, results = problem.cases(mixes.amounts, last_age), _compared(problem, mixes, search)
     else:
-        table = _trial_sheet(problem, choosing.trial_mixes(search := Search(problem), trials))
+        X, results = _trial_sheet(problem, choosing.trial_mixes(search := Search(problem), trials))
     shape = options.get("specimen") or model.card.specimen
     notes = shape_remarks(model.card, shape) if depends_on_shape(model, strength) else []
     if trials and not len(search.found.meeting(problem.required).amounts):
         notes.append(choosing.obstacle(problem, search.found))
-    said = remarks(problem, table, notes, are_trials=bool(trials))
-    return Design(problem, mark_synthetic(table, synthetic=model.card.synthetic), *said)
+    said = remarks(problem, results, notes, are_trials=bool(trials))
+    return Design(problem, _inputs(problem, X), results, *said)
 
 
 def results_at(problem: Problem) -> np.ndarray:
-    """What was measured at the last age or, failing that, at any."""
+    """Return the results at the last required age, or all results if it has fewer than ten."""
     tests, roles = problem.model.all_tests, problem.model.card.roles
     at = tests.X[:, roles.index("age")] == max(problem.strengths) if "age" in roles else tests.y > 0
     return tests.y[at] if at.sum() >= 10 else tests.y
 
 
-def _table(problem: Problem, mixes: Judged, search: Search) -> pd.DataFrame:
-    *earlier, (age, strength) = problem.strengths.items()
-    amounts, X = mixes.amounts, problem.cases(mixes.amounts, age)
-    added = _forecast(problem, amounts, age, strength)
-    for at, value in earlier:
-        found = _forecast(problem, amounts, at, value)
-        added |= {
-            f"{name}_at_{at:g}": found[name].round(6) for name in ("prediction", "chance_below")
-        }
-    added |= _totals(problem, amounts)
-    tested = search.tested.meeting(problem.required).objective
-    added["saving"] = (1 - mixes.objective / tested[0]).round(4) if len(tested) else np.nan
-    added["nearest_tested"] = _nearest(problem, amounts, age)
-    warnings, required = (
-        answer(problem.model, X, Questions())["warning"] + _short_yield(problem, amounts),
-        {},
-    )
+def _results(problem: Problem, amounts: np.ndarray, age: float, **added: Any) -> pd.DataFrame:
+    """Return the columns that every proposed mix has, with the `added` ones before the warning."""
+    X, columns = problem.cases(amounts, age), dict[str, Any]()
+    warnings = answer(problem.model, X, Questions())["warning"] + _short_yield(problem, amounts)
     for other in problem.requirements:
-        found, name = answer(other.model, other.cases(X), Questions()), other.model.card.target.name
-        required[f"Predicted {name}"] = found["prediction"].round(other.model.card.places)
+        found, card = answer(other.model, other.cases(X), Questions()), other.model.card
+        name = card.target.name
+        columns[f"Predicted {name}"] = found["prediction"].round(card.places)
         for end, values in zip(("from", "to"), other.span(X), strict=True):
-            required[f"Predicted {name}, {end}"] = values.round(other.model.card.places)
-        warnings = warnings + found["warning"].map(
-            lambda text, n=name: text and f" For {n}: {text}"
-        )
-    added["warning"] = warnings.str.strip()
-    return pd.concat([_inputs(problem, X), pd.DataFrame(required | added)], axis=1)
+            columns[f"Predicted {name}, {end}"] = values.round(card.places)
+        warnings += found["warning"].map(lambda text, name=name: text and f" For {name}: {text}")
+    columns |= _forecast(problem, amounts, age, problem.strengths[age])
+    for at in (at for at in problem.strengths if at < age):
+        earlier = _forecast(problem, amounts, at, problem.strengths[at])
+        for name in ("prediction", "chance_below"):
+            columns[f"{name}_at_{at:g}"] = earlier[name].round(6)
+    columns |= _totals(problem, amounts) | added
+    return pd.DataFrame(columns | {"warning": warnings.str.strip()})
+
+
+def _compared(problem: Problem, mixes: Candidates, search: Search) -> pd.DataFrame:
+    """Return the results at the last age, and how the mixes compare with the tested ones."""
+    age, tested = max(problem.strengths), search.tested.meeting(problem.required).objective
+    saving = (1 - mixes.objective / tested[0]).round(4) if len(tested) else np.nan
+    nearest = _nearest(problem, mixes.amounts, age)
+    return _results(problem, mixes.amounts, age, saving=saving, nearest_tested=nearest)
+
+
+def _front(search: Search, strengths: np.ndarray, mixes: Candidates) -> pd.DataFrame:
+    given, rows = search.problem.strengths, []
+    for k, strength in enumerate(strengths):
+        problem = replace(search.problem, strengths={**given, max(given): strength})
+        rows.append(_compared(problem, mixes.take(np.array([k])), search))
+    return pd.concat(rows, ignore_index=True).assign(specified=strengths)
 
 
 def _forecast(problem: Problem, amounts: np.ndarray, age: float, strength: float) -> dict[str, Any]:
@@ -164,7 +178,7 @@ def _forecast(problem: Problem, amounts: np.ndarray, age: float, strength: float
 
 
 def _short_yield(problem: Problem, amounts: np.ndarray) -> list[str]:
-    """With other densities than usual, the tested masses may no longer fill the volume."""
+    """Warn of each mix whose yield is off at the user's densities, and say how to correct it."""
     own = problem.ingredients
     found, usual = amounts @ own.volumes, amounts @ replace(own, properties=own.indicative).volumes
     stone = np.maximum(amounts @ (own.volumes * own.among(AGGREGATES)), 1e-9)
@@ -177,21 +191,18 @@ def _short_yield(problem: Problem, amounts: np.ndarray) -> list[str]:
     ]
 
 
-def _trial_sheet(problem: Problem, mixes: Judged) -> pd.DataFrame:
-    """A row for each test to make, with its result left blank."""
-    target, parts = problem.model.card.target, []
-    for age in problem.strengths:
-        X = problem.cases(mixes.amounts, age)
-        answers = answer(problem.model, X, Questions()).drop(columns="warning")
-        parts.append(
-            pd.concat(
-                [_inputs(problem, X), answers.assign(**_totals(problem, mixes.amounts))], axis=1
-            )
-        )
-    sheet = pd.concat(parts).sort_index(kind="stable")
-    sheet.insert(0, "trial", sheet.index + 1, allow_duplicates=True)
+def _trial_sheet(problem: Problem, mixes: Candidates) -> tuple[np.ndarray, pd.DataFrame]:
+    """Return the case and the results of each test to make, with a blank for what it gives."""
+    target, amounts = problem.model.card.target, mixes.amounts
+    X = np.stack([problem.cases(amounts, age) for age in problem.strengths], axis=1)
+    by_age = [
+        _results(replace(problem, strengths={age: strength}), amounts, age)
+        for age, strength in problem.strengths.items()
+    ]
+    sheet = pd.concat(by_age).sort_index(kind="stable")
+    sheet["trial"] = sheet.index + 1
     sheet[target.name_with_unit if target.gives_age else target.column] = np.nan
-    return sheet.reset_index(drop=True)
+    return np.vstack(X), sheet.reset_index(drop=True)
 
 
 def _inputs(problem: Problem, X: np.ndarray) -> pd.DataFrame:

@@ -5,15 +5,18 @@ from collections.abc import Sequence
 import pandas as pd
 
 from betonflow.config.study import Input
-from betonflow.design.asking import OBJECTIVES
 from betonflow.design.problem import Problem
+from betonflow.design.request import OBJECTIVES
 from betonflow.reading.text import listed, text_of
 
 PROPOSAL = "A designed mix is a proposal for a trial batch, and was checked against no standard."
 UNCHECKED = "Workability and durability were not checked."
+_OWN_DEVIATION = (
+    "A tested mix's own deviation is treated as batch scatter, so `predict` may differ a little."
+)
 _TRIALS = (
-    "Trials are meant to teach, and some will fail. Fill in the results, and give the sheet to "
-    "`betonflow adapt`."
+    "Trials are meant to teach, and some will fail. Write them to a sheet with -o, fill in the "
+    "results, and give it to `betonflow adapt`."
 )
 
 
@@ -25,24 +28,27 @@ def remarks(
     `notes` are on how the request was read.
     """
     card, ingredients = problem.model.card, problem.ingredients
-    prices = "your own" if ingredients.has_own_prices else "indicative, in US dollars"
-    materials = [*ingredients.remarks, f"{ingredients.whose_factors()} Prices are {prices}."]
+    materials = [
+        *ingredients.remarks,
+        f"{ingredients.whose_factors()} {ingredients.whose_prices()}",
+    ]
     scope = [*_held(problem), _checked(problem), _TRIALS if are_trials else PROPOSAL]
     columns = [
         f"`limit_{k}`: {limit.meaning(ingredients)}." for k, limit in enumerate(problem.limits, 1)
     ]
     per = ingredients.unit.partition("/")[2]
     columns.append(f"`co2` (kg CO₂e) and `cost` are per {per}. `volume` is without air.")
+    if not problem.model.known_mixes:
+        columns.append(_OWN_DEVIATION)
     if not are_trials:
-        columns.append("The forecast allows for the search, so `predict` may differ a little.")
         columns.append(
             f"`saving` is the share of {OBJECTIVES[problem.objective]} saved on the best tested "
             "mix that qualifies."
             if table["saving"].notna().any()
             else "No tested mix meets the requirement, so there is no `saving`."
         )
-        if doubtful := (table["warning"] != "").sum():
-            columns.append(f"Read the `warning` column for {doubtful} of the {len(table)} mixes.")
+    if doubtful := (table["warning"] != "").sum():
+        columns.append(f"Read the `warning` column in {doubtful} of the {len(table)} rows.")
     model = [*card.introduction, *notes]
     brief = [" ".join(part) for part in (model, materials, scope)]
     return [*model, card.interval_statement, *materials, *columns, *scope], brief
@@ -51,9 +57,11 @@ def remarks(
 def _held(problem: Problem) -> list[str]:
     """Name the inputs that are not ingredients, with the values that they were held at."""
     card = problem.model.card
-    pairs = [pair for pair in zip(card.inputs, problem.others, strict=True) if not pair[0].role]
+    pairs = [
+        pair for pair in zip(card.inputs, problem.fixed_inputs, strict=True) if not pair[0].role
+    ]
     for other in problem.requirements:
-        inputs = zip(other.model.card.inputs, other.others, other.columns, strict=True)
+        inputs = zip(other.model.card.inputs, other.fixed_inputs, other.columns, strict=True)
         pairs += [(item, value) for item, value, column in inputs if column < 0]
     held = [f"{text_of(item.name)} {_shown(item, value)}" for item, value in pairs]
     return [f"Held at: {listed(held, 20)}; --set changes these."] if held else []

@@ -1,4 +1,4 @@
-"""A seeded search among blends of tested mixes. Only batchable amounts are ever judged.
+"""A seeded search among blends of tested mixes. Only batchable amounts are evaluated.
 
 A candidate is a weighted mean of a few tested mixes, which keeps their yield and the admixture that
 made them workable. Many are improved side by side, since the model is surest, and so the best mix
@@ -15,48 +15,49 @@ from betonflow.design.problem import Problem
 from betonflow.models.kernel import squared_distances
 
 # In each stage: how many candidates are improved, and for how many rounds. In each round: how many
-# moves are proposed for a candidate, and how many of those the model judges.
+# moves are proposed for a candidate, and how many of those are evaluated.
 _STAGES = ((64, 6, 100, 6), (24, 12, 300, 10), (10, 20, 1000, 14), (4, 40, 2000, 22))
 _STARTS, _NEIGHBOURS, _REMEMBERED = 700, 24, 120
-# The worth of a share of strength, as a share of the objective: when it is lacking, and to spare.
+# Added to the log objective for each unit of relative strength that is lacking, and taken from it
+# for each unit to spare.
 _LACKING, _SPARE = 2.5, 0.35
 
 
-class Judged(NamedTuple):
-    """Mixes, with the problem's `assured` and `misses` of each, and its `faults` as `excess`."""
+class Candidates(NamedTuple):
+    """Evaluated mixes, a row each. `objective` is the CO₂ or cost; `Problem` defines the rest."""
 
     amounts: np.ndarray
     objective: np.ndarray
-    assured: np.ndarray
-    misses: np.ndarray
-    excess: np.ndarray
+    characteristic: np.ndarray
+    penalties: np.ndarray
+    violation: np.ndarray
 
     @classmethod
-    def of(cls, problem: Problem, amounts: np.ndarray) -> "Judged":
+    def of(cls, problem: Problem, amounts: np.ndarray) -> "Candidates":
         objective = problem.ingredients.totals(amounts, problem.objective)
-        excess = problem.faults(amounts)
-        return cls(amounts, objective, problem.assured(amounts), problem.misses(amounts), excess)
+        characteristic, penalties = problem.characteristic(amounts), problem.penalties(amounts)
+        return cls(amounts, objective, characteristic, penalties, problem.violation(amounts))
 
     @property
     def allowed(self) -> np.ndarray:
         """Whether each meets all but the strengths."""
-        return (self.excess == 0) & ~self.misses.any(axis=1)
+        return (self.violation == 0) & ~self.penalties.any(axis=1)
 
-    def meeting(self, required: np.ndarray) -> "Judged":
+    def meeting(self, required: np.ndarray) -> "Candidates":
         """Those that qualify, the best first."""
-        rows = np.flatnonzero(self.allowed & (self.assured >= required).all(axis=1))
+        rows = np.flatnonzero(self.allowed & (self.characteristic >= required).all(axis=1))
         return self.take(rows[np.argsort(self.objective[rows], kind="stable")])
 
-    def take(self, which: np.ndarray) -> "Judged":
-        return Judged(*(part[which] for part in self))
+    def take(self, which: np.ndarray) -> "Candidates":
+        return Candidates(*(part[which] for part in self))
 
 
-def joined(*parts: Judged) -> Judged:
-    return Judged(*map(np.concatenate, zip(*parts, strict=True)))
+def joined(*parts: Candidates) -> Candidates:
+    return Candidates(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def apart(points: np.ndarray, count: int, distance: float) -> np.ndarray:
-    """The positions of the first points that are each this far from all before them."""
+def distinct_indices(points: np.ndarray, count: int, distance: float) -> np.ndarray:
+    """Pick up to `count` points in order, each further than `distance` from those picked."""
     chosen, free = list[int](), np.ones(len(points), bool)
     while free.any() and len(chosen) < count:
         chosen.append(int(free.argmax()))
@@ -66,7 +67,7 @@ def apart(points: np.ndarray, count: int, distance: float) -> np.ndarray:
 
 @dataclass
 class Search:
-    """`effort` multiplies the starts and the rounds. `found` has every mix that was judged."""
+    """`effort` multiplies the starts and the rounds. `found` has every mix that was evaluated."""
 
     problem: Problem
     effort: float = 1
@@ -84,34 +85,38 @@ class Search:
         self._weights = np.zeros(self._mixes.shape)
         self._weights[: len(tested), 0] = 1
         self._weights[len(tested) :, :3] = self._rng.dirichlet([0.5] * 3, count - len(tested))
-        self.found = self._starts = Judged.of(
+        self.found = self._starts = Candidates.of(
             self.problem, self._amounts(self._mixes, self._weights)
         )
 
     @property
-    def tested(self) -> Judged:
+    def tested(self) -> Candidates:
         return self._starts.take(np.arange(len(self.problem.tested)))
 
-    def run(self, required: np.ndarray) -> Judged:
+    def run(self, required: np.ndarray) -> Candidates:
         """The mixes that qualify, the best first. It may be run again for other strengths."""
-        mixes, weights, held = self._mixes, self._weights, self._starts
-        for count, rounds, proposals, trials in _STAGES:
-            order = np.argsort(self._merit(held, required), kind="stable")
+        mixes, weights, current = self._mixes, self._weights, self._starts
+        for count, rounds, proposals, evaluations in _STAGES:
+            order = np.argsort(self._penalised_objective(current, required), kind="stable")
             width = max(2, round(count * self.effort**0.5))
-            kept = order[apart(held.amounts[order] / self.problem.spread, width, 0.3)]
-            mixes, weights, held = mixes[kept], weights[kept], held.take(kept)
-            each, seen = np.arange(len(kept)), [held]
+            kept = order[distinct_indices(current.amounts[order] / self.problem.spread, width, 0.3)]
+            mixes, weights, current = mixes[kept], weights[kept], current.take(kept)
+            each, seen = np.arange(len(kept)), [current]
             for _ in range(max(2, round(rounds * self.effort**0.5))):
                 new_mixes, new_weights = self._propose(mixes, weights, proposals)
                 amounts = self._amounts(new_mixes, new_weights)
-                chosen = self._promising(amounts, held, seen, required, trials)
-                tried = Judged.of(self.problem, np.vstack(amounts[each[:, None], chosen]))
-                merits = self._merit(tried, required).reshape(-1, trials)
-                best = merits.argmin(axis=1)
-                better = np.flatnonzero(merits[each, best] < self._merit(held, required))
+                chosen = self._promising(amounts, current, seen, required, evaluations)
+                tried = Candidates.of(self.problem, np.vstack(amounts[each[:, None], chosen]))
+                values = self._penalised_objective(tried, required).reshape(-1, evaluations)
+                best = values.argmin(axis=1)
+                better = np.flatnonzero(
+                    values[each, best] < self._penalised_objective(current, required)
+                )
                 winners = better, chosen[better, best[better]]
                 mixes[better], weights[better] = new_mixes[winners], new_weights[winners]
-                for own, new in zip(held, tried.take(better * trials + best[better]), strict=True):
+                for own, new in zip(
+                    current, tried.take(better * evaluations + best[better]), strict=True
+                ):
                     own[better] = new
                 seen.append(tried)
             self.found = joined(self.found, *seen[1:])
@@ -122,13 +127,13 @@ class Search:
             np.einsum("...k,...kj->...j", weights, self.problem.tested[mixes])
         )
 
-    def _merit(self, judged: Judged, required: np.ndarray) -> np.ndarray:
+    def _penalised_objective(self, candidates: Candidates, required: np.ndarray) -> np.ndarray:
         scale = np.abs(self._starts.objective).mean()
-        slack = (judged.assured / required - 1).min(axis=1)
+        slack = (candidates.characteristic / required - 1).min(axis=1)
         worth = np.where(slack < 0, _LACKING, _SPARE) * np.minimum(slack, 0.05)
-        faults = judged.misses.sum(axis=1) + judged.excess / 10
+        faults = candidates.penalties.sum(axis=1) + candidates.violation / 10
         return (
-            np.log(np.maximum(judged.objective, 0) + 1e-3 * scale)
+            np.log(np.maximum(candidates.objective, 0) + 1e-3 * scale)
             - worth
             + faults
             + 0.1 * (faults > 0)
@@ -137,7 +142,10 @@ class Search:
     def _propose(
         self, mixes: np.ndarray, weights: np.ndarray, count: int
     ) -> tuple[np.ndarray, np.ndarray]:
-        """Shape (candidates, proposals, places). A place with no weight takes any other mix."""
+        """Perturb each candidate's weights, and give its unused slots random tested mixes.
+
+        Both arrays that are returned have the shape (candidates, proposals, slots).
+        """
         rng, shape = self._rng, (len(mixes), count, mixes.shape[1])
         main = mixes[np.arange(len(mixes)), weights.argmax(axis=1)]
         near = self._near[main[:, None, None], rng.integers(self._near.shape[1], size=shape)]
@@ -145,52 +153,50 @@ class Search:
         steps = 10 ** rng.uniform(-2.3, -0.5, (*shape[:2], 1)) * rng.normal(size=shape)
         moved = np.maximum(weights[:, None] + steps * (rng.random(shape) < 0.4), 0)
         moved[..., 0] += moved.sum(axis=2) == 0
-        return np.where(weights[:, None] > 0, mixes[:, None], fresh), moved / moved.sum(
-            axis=2, keepdims=True
-        )
+        moved /= moved.sum(axis=2, keepdims=True)
+        return np.where(weights[:, None] > 0, mixes[:, None], fresh), moved
 
     def _promising(
         self,
         amounts: np.ndarray,
-        held: Judged,
-        seen: list[Judged],
+        current: Candidates,
+        seen: list[Candidates],
         required: np.ndarray,
         count: int,
     ) -> np.ndarray:
-        """Which proposals to judge, by a plane through each candidate's latest trials."""
+        """Choose the proposals to evaluate, by a linear regression on the latest evaluations."""
         problem, (candidates, proposals, width) = self.problem, amounts.shape
-        steps = (amounts - held.amounts[:, None]) / problem.spread
-        # Rounding makes many proposals equal, and judging a mix again would waste a trial.
+        steps = (amounts - current.amounts[:, None]) / problem.spread
+        # Rounding makes many proposals equal, and evaluating a mix again would be a waste.
         past_keys = np.concatenate([part.amounts @ self._key for part in (self.found, *seen)])
         keys = pd.Series((amounts @ self._key).ravel().round(7))
         repeats = (
             (keys.duplicated() | keys.isin(past_keys.round(7))).to_numpy().reshape(-1, proposals)
         )
         if len(seen) == 1:
-            return np.argsort(problem.faults(amounts) + repeats, kind="stable")[:, :count]
-        past = [
-            np.concatenate([part.reshape(candidates, -1, part.shape[1]) for part in parts], axis=1)[
-                :, -_REMEMBERED:
-            ]
-            for parts in zip(*((s.amounts, s.assured) for s in seen[1:]), strict=True)
-        ]
-        moves, gains = (
-            (past[0] - held.amounts[:, None]) / problem.spread,
-            past[1] - held.assured[:, None],
-        )
+            return np.argsort(problem.violation(amounts) + repeats, kind="stable")[:, :count]
+        past_amounts = _latest([part.amounts for part in seen[1:]], candidates)
+        past_strengths = _latest([part.characteristic for part in seen[1:]], candidates)
+        moves = (past_amounts - current.amounts[:, None]) / problem.spread
+        gains = past_strengths - current.characteristic[:, None]
         weighted = (moves / (np.linalg.norm(moves, axis=2, keepdims=True) + 0.05) ** 2).mT
         slopes = np.linalg.solve(weighted @ moves + 0.01 * np.eye(width), weighted @ gains)
         sizes = np.linalg.norm(steps, axis=2, keepdims=True)
         # Long steps are trusted less, and by how much differs from round to round.
         caution = required * sizes * 10 ** self._rng.uniform(-2.5, -0.7, (candidates, 1, 1))
         flat = amounts.reshape(-1, width)
-        guessed = Judged(
+        guessed = Candidates(
             flat,
             problem.ingredients.totals(flat, problem.objective),
-            np.vstack(held.assured[:, None] + steps @ slopes - caution),
+            np.vstack(current.characteristic[:, None] + steps @ slopes - caution),
             repeats.reshape(-1, 1),
-            problem.faults(flat),
+            problem.violation(flat),
         )
-        return np.argsort(self._merit(guessed, required).reshape(-1, proposals), kind="stable")[
-            :, :count
-        ]
+        values = self._penalised_objective(guessed, required).reshape(-1, proposals)
+        return np.argsort(values, kind="stable")[:, :count]
+
+
+def _latest(rounds: list[np.ndarray], candidates: int) -> np.ndarray:
+    """Gather each candidate's latest rows, in the shape (candidates, evaluations, columns)."""
+    parts = [rows.reshape(candidates, -1, rows.shape[1]) for rows in rounds]
+    return np.concatenate(parts, axis=1)[:, -_REMEMBERED:]

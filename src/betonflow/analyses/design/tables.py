@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from betonflow.data.dataset import Dataset
-from betonflow.design.asking import pose
 from betonflow.design.choosing import round_strengths
 from betonflow.design.problem import Problem
 from betonflow.design.proposals import design, results_at
+from betonflow.design.request import build_problem
 from betonflow.errors import UserError
 from betonflow.evaluation.held_out import inner_calibration
 from betonflow.predictor.model import load_model
@@ -33,7 +33,7 @@ def designs(model: Path) -> pd.DataFrame:
 def _design_problem(model: Path) -> Problem | None:
     """Return the default design problem for a saved model, or None if it allows no design."""
     try:
-        return pose(load_model(model), 1)
+        return build_problem(load_model(model), 1)
     except UserError:
         return None
 

@@ -4,12 +4,13 @@ class Form {
   constructor() {
     this.fields = controls("#mix .field [id^=x]");
     this.results = controls("#early-1, #early-2");
+    this.early = [...this.results, ...controls("#early-age-1, #early-age-2")];
     this.examples = this.fields.map((box) => box.value);
     /** The fields that the user has set, as against those that still show an example. @type {Set<string>} */
     this.touched = new Set();
-    /** @type {Map<string, string[]>} */
-    this.resultsOfMix = new Map();
-    this.mix = "";
+    /** The early results and their ages, for each mix that has some. @type {Map<string, string[]>} */
+    this.earlyOfMix = new Map();
+    this.last = { mix: "", early: "" };
     this.hasLeftResults = false;
   }
 
@@ -21,7 +22,8 @@ class Form {
     this.fields.forEach((box, j) => (box.value = this.examples[j]));
     for (const box of this.results) box.value = "";
     this.touched.clear();
-    this.resultsOfMix.clear();
+    this.earlyOfMix.clear();
+    this.last = { mix: "", early: "" };
     this.hasLeftResults = false;
   }
 
@@ -44,17 +46,17 @@ class Form {
       }
     });
     const mix = JSON.stringify([...values, byId("source")?.value]);
-    const shown = this.results.map((box) => box.value);
-    if (mix !== this.mix && String(shown) === String(this.resultsOfMix.get(this.mix))) {
-      this.hasLeftResults ||= shown.some(Boolean);
-      this.results.forEach((box, k) => (box.value = this.resultsOfMix.get(mix)?.[k] ?? ""));
+    const texts = () => this.early.map((box) => box.value);
+    const hasResults = () => this.results.some((box) => box.value);
+    if (mix !== this.last.mix && String(texts()) === this.last.early) {
+      this.hasLeftResults ||= hasResults();
+      for (const box of this.results) box.value = "";
+      this.earlyOfMix.get(mix)?.forEach((text, k) => (this.early[k].value = text));
     }
-    this.mix = mix;
-    this.resultsOfMix.set(
-      mix,
-      this.results.map((box) => box.value),
-    );
-    this.hasLeftResults &&= !this.results.some((box) => box.value);
+    this.last = { mix, early: String(texts()) };
+    if (hasResults()) this.earlyOfMix.set(mix, texts());
+    else this.earlyOfMix.delete(mix);
+    this.hasLeftResults &&= !hasResults();
   }
 
   showHints() {

@@ -32,13 +32,20 @@ class Pasted {
     this.header = first >= 0 && holdsHeaders(this.rows[first]) ? first : -1;
     // The user's choice of columns stands for as long as the headers do.
     const layout = JSON.stringify([this.width, this.rows[this.header]]);
-    if (layout !== this.layout) this.offerColumns(this.rows[first] ?? []);
+    const chosen =
+      layout === this.layout ? controls("#columns select").map((list) => list.value) : [];
+    this.offerColumns(this.rows[first] ?? [], chosen);
     this.layout = layout;
     this.answer();
   }
 
-  /** Shows a list of the columns for each input. @param {string[]} first */
-  offerColumns(first) {
+  /** Shows a list of the columns for each input. @param {string[]} first @param {string[]} chosen */
+  offerColumns(first, chosen) {
+    const named = DATA.inputs.map((/** @type {any} */ item) => columnNamed(item, first));
+    // An input can be taken as absent only if no unknown header might be its column.
+    const isAllKnown = first.every(
+      (name, j) => !name.trim() || named.includes(j) || j === this.sourceColumn,
+    );
     const names = listOf(this.width, (j) =>
       this.header < 0 ? `Column ${j + 1}: ${first[j] ?? ""}` : first[j] || `Column ${j + 1}`,
     );
@@ -59,8 +66,9 @@ class Pasted {
           : plain(item.fallback);
       list.append(element("option", { value: ABSENT }, `(no column: ${absent})`));
       const inOrder = this.width === DATA.inputs.length ? k : NOT_CHOSEN;
-      const found = this.header < 0 ? inOrder : columnNamed(item, first);
-      list.value = String(found < 0 && item.fallback !== null && this.header >= 0 ? ABSENT : found);
+      const found = this.header < 0 ? inOrder : named[k];
+      const isAbsent = found < 0 && item.fallback !== null && isAllKnown;
+      list.value = chosen[k] ?? String(isAbsent ? ABSENT : found);
       list.addEventListener("input", () => this.answer());
       return element(
         "div",

@@ -58,24 +58,24 @@ function showPins(blend, pins, remove) {
       "×",
     );
     button.addEventListener("click", () => remove(pin));
-    let cells = listOf(4 + priced.length, () => "");
+    let [forecast, sums] = [listOf(3, () => ""), listOf(priced.length + 1, () => "")];
     const { warning } = orFault(() => {
       const x = readCase(pin.texts);
+      const [{ ratio }, totals] = [proportions(x), factors.map((own) => total(x, own))];
+      sums = [
+        ...totals.map((value, k) => (Number.isNaN(value) ? "needs a factor" : fixed(value, 2 * k))),
+        ratio ? fixed(ratio, 2) : "",
+      ];
       const found = answerOf(blend, x, {
         ...readLevelAndSpecified(),
         early: pin.early,
         source: pin.source,
       });
-      const [{ ratio }, totals] = [proportions(x), factors.map((own) => total(x, own))];
       if (found.upper >= found.lower) {
-        cells = [
+        forecast = [
           amount(found.prediction),
           `${fixed(found.lower, DATA.places)} to ${amount(found.upper)}`,
           percent(found.chance_below),
-          ...totals.map((value, k) =>
-            Number.isNaN(value) ? "needs a factor" : fixed(value, 2 * k),
-          ),
-          ratio ? fixed(ratio, 2) : "",
         ];
       }
       return found;
@@ -83,7 +83,8 @@ function showPins(blend, pins, remove) {
     if (warning) warnings.push(element("p", { class: "caution" }, `Mix ${pin.name}. ${warning}`));
     return [
       element("span", {}, `Mix ${pin.name} `, button),
-      ...cells,
+      ...forecast,
+      ...sums,
       earlyInWords(pin.early),
       ...pin.texts,
     ];

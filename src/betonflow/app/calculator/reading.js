@@ -107,7 +107,12 @@ function holdsHeaders(row) {
   const levels = DATA.inputs.flatMap((/** @type {any} */ item) => item.levels ?? []);
   const values = [...levels.map((/** @type {any} */ l) => folded(l.name)), ...DATA.words.blanks];
   const cells = row.map(folded).filter(Boolean);
-  const words = cells.filter((cell) => !/^[-−+]?[.,]?\d/.test(cell) && !values.includes(cell));
+  const units = DATA.inputs.flatMap((/** @type {any} */ item) => item.units).map(folded);
+  const isNumber = (/** @type {string} */ cell) => {
+    const rest = cell.match(/^[-−+]?[.,]?\d[\d.,'’ ]*(?:e[-+]?\d+)?(.*)/)?.[1];
+    return rest === "" || units.includes(rest);
+  };
+  const words = cells.filter((cell) => !isNumber(cell) && !values.includes(cell));
   return words.length > cells.length / 2;
 }
 

@@ -54,10 +54,13 @@ class QuestionBar(ttk.Frame):
         """Show the early results that were entered for this mix, and keep those of the last one."""
         if mix == self._mix:
             return
-        boxes = [result for _, result in self.early]
-        self._early_of_mix[self._mix] = [box.get() for box in boxes]
+        boxes = [box for pair in self.early for box in pair]
+        self._early_of_mix.pop(self._mix, None)
+        if any(result.get() for _, result in self.early):
+            self._early_of_mix[self._mix] = [box.get() for box in boxes]
         self._mix = mix
-        for box, text in zip(boxes, self._early_of_mix.get(mix, [""] * len(boxes)), strict=True):
+        blank = [text for age, _ in self.early for text in (age.get(), "")]
+        for box, text in zip(boxes, self._early_of_mix.get(mix, blank), strict=True):
             if box.get() != text:
                 box.delete(0, "end")
                 box.insert(0, text)

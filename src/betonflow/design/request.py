@@ -25,14 +25,16 @@ from betonflow.reading.text import counted, listed, quoted
 from betonflow.reading.units import IN_DAYS
 
 OBJECTIVES = {"co2": "CO₂", "cost": "cost"}
-_FEWEST_MIXES, _OFTEN = 3, 0.2
+_FEWEST_MIXES = 3
+# A model can do without a measured input if this share of its tests lack it.
+_LEAST_BLANK_SHARE = 0.2
 # A second model must explain this share of the variation in held-out tests.
 _LEAST_R2 = 0.1
 # A value or a class such as "C30/37", or one of those for each age.
 Strength: TypeAlias = float | str | Mapping[float, float | str]
 
 
-def pose(
+def build_problem(
     model: SavedModel,
     strength: Strength,
     *,
@@ -76,10 +78,10 @@ def pose(
         item for each in (model, *(other[0] for other in require)) for item in each.card.inputs
     ]
     _check_settings(settings, inputs)
-    others = _with_settings(model, settings)
+    fixed_inputs = _with_settings(model, settings)
     excluded = [own.excludes for limit in parsed for own in limit.inequalities()]
     absent = np.any([np.zeros(len(ingredients.columns)), *excluded], axis=0)
-    tested = _tested(model, ingredients, others, absent)
+    tested = _tested(model, ingredients, fixed_inputs, absent)
     if (
         not 1 - VOLUME_REFUSAL_MARGIN
         < (usual := np.median(tested @ ingredients.volumes))
@@ -99,7 +101,9 @@ def pose(
         )
     needs = [_requirement(model, *other, require_risk, settings) for other in require]
     strengths = _strengths(model, strength, age, specimen or model.card.specimen)
-    return Problem(model, ingredients, others, tested, strengths, risk, minimise, parsed, needs)
+    return Problem(
+        model, ingredients, fixed_inputs, tested, strengths, risk, minimise, parsed, needs
+    )
 
 
 def usual_age(model: SavedModel) -> float:
@@ -165,10 +169,10 @@ def _check_settings(settings: Mapping[str, Any], inputs: Sequence[Input]) -> Non
 
 
 def _with_settings(model: SavedModel, settings: Mapping[str, Any]) -> np.ndarray:
-    """A typical tested row, with what was set.
+    """Return a typical tested row, with the user's settings applied.
 
-    What is measured is not known before casting. A model that often did without it gets the value
-    that stood for it then.
+    A measured input is not known before casting. Unless it is set, it gets the value that was
+    imputed in training if it was often blank, and is refused otherwise.
     """
     row = model.background[0].copy()
     for j, item in enumerate(model.card.inputs):
@@ -178,7 +182,7 @@ def _with_settings(model: SavedModel, settings: Mapping[str, Any]) -> np.ndarray
             row[j] = model.known_mixes.recipes[0, j]
         elif item.measured:
             tested = model.all_tests.X[:, j] if model.tests else np.zeros(1)
-            if item.levels or np.isnan(tested).mean() < _OFTEN:
+            if item.levels or np.isnan(tested).mean() < _LEAST_BLANK_SHARE:
                 raise UserError(
                     f"{quoted(item.column)} is measured on a specimen. Give it with --set."
                 )
@@ -187,9 +191,12 @@ def _with_settings(model: SavedModel, settings: Mapping[str, Any]) -> np.ndarray
 
 
 def _tested(
-    model: SavedModel, ingredients: Ingredients, others: np.ndarray, absent: np.ndarray
+    model: SavedModel, ingredients: Ingredients, fixed_inputs: np.ndarray, absent: np.ndarray
 ) -> np.ndarray:
-    """Whole mixes without the `absent` ingredients; of the same categories, if there are some."""
+    """Return the distinct, complete tested mixes that have none of the `absent` ingredients.
+
+    Only those of the requested categories are kept, if there are enough of them.
+    """
     X = model.tested_recipes
     amounts = ingredients.amounts(X)
     with np.errstate(all="ignore"):
@@ -197,7 +204,9 @@ def _tested(
     usable = np.isfinite(amounts).all(axis=1) & (ratios > 0) & (ratios < np.inf)
     usable &= ~amounts[:, absent].any(axis=1)
     levelled = [j for j, item in enumerate(model.card.inputs) if item.levels]
-    alike = np.unique(amounts[usable & (X[:, levelled] == others[levelled]).all(axis=1)], axis=0)
+    alike = np.unique(
+        amounts[usable & (X[:, levelled] == fixed_inputs[levelled]).all(axis=1)], axis=0
+    )
     if not usable.any():
         names = listed([quoted(ingredients.names[k]) for k in np.flatnonzero(absent)] or ["blanks"])
         raise UserError(f"No tested mix is without {names}, so none can be designed.")
@@ -212,7 +221,7 @@ def _requirement(
     risk: float,
     settings: Mapping[str, Any],
 ) -> Requirement:
-    """Its inputs are ours of the same name or, failing that, the same role."""
+    """Match the second model's inputs to those of the strength model, by name or else by role."""
     if not low <= high:
         raise UserError(f"A requirement runs from low to high, not from {low:g} to {high:g}.")
     if (r2 := other.card.accuracy.r2) is None or r2 < _LEAST_R2:
