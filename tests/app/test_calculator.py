@@ -285,6 +285,7 @@ def test_a_whole_visit(visit):
     assert shown(page, "chance_below") == predicted(slag_mix, "chance_below", specified=30)
     expect(reminder).to_contain_text("The early result was of another mix")
     page.get_by_role("button", name="Pin to compare").click()
+    page.locator("#early-age-1").fill("5")
     expect(pins.locator("tr", has_text="Early").locator("td")).to_have_text(
         ["33.0 MPa at age 7", ""]
     )
@@ -302,6 +303,10 @@ def test_a_whole_visit(visit):
         [f"{c:.0f}" for c in co2]
     )
     expect(pins.locator("tr", has_text="Cost").locator("td")).to_have_text(["needs a factor"] * 2)
+    page.get_by_label("Specified").fill("C30/37")
+    expect(page.locator("#pin-warnings")).to_contain_text("as a number")
+    expect(pins.locator("tr", has_text="CO₂e").locator("td").first).to_have_text(f"{co2[0]:.0f}")
+    page.get_by_label("Specified").fill("30 MPa")
     expect(page.locator("#price-1-fault")).to_have_text("Cannot be negative")
     expect(page.get_by_label("Early result")).to_have_value("")
     expect(page.get_by_label("Specified")).to_have_value("30 MPa")
@@ -335,8 +340,37 @@ def test_a_known_mix_is_picked_by_its_code(visit):
         expected[NUMBERS[:3]].tolist()
     )
     expect(page.locator("#kind")).to_have_text(" for a next batch")
+    page.get_by_role("button", name="Pin to compare").click()
+    expect(page.locator("#pins tr", has_text="Mix code")).to_contain_text("M120")
     page.get_by_label("Cement").first.fill("444")
     expect(page.get_by_label("Mix code")).to_have_value("-1")
+
+
+def test_pasted_rows_are_never_read_under_the_wrong_header_or_unit(visit):
+    page, row = visit(plant_model()), list(map(str, MIX.values()))
+    swapped = [COLUMNS[0], COLUMNS[2], COLUMNS[1], *COLUMNS[3:]]
+    for rows, said in [
+        ([[f"{k} {name[:3]}" for k, name in enumerate(COLUMNS)], row], "Choose the column"),
+        ([COLUMNS, [*["kg"] * 7, "h"], row], "Row 2 has “h” in the column of age"),
+        ([COLUMNS, row, swapped, row], "Row 3 has “fly_ash” in the column of slag"),
+        ([[*COLUMNS, "Silica fume"], ["[kg/m3]"] * 7, [*row, "30"], [*row, "0"]], "Not used"),
+    ]:
+        page.get_by_label("Paste rows").fill("\n".join(map("\t".join, rows)))
+        expect(page.locator("#paste-status")).to_contain_text(said)
+    head, _, with_fume, without = copied_rows(page)
+    assert with_fume[head.index("warning")].endswith("Not used: Silica fume.")
+    assert "Not used" not in without[head.index("warning")]
+
+
+def test_what_is_measured_on_a_batch_keeps_its_early_result_and_is_checked(visit):
+    table = Works().history(120)
+    table.insert(5, "Slump (mm)", np.random.default_rng(0).integers(80, 160, len(table)))
+    page = visit(model_of_register(table))
+    page.get_by_label("Mix code").select_option(label="M120")
+    page.get_by_label("Early result").fill("20")
+    page.get_by_label("Slump").first.fill("280")
+    expect(page.locator("#answer h2")).to_contain_text("given 20.0 MPa at age 7")
+    expect(page.locator("output[name=warning]")).to_contain_text("Outside the tested range: Slump")
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """`score` and `adapt`, for a synthetic laboratory whose concrete is a quarter weaker."""
 
 import io
+import sys
 
 import numpy as np
 import pandas as pd
@@ -181,3 +182,11 @@ def test_inputs_far_outside_the_tested_range_are_named_before_they_are_learnt(sl
 def test_training_rows_are_recognised_after_rounding():
     rounded = Plant().tests(80, ages=(3, 7, 28, 90))[:60].round({"strength": 1, "water": 0})
     assert "trained on all of these" in " ".join(plant_model().score(rounded).attrs["remarks"])
+
+
+def test_a_terminal_gets_the_scores_as_a_sheet(run, monkeypatch, capsys):
+    scores = pd.read_csv(io.StringIO(run("score m.zip own.csv").stdout))
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    app(["score", "m.zip", "own.csv"], standalone_mode=False)
+    shown = capsys.readouterr().out
+    assert "RMSE (MPa)" in shown and f"{scores['rmse'][0]:.2f}" in shown

@@ -188,6 +188,8 @@ def test_a_level_a_specified_value_and_an_early_result(start):
         user.page.form.fill(np.array(list(mix.values())))
         expected = model.predict(mix, early=early)["prediction"].item()
         assert user.answer() == pytest.approx(expected, abs=0.051)
+        # The result comes back with the age that it had, whatever was typed for the other mix.
+        bar.early[1][0].insert(0, "1")
 
 
 def test_the_form_answers_while_the_model_is_busy_and_a_late_result_is_dropped(start, path):

@@ -280,3 +280,18 @@ def test_an_input_that_is_named_like_a_result_keeps_its_header(in_terminal):
     best = design_mix(model, 35).iloc[0]
     assert best["volume"] > 100 and best["volume_designed"] == pytest.approx(0.98, abs=0.02)
     assert f"{best['volume_designed']:.3f}" in in_terminal(model, "--strength 35").out
+
+
+@pytest.mark.parametrize(("material", "co2"), [("fine_aggregate", 4.3), ("cement", 0.00086)])
+def test_a_factor_in_the_wrong_unit_is_refused(material, co2):
+    with pytest.raises(UserError, match="Check the factor and its unit"):
+        design_mix(
+            plant_model(), 35, materials=pd.DataFrame({"material": [material], "co2": [co2]})
+        )
+
+
+def test_a_class_is_never_taken_on_other_specimens_than_the_models():
+    model = plant_model()
+    model = replace(model, card=model.card.model_copy(update={"specimen": "cube"}))
+    with pytest.raises(UserError, match="The model predicts cubes"):
+        design_mix(model, "C30/37", specimen="cylinder")

@@ -73,6 +73,7 @@ def test_every_limit_that_is_accepted_holds_for_every_mix(above, below, sign, is
         ),
         ("cement+0.4*(slag+fly_ash)>=300", "cement + 0.4 × slag + 0.4 × fly_ash ≥ 300 kg/m³"),
         ("fly_ash<=0.33*cement", "fly_ash − 0.33 × cement ≤ 0 kg/m³"),
+        ("cement >= 203 kg/m3", "cement ≥ 203 kg/m³"),
         ("slag<=30%", "slag / (cement + slag + fly_ash) ≤ 0.3"),
         ("fine_aggregate>=48%", "fine_aggregate / (coarse_aggregate + fine_aggregate) ≥ 0.48"),
         ("silica_fume+slag=none", "slag = 0 kg/m³"),

@@ -187,8 +187,25 @@ def test_a_mix_is_designed_from_a_registers_recipes_but_not_from_too_few():
         design_mix(model(), 30)
     table = Works(mixes=12).history(200)
     table.insert(5, "Slump (mm)", np.random.default_rng(0).integers(80, 160, len(table)))
-    best = design_mix(model_of_register(table), 30).iloc[0]
+    best = design_mix(found := model_of_register(table), 30).iloc[0]
     assert Plant().chance_below([[*best[AMOUNTS], 28]], 30) < 0.1
+    fluid = design_mix(found, 30, settings={"Slump (mm)": 280})
+    assert fluid["warning"].str.contains(r"Outside the tested range: .*Slump").all()
+
+
+def test_the_cement_that_is_designed_for_a_known_mix_is_near_what_it_truly_needs():
+    works = Works(mixes=12)
+    table = works.history(500)
+    blended = table[(table[AMOUNTS[1:3]] > 0).all(axis=1)]
+    recipe = works.book.set_index("Mix code").loc[blended["Mix code"].mode()[0], AMOUNTS]
+    cements = np.arange(0.8 * recipe.iloc[0], 1.2 * recipe.iloc[0])
+    variants = np.column_stack([cements, np.tile(recipe.iloc[1:], (len(cements), 1))])
+    scatter = np.hypot(works.batch, works.specimen / 2**0.5)
+    assured = works.expected(variants, np.zeros(len(cements))) * np.exp(-1.645 * scatter)
+    needed = 0.97 * recipe.iloc[0]
+    limits = [f"{name}={recipe[name]:.0f}" for name in AMOUNTS[1:4]]
+    best = design_mix(model_of_register(table), np.interp(needed, cements, assured), limits=limits)
+    assert best[AMOUNTS[0]][0] == pytest.approx(needed, rel=0.05)
 
 
 def test_the_failures_that_are_expected_are_those_that_happen():

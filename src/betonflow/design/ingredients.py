@@ -10,6 +10,7 @@ import pandas as pd
 from betonflow.config.study import Input
 from betonflow.errors import UserError
 from betonflow.mix.materials import (
+    CO2_RANGES,
     INDICATIVE,
     INDICATIVE_CEMENT,
     INDICATIVE_SOURCE,
@@ -20,7 +21,7 @@ from betonflow.mix.proportions import total, water_binder
 from betonflow.mix.roles import AGGREGATES, BINDERS, INGREDIENTS, WATERS
 from betonflow.predictor.refusals import amount_unit
 from betonflow.reading.headers import expected_unit, matches
-from betonflow.reading.materials import TEMPLATE, MaterialSheet
+from betonflow.reading.materials import BOUNDS, TEMPLATE, MaterialSheet
 from betonflow.reading.quantities import named_ingredients
 from betonflow.reading.text import key_of, listed, quoted, text_of
 from betonflow.reading.vocabulary import bundled_vocabulary
@@ -62,6 +63,11 @@ class Ingredients:
     @property
     def indicative(self) -> np.ndarray:
         return np.array([INDICATIVE[role] for role in self.roles], float)
+
+    @property
+    def co2_ranges(self) -> np.ndarray:
+        """The least and the most CO₂ factor that is believed, with a row for each."""
+        return np.array([CO2_RANGES.get(role, BOUNDS["co2"]) for role in self.roles], float)
 
     @property
     def volumes(self) -> np.ndarray:
@@ -158,6 +164,10 @@ class Ingredients:
                 raise sheet.table.fault(
                     row, sheet.name_column, "is the same ingredient of the model as an earlier row"
                 )
+            co2, (low, high) = sheet.properties[row, 1], self.co2_ranges[owners].T
+            if ((co2 < low) | (co2 > high)).any():
+                problem = f"cannot have {co2:g} kg CO₂e per kg. Check the factor and its unit"
+                raise sheet.table.fault(row, sheet.name_column, problem)
             given[owners], taken = sheet.properties[row], taken | owners
         kept = np.isnan(given) & [True, True, np.isnan(given[:, 2]).all()]
         properties = np.where(kept, self.properties, given)

@@ -101,6 +101,8 @@ def parse_limit(text: str, ingredients: Ingredients) -> Limit:
     if not (found := _FORM.fullmatch(text.strip())):
         raise UserError(f"The limit {quoted(text)} needs a form {_EXAMPLES}.")
     left, sign, right = found[1], _SIGNS.get(found[2], found[2]), found[3].strip()
+    if right.replace("3", "³").endswith(ingredients.unit):
+        right = right[: -len(ingredients.unit)].strip()
     numerator, denominator = _quantity(left, ingredients)
     if not (number := _VALUE.fullmatch(right)):
         if denominator is not None or (other := _sum(right, ingredients)) is None:

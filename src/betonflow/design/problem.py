@@ -95,14 +95,16 @@ class Problem:
         """The rounding step of each amount.
 
         It is 0.01 for an amount that never reaches 4, and 0.1 for one that never reaches 60. For
-        aggregate it is 5, unless a limit fixes the amount. Anything else is rounded to 1.
+        aggregate it is 5, and for anything else 1. A limit with `=` may make it finer.
         """
         most = self.tested.max(axis=0)
         stone = (self.ingredients.among(AGGREGATES) > 0) & (np.ptp(self.tested, axis=0) > 20)
+        steps = np.select([stone, most < 4, most < 60], [5, 0.01, 0.1], 1)
         for limit in self.limits:
             if limit.sign == "=" and limit.denominator is None:
-                stone &= limit.numerator == 0
-        return np.select([stone, most < 4, most < 60], [5, 0.01, 0.1], 1)
+                places = len(f"{limit.value:g}".partition(".")[2])
+                steps = np.where(limit.numerator > 0, np.minimum(steps, 0.1**places), steps)
+        return steps
 
     @cached_property
     def _range(self) -> tuple[np.ndarray, np.ndarray]:

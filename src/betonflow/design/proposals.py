@@ -107,6 +107,8 @@ def design(
     if strength is None and not front:
         raise UserError("Give the required strength, such as --strength 30, or ask for --front.")
     problem = build_problem(model, 1 if strength is None else strength, **options)
+    shape = options.get("specimen") or model.card.specimen
+    notes = shape_remarks(model.card, shape) if depends_on_shape(model, strength) else []
     last_age = max(problem.strengths)
     if front:
         asked = problem.required[-1:][: strength is not None]
@@ -118,8 +120,6 @@ def design(
         X, results = problem.cases(mixes.amounts, last_age), _compared(problem, mixes, search)
     else:
         X, results = _trial_sheet(problem, choosing.trial_mixes(search := Search(problem), trials))
-    shape = options.get("specimen") or model.card.specimen
-    notes = shape_remarks(model.card, shape) if depends_on_shape(model, strength) else []
     if trials and not len(search.found.meeting(problem.required).amounts):
         notes.append(choosing.obstacle(problem, search.found))
     said = remarks(problem, results, notes, are_trials=bool(trials))
@@ -136,7 +136,8 @@ def results_at(problem: Problem) -> np.ndarray:
 def _results(problem: Problem, amounts: np.ndarray, age: float, **added: Any) -> pd.DataFrame:
     """Return the columns that every proposed mix has, with the `added` ones before the warning."""
     X, columns = problem.cases(amounts, age), dict[str, Any]()
-    warnings = answer(problem.model, X, Questions())["warning"] + _short_yield(problem, amounts)
+    answers = answer(problem.model, X, Questions())
+    warnings = answers["warning"] + _short_yield(problem, amounts)
     for other in problem.requirements:
         found, card = answer(other.model, other.cases(X), Questions()), other.model.card
         name = card.target.name
@@ -149,7 +150,7 @@ def _results(problem: Problem, amounts: np.ndarray, age: float, **added: Any) ->
         earlier = _forecast(problem, amounts, at, problem.strengths[at])
         for name in ("prediction", "chance_below"):
             columns[f"{name}_at_{at:g}"] = earlier[name].round(6)
-    columns |= _totals(problem, amounts) | added
+    columns |= dict(answers.filter(["interval_for"])) | _totals(problem, amounts) | added
     return pd.DataFrame(columns | {"warning": warnings.str.strip()})
 
 
@@ -202,7 +203,7 @@ def _trial_sheet(problem: Problem, mixes: Candidates) -> tuple[np.ndarray, pd.Da
     sheet = pd.concat(by_age).sort_index(kind="stable")
     sheet["trial"] = sheet.index + 1
     sheet[target.name_with_unit if target.gives_age else target.column] = np.nan
-    return np.vstack(X), sheet.reset_index(drop=True)
+    return X.reshape(len(sheet), -1), sheet.reset_index(drop=True)
 
 
 def _inputs(problem: Problem, X: np.ndarray) -> pd.DataFrame:

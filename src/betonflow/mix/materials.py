@@ -24,6 +24,12 @@ class Material(NamedTuple):
     price: float | None = None
 
 
+# The least and most kg CO₂e that one kg can have. Beyond these, a factor is in another unit.
+CO2_RANGES = {"cement": (0.05, 2.0)} | dict.fromkeys(
+    ("slag", "fly_ash", "silica_fume"), (-3.0, 2.0)
+)
+CO2_RANGES |= dict.fromkeys(("water", "coarse_aggregate", "fine_aggregate"), (-3.0, 1.0))
+
 INDICATIVE = {
     "cement": Material(3150, 0.762, 0.12),
     "slag": Material(2900, 0.085, 0.09),

@@ -149,9 +149,10 @@ def answer(
         }
         is_floored = (forecast.predicted == 0) & card.target.strength & (model.hierarchy is None)
         # A batch is judged by its recipe, since its weights may lie a little outside the range.
+        # What was measured on it is judged as given, and a blank stands for the mix's usual value.
         defines_mix = np.array([item.defines_mix for item in card.inputs])
         as_given = ~cases.is_batch[:, None] | model.domain.outside(cases.X)
-        judged = np.where(as_given & defines_mix, X, cases.X)
+        judged = np.where(np.where(defines_mix, as_given, ~np.isnan(X)), X, cases.X)
         said = cautions(judged, card.inputs, model.domain, is_floored) + " " + on_volume[rows]
         said += _on_named_mixes(model, X, labels, cases)
         if early and moments:

@@ -97,15 +97,15 @@ def check_plausible(card: Card, values: np.ndarray | float) -> None:
 
 
 def shape_remarks(card: Card, shape: Shape | None) -> list[str]:
-    """Say which of a class's two strengths was taken."""
+    """Say which of a class's two strengths was taken. Refuse the one that the model is not of."""
     if shape is None:
         return [
             "Nothing says whether the specimens are cubes or cylinders, so each class is taken at "
             "its cube strength, which is the stricter. Say which with --specimen."
         ]
-    remarks = [f"Each class is taken at its {shape} strength."]
     if card.specimen not in (None, shape):
-        remarks.append(
-            f"The model predicts {card.specimen}s, and nothing is converted to {shape}s."
+        raise UserError(
+            f"The model predicts {card.specimen}s, and nothing is converted to {shape}s. Leave out "
+            "--specimen, or give a value instead of a class."
         )
-    return remarks
+    return [f"Each class is taken at its {shape} strength."]

@@ -184,9 +184,10 @@ function answerOf(blend, x, asked) {
     return { prediction: NaN, lower: NaN, upper: NaN, chance_below: NaN, warning: refusal };
   const { found, remarks, where } = forecasts(blend, x, [x[columnOf("age")] ?? NaN], asked);
   // A batch is judged by its recipe, since its weights may lie a little outside the range.
+  // What was measured on it is judged as given, and a blank stands for the mix's usual value.
   const definesMix = (/** @type {number} */ j) => DATA.domain.mix.includes(j);
   const asJudged = where.x.map((value, j) =>
-    (!where.isBatch || isOutside(j, value)) && definesMix(j) ? x[j] : value,
+    (definesMix(j) ? !where.isBatch || isOutside(j, value) : !Number.isNaN(x[j])) ? x[j] : value,
   );
   return {
     ...found[0],

@@ -32,6 +32,8 @@ function strengthIn(id) {
 }
 
 function readLevelAndSpecified() {
+  if (/^\s*[a-z]+\s*\d/i.test(byId("specified").value))
+    throw new Entry("Specified: give the class's strength on the model's specimens as a number.");
   const [level, specified] = [numberIn(byId("level"), ["%"]), strengthIn("specified")];
   if (!(level >= 50 && level <= 99.9)) throw new Entry("The level is from 50 to 99.9 per cent.");
   if (DATA.strength && specified <= 0) throw new Entry("A strength must be positive.");
@@ -79,7 +81,8 @@ function factorOf(kind, k) {
     fault = /** @type {Entry} */ (error).message;
   }
   if (kind === "price" && factor < 0) fault = "Cannot be negative";
-  if (kind === "co2" && (factor < DATA.factors[0] || factor > DATA.factors[1])) {
+  const [least, most] = DATA.materials[k].co2Range;
+  if (kind === "co2" && (factor < least || factor > most)) {
     fault = "Not per kg. Is it per tonne?";
   }
   byId(`${kind}-${k}-fault`).textContent = fault;

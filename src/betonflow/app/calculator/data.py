@@ -25,7 +25,6 @@ from betonflow.predictor.forecaster import Novelty
 from betonflow.predictor.format.layout import describe
 from betonflow.predictor.model import SavedModel
 from betonflow.reading.headers import expected_unit
-from betonflow.reading.materials import BOUNDS
 from betonflow.reading.text import BLANK_LEVEL, BLANK_NUMBER, UNKNOWN_NUMBER, text_of
 
 _CHECKED, _RESULTS_SHOWN = 3, 6
@@ -211,16 +210,15 @@ def _materials(model: SavedModel) -> dict[str, Any]:
         return {"materials": []}
     found = Ingredients.of(model.card.inputs)
     materials = [
-        {"column": j, "role": role, "name": text_of(name)}
+        {"column": j, "role": role, "name": text_of(name), "co2Range": span}
         | {key: "" if np.isnan(v) else f"{v:g}" for key, v in (("co2", co2), ("price", price))}
-        for j, role, name, (_, co2, price) in zip(
-            found.columns, found.roles, found.names, found.properties, strict=True
+        for j, role, name, (_, co2, price), span in zip(
+            found.columns, found.roles, found.names, found.properties, found.co2_ranges, strict=True
         )
     ]
     return {
         "materials": materials,
         "kilograms": KILOGRAMS[found.unit],
-        "factors": BOUNDS["co2"],
     }
 
 

@@ -40,7 +40,7 @@ class Form {
   followMix() {
     const values = this.texts.map((text, j) => {
       try {
-        return j === columnOf("age") ? 0 : readInput(DATA.inputs[j], text);
+        return DATA.domain.mix.includes(j) ? readInput(DATA.inputs[j], text) : 0;
       } catch {
         return text;
       }

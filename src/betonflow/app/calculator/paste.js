@@ -83,7 +83,7 @@ class Pasted {
   /** Starts to answer the rows, and takes away any earlier answers at once. */
   answer() {
     clearTimeout(this.timer);
-    this.show([], []);
+    this.show([], [], []);
     byId("paste-status").textContent = "";
     if (!this.rows.length) return;
     try {
@@ -92,7 +92,7 @@ class Pasted {
         "prediction",
         "lower",
         "upper",
-        ...(Number.isNaN(asked.specified) ? [] : ["chance_below"]),
+        ...(Number.isNaN(asked.specified) ? [] : ["specified", "chance_below"]),
       ];
       const answerRow = this.answerer(places, asked, added);
       /** @type {string[][]} */
@@ -106,7 +106,7 @@ class Pasted {
             `Working: ${answers.length} of ${this.rows.length} rows.`;
           this.timer = setTimeout(work, 0);
         } else {
-          this.show(answers, added);
+          this.show(answers, added, this.unused(places));
           byId("paste-status").textContent = this.remark(places);
         }
       };
@@ -130,14 +130,42 @@ class Pasted {
     ];
     if (missing.length) throw new Entry(`Choose the column of ${listed(missing)}.`);
     if (shared.length) throw new Entry(`One column is chosen for ${listed(shared)}.`);
+    this.checkFurtherHeaders(places);
     return places;
+  }
+
+  /** A row of units, or a second row of headers, must agree with the columns. @param {number[]} places */
+  checkFurtherHeaders(places) {
+    this.rows.forEach((row, i) => {
+      const cells = places.map((j) => row[j] ?? "");
+      if (i <= this.header || !holdsHeaders(cells)) return;
+      const k = cells.findIndex((cell, k) => {
+        const { units } = DATA.inputs[k];
+        const fitting = [
+          "",
+          this.rows[this.header]?.[places[k]] ?? "",
+          ...units,
+          units[0]?.split("/")[0] ?? "",
+        ];
+        return !fitting.map(folded).includes(folded(cell.replace(/^\s*[[(](.*)[\])]\s*$/, "$1")));
+      });
+      if (k >= 0)
+        throw new Entry(
+          `Row ${i + 1} has “${cells[k]}” in the column of ${DATA.inputs[k].label}. Paste one table at a time, in the model's units.`,
+        );
+    });
+  }
+
+  /** The headers of the columns that nothing is read from, and else "". @param {number[]} places */
+  unused(places) {
+    return (this.rows[this.header] ?? []).map((name, j) =>
+      places.includes(j) || j === this.sourceColumn ? "" : name,
+    );
   }
 
   /** @param {number[]} places */
   remark(places) {
-    const unused = (this.rows[this.header] ?? []).filter(
-      (name, j) => name && !places.includes(j) && j !== this.sourceColumn,
-    );
+    const unused = this.unused(places).filter(Boolean);
     return [
       this.header < 0 && "There are no headers, so check the columns above.",
       unused.length && `Not used: ${listed(unused)}.`,
@@ -181,12 +209,13 @@ class Pasted {
           source: known < 0 ? DATA.source : known,
         });
       });
+      found.specified = Number.isNaN(found.prediction) ? NaN : asked.specified;
       return [...added.map((name) => plain(found[name]).replace(".", mark)), found.warning];
     };
   }
 
-  /** @param {string[][]} answers @param {string[]} added */
-  show(answers, added) {
+  /** @param {string[][]} answers @param {string[]} added @param {string[]} unused */
+  show(answers, added, unused) {
     const { width } = this;
     const given = (/** @type {number} */ i) =>
       listOf(width, (j) => this.rows[i][j] ?? "").map((cell) =>
@@ -196,8 +225,16 @@ class Pasted {
       DATA.mark.map((/** @type {string} */ mark) =>
         i === this.header ? "data" : isEmpty(answers[i]) ? "" : mark,
       );
+    // The copy leaves the page's remarks behind, so each row names the numbers that were not used.
+    const copied = (/** @type {string[]} */ own, /** @type {number} */ i) => {
+      const names = unused.filter(
+        (name, j) => name && /^\s*[\d.,]*[1-9]/.test(this.rows[i][j] ?? ""),
+      );
+      if (i <= this.header || !names.length) return own;
+      return [...own.slice(0, -1), `${own.at(-1)} Not used: ${listed(names)}.`.trim()];
+    };
     this.copy = answers
-      .map((own, i) => [...given(i), ...own, ...marks(i)].map(asCell).join("\t"))
+      .map((own, i) => [...given(i), ...copied(own, i), ...marks(i)].map(asCell).join("\t"))
       .join("\n");
     byId("copy").disabled = !answers.length;
 

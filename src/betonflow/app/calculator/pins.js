@@ -47,7 +47,16 @@ function showPins(blend, pins, remove) {
     0,
     kinds.length,
   );
-  const names = ["", "Prediction", "Interval", "Chance below", ...priced, "w/b", "Early results"];
+  const names = [
+    "",
+    "Mix code",
+    "Prediction",
+    "Interval",
+    "Chance below",
+    ...priced,
+    "w/b",
+    "Early results",
+  ];
   names.push(...DATA.inputs.map((/** @type {any} */ item) => item.label));
   /** @type {Element[]} */
   const warnings = [];
@@ -59,9 +68,14 @@ function showPins(blend, pins, remove) {
     );
     button.addEventListener("click", () => remove(pin));
     let [forecast, sums] = [listOf(3, () => ""), listOf(priced.length + 1, () => "")];
+    let code = "";
     const { warning } = orFault(() => {
       const x = readCase(pin.texts);
       const [{ ratio }, totals] = [proportions(x), factors.map((own) => total(x, own))];
+      const { isBatch, mix } = locate(x, pin);
+      code =
+        DATA.codes.find((/** @type {[string, number]} */ own) => isBatch && own[1] === mix)?.[0] ??
+        "";
       sums = [
         ...totals.map((value, k) => (Number.isNaN(value) ? "needs a factor" : fixed(value, 2 * k))),
         ratio ? fixed(ratio, 2) : "",
@@ -83,6 +97,7 @@ function showPins(blend, pins, remove) {
     if (warning) warnings.push(element("p", { class: "caution" }, `Mix ${pin.name}. ${warning}`));
     return [
       element("span", {}, `Mix ${pin.name} `, button),
+      code,
       ...forecast,
       ...sums,
       earlyInWords(pin.early),

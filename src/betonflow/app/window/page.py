@@ -118,7 +118,7 @@ class Page(ttk.Frame):
             self._clear(f"Correct {names} to get a prediction.", fault=True)
             return
         # An early result is of one batch, at whatever age, and says nothing about another mix.
-        self.questions.follow_mix(case[[role != "age" for role in self.model.card.roles]].tobytes())
+        self.questions.follow_mix(case[self.model.domain.mix].tobytes())
         try:
             questions = self.questions.read()
         except UserError as fault:
