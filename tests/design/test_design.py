@@ -295,3 +295,17 @@ def test_a_class_is_never_taken_on_other_specimens_than_the_models():
     model = replace(model, card=model.card.model_copy(update={"specimen": "cube"}))
     with pytest.raises(UserError, match="The model predicts cubes"):
         design_mix(model, "C30/37", specimen="cylinder")
+
+
+@pytest.mark.slow
+def test_the_risk_is_still_true_after_trials():
+    chances = []
+    for seed in range(3):
+        plant, rng = Plant(seed), np.random.default_rng(seed)
+        model = model_of(plant.tests(80))
+        for _ in range(3):
+            model = model.adapt(
+                plant.cast(design_mix(model, 35, trials=5)[AMOUNTS].to_numpy(), rng)
+            )
+        chances.append(plant.chance_below(design_mix(model, 35)[COLUMNS][:1], 35).item())
+    assert np.mean(chances) < 0.08 and max(chances) < 0.15

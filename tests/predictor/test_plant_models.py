@@ -189,8 +189,11 @@ def test_a_mix_is_designed_from_a_registers_recipes_but_not_from_too_few():
     table.insert(5, "Slump (mm)", np.random.default_rng(0).integers(80, 160, len(table)))
     best = design_mix(found := model_of_register(table), 30).iloc[0]
     assert Plant().chance_below([[*best[AMOUNTS], 28]], 30) < 0.1
-    fluid = design_mix(found, 30, settings={"Slump (mm)": 280})
-    assert fluid["warning"].str.contains(r"Outside the tested range: .*Slump").all()
+    assert np.isnan(best["Slump (mm)"])
+    with pytest.raises(UserError, match="cannot be set"):
+        design_mix(found, 30, settings={"Slump (mm)": 125})
+    fluid = found.predict({"Mix code": "M120", "Slump (mm)": 280})
+    assert "Outside the tested range: Slump" in fluid["warning"].item()
 
 
 def test_the_cement_that_is_designed_for_a_known_mix_is_near_what_it_truly_needs():

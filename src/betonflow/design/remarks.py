@@ -63,12 +63,14 @@ def _held(problem: Problem) -> list[str]:
     for other in problem.requirements:
         inputs = zip(other.model.card.inputs, other.fixed_inputs, other.columns, strict=True)
         pairs += [(item, value) for item, value, column in inputs if column < 0]
-    held = [f"{text_of(item.name)} {_shown(item, value)}" for item, value in pairs]
+    held = [
+        f"{text_of(item.name)} {_shown(item, value)}" for item, value in pairs if not pd.isna(value)
+    ]
     return [f"Held at: {listed(held, 20)}; --set changes these."] if held else []
 
 
 def _shown(item: Input, value: float) -> str:
-    return text_of(item.levels.get(int(value), "") if item.levels and value == value else value)
+    return text_of(item.levels.get(int(value), "") if item.levels else value)
 
 
 def _checked(problem: Problem) -> str:

@@ -171,15 +171,21 @@ def _check_settings(settings: Mapping[str, Any], inputs: Sequence[Input]) -> Non
 def _with_settings(model: SavedModel, settings: Mapping[str, Any]) -> np.ndarray:
     """Return a typical tested row, with the user's settings applied.
 
-    A measured input is not known before casting. Unless it is set, it gets the value that was
-    imputed in training if it was often blank, and is refused otherwise.
+    A measured input is not known before casting. For a register it stays blank, which stands for
+    each mix's usual value. Otherwise it must be set, unless it was often blank in training: then it
+    gets the value that was imputed there.
     """
-    row = model.background[0].copy()
+    row = model.typical_case
     for j, item in enumerate(model.card.inputs):
-        if item.role is None and matches(item, list(settings)):
+        is_set = item.role is None and matches(item, list(settings))
+        if item.measured and model.known_mixes:
+            if is_set:
+                raise UserError(
+                    f"{quoted(item.column)} cannot be set. The model knows only how it varies "
+                    "between the batches of one mix, and not how to give a mix another value."
+                )
+        elif is_set:
             row[j] = read_cases(settings, [item]).X[0, 0]
-        elif item.measured and model.known_mixes:
-            row[j] = model.known_mixes.recipes[0, j]
         elif item.measured:
             tested = model.all_tests.X[:, j] if model.tests else np.zeros(1)
             if item.levels or np.isnan(tested).mean() < _LEAST_BLANK_SHARE:

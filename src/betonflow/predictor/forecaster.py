@@ -141,6 +141,15 @@ class Forecaster:
         unit = IN_DAYS.get(expected_unit(age), 1) if age else 1
         return Columns(self.card.roles, categorical, measured, unit, self.card.target.strength)
 
+    @property
+    def typical_case(self) -> np.ndarray:
+        """A tested case to start a form or a design from.
+
+        For a register, the measured inputs are blank, which stands for each mix's usual values.
+        """
+        is_blank = [item.measured and bool(self.known_mixes) for item in self.card.inputs]
+        return np.where(is_blank, np.nan, self.background[0])
+
     @cached_property
     def all_tests(self) -> KeptTests:
         """The tests that a blend holds, with those that it was adapted to first."""

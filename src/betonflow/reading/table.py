@@ -11,6 +11,7 @@ import numpy as np
 
 from betonflow.config.study import DateOrder, Layout, Variable
 from betonflow.errors import CellError, UserError
+from betonflow.mix.roles import INGREDIENTS
 from betonflow.reading.appearance import cell_name
 from betonflow.reading.delimited import text_grid
 from betonflow.reading.framing_rows import (
@@ -117,7 +118,8 @@ class Table:
         others = {key_of(h): h for j, h in enumerate(self.headers) if h and j not in taken}
         close = get_close_matches(key_of(first), others, n=1)
         hint = f" Is {quoted(others[close[0]])} meant?" if close else ""
-        if all(getattr(variable, "blank_is_zero", False) for variable in missing):
+        roles = {getattr(variable, "role", None) for variable in missing}
+        if roles <= set(INGREDIENTS) - {"water", "cement"}:
             hint += " If a mix has none of it, add the column with zeros."
         bare = Variable(column=split_header(first)[0])
         if other_unit := [

@@ -99,7 +99,7 @@ def _without_repeats(process: Process) -> Process:
 
 
 def _input(model: SavedModel, j: int, item: Input) -> dict[str, Any]:
-    domain, typical, unit = model.domain, model.background[0, j], expected_unit(item)
+    domain, typical, unit = model.domain, model.typical_case[j], expected_unit(item)
     is_only_one = item.role in (*INGREDIENTS, "age") and model.card.roles.count(item.role) == 1
     units = [unit, *["day", "d"] * (unit == "days")] if unit else []
     about = {

@@ -50,7 +50,7 @@ class Page(ttk.Frame):
 
     def reset(self) -> None:
         """Fill the form with a typical tested case."""
-        self.form.fill(self.model.background[0])
+        self.form.fill(self.model.typical_case)
 
     def stop(self) -> None:
         self._clear("", fault=False)
