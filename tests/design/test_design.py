@@ -48,7 +48,7 @@ def test_a_design_is_safe_lean_batchable_and_among_the_tested_mixes():
         mixes["volume"], amounts @ (1 / np.array([*DENSITIES.values()])), 1e-4
     )
     allowance = mixes["prediction"] / plant_model().predict(mixes[COLUMNS])["prediction"]
-    assert allowance.between(0.95, 1.05).all()
+    assert allowance.between(0.9, 1.03).all()
     assert (mixes["water"] % 1 == 0).all() and np.ptp(mixes["volume"]) <= 0.005
     hull = np.vstack([tested.T[:5], np.full(len(tested), 1e4)])
     assert all(nnls(hull, [*mix[:5], 1e4])[1] < 1 for mix in amounts)

@@ -11,8 +11,9 @@ from betonflow.reading.text import listed, text_of
 
 PROPOSAL = "A designed mix is a proposal for a trial batch, and was checked against no standard."
 UNCHECKED = "Workability and durability were not checked."
-_OWN_DEVIATION = (
-    "A tested mix's own deviation is treated as batch scatter, so `predict` may differ a little."
+_LOWERED = (
+    "A search favours mixes that the model overrates. The forecast allows for that, so `predict` "
+    "usually gives a higher one."
 )
 _TRIALS = (
     "Trials are meant to teach, and some will fail. Write them to a sheet with -o, fill in the "
@@ -38,8 +39,7 @@ def remarks(
     ]
     per = ingredients.unit.partition("/")[2]
     columns.append(f"`co2` (kg CO₂e) and `cost` are per {per}. `volume` is without air.")
-    if not problem.model.known_mixes:
-        columns.append(_OWN_DEVIATION)
+    columns.append(_LOWERED)
     if not are_trials:
         columns.append(
             f"`saving` is the share of {OBJECTIVES[problem.objective]} saved on the best tested "

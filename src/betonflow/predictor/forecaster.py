@@ -19,7 +19,7 @@ from betonflow.models.portable import Predictor
 from betonflow.predictor.card import Card
 from betonflow.predictor.kept_tests import KeptTests, compare
 from betonflow.predictor.refusals import MixLimits
-from betonflow.predictor.selection import without_mix_effects
+from betonflow.predictor.selection import without_mix_effects, without_search_bias
 from betonflow.reading.headers import expected_unit
 from betonflow.reading.text import text_of
 from betonflow.reading.units import IN_DAYS
@@ -247,7 +247,8 @@ class Forecaster:
         forecast, novelty, _, moments = self._for_selection.outlook(X)
         assert moments is not None
         units = np.array([each.unit for each in self.calibrations])
-        return forecast, units[novelty] * moments.model_spread
+        posterior_sd = units[novelty] * moments.model_spread
+        return without_search_bias(forecast, posterior_sd), posterior_sd
 
     @cached_property
     def _for_selection(self) -> "Forecaster":

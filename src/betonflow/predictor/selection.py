@@ -1,11 +1,22 @@
-"""The model that a search for a mix is given."""
+"""The forecast of a mix that a search has chosen, which is biased upwards by that choice."""
 
 from dataclasses import replace
 
 import numpy as np
 
+from betonflow.forecast.distribution import Forecast
 from betonflow.models.blend.posterior import MIX_EFFECT_TERM
 from betonflow.models.hierarchy.model import Hierarchy
+
+# A search favours the mixes that the model overrates (the optimiser's curse), by about this many
+# posterior SDs. Without it, designs for synthetic plants fail more often than they say.
+SEARCH_BIAS = 0.5
+
+
+def without_search_bias(forecast: Forecast, posterior_sd: np.ndarray) -> Forecast:
+    """Lower a forecast by that bias. `posterior_sd` is on the square-root scale."""
+    root = np.sqrt(forecast.predicted) - SEARCH_BIAS * posterior_sd
+    return replace(forecast, predicted=np.maximum(root, 0) ** 2)
 
 
 def without_mix_effects(model: Hierarchy) -> Hierarchy:
