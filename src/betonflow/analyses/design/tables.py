@@ -17,7 +17,7 @@ from betonflow.design.request import build_problem
 from betonflow.errors import UserError
 from betonflow.evaluation.held_out import inner_calibration
 from betonflow.predictor.model import load_model
-from betonflow.predictor.selection import without_mix_effects
+from betonflow.predictor.selection import without_mix_effects, without_search_bias
 from betonflow.training.records import Fit, FittedEstimator
 
 
@@ -85,7 +85,9 @@ def backtest(
         labels = blend.labels(len(held_out), held_out.sources)
         X = np.where([item.measured for item in problem.model.card.inputs], np.nan, held_out.X)
         selecting = without_mix_effects(blend.hierarchy_)
-        forecast = calibration.forecast(*selecting.moments(selecting.locate(X, labels))[:2])
+        moments = selecting.moments(selecting.locate(X, labels))
+        forecast = calibration.forecast(moments.predicted, moments.spread)
+        forecast = without_search_bias(forecast, calibration.unit * moments.model_spread)
         lower_bound = forecast.quantile(problem.risk)
         for strength in round_strengths(results_at(problem)):
             if len(qualifying := tests[lower_bound >= strength]):
