@@ -62,7 +62,8 @@ def test_notebooks_are_stored_without_outputs():
     assert not any(cell.get("outputs") for notebook in notebooks for cell in notebook["cells"])
 
 
-def test_every_docstring_example_runs():
+def test_every_docstring_example_runs(monkeypatch):
+    monkeypatch.chdir(ROOT)
     with_examples = [path for path in ROOT.glob("src/**/*.py") if b">>>" in path.read_bytes()]
     assert len(with_examples) >= 2
     for path in with_examples:

@@ -37,7 +37,9 @@ def results(tmp_path):
             name="index",
             pages={},
             captions=dict.fromkeys(map(paths.table, tables), ""),
-            absent=list(map(paths.table, ["validation", "validation_pairs", "data_match"])),
+            absent=list(
+                map(paths.table, ["validation", "validation_pairs", "data_match", "plausibility"])
+            ),
             study=study().model_copy(update={"save": save}),
             preset_name="standard",
             preset=Preset(),

@@ -1,6 +1,7 @@
 """What is not sure becomes a question, in a terminal or in the study file."""
 
 import os
+import signal
 import subprocess
 import sys
 
@@ -144,7 +145,13 @@ class TestInATerminal:
                 "Strength",
             ]
             return pexpect.spawn(
-                sys.executable, [*command, *options], cwd=tmp_path, encoding="utf-8", timeout=120
+                sys.executable,
+                [*command, *options],
+                cwd=tmp_path,
+                encoding="utf-8",
+                timeout=120,
+                # Ctrl-C is ignored by the children of a shell's background job.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
 
         return start

@@ -134,7 +134,7 @@ amounts = st.floats(0, 2000) | st.just(np.nan)
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.tuples(amounts, amounts), *[st.lists(st.floats(0, 2000), min_size=2, max_size=2)] * 2)
 def test_any_mix_is_monotone_in_age_and_water_and_independent_of_other_rows(binders, waters, ages):
-    blend, row = plant_model().predictor, plant_model().background[0]
+    blend, row = plant_model().hierarchy.blend, plant_model().background[0]
     X = np.array(
         [[*binders, row[2], w, *row[4:7], t] for w in sorted(waters) for t in sorted(ages)]
     )

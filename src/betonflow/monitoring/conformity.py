@@ -36,7 +36,9 @@ def conformity(records: Records, rules: Rules) -> pd.DataFrame:
         lines.append({"class": name, "specified": specified} | found)
         if batches.loc[batches["class"] == name, "cast"].max() < records.today - IN_USE_DAYS:
             lines[-1]["remark"] = NOT_IN_USE
-    table = pd.DataFrame(lines, columns=COLUMNS).fillna({"criterion": "", "remark": ""})
+    table = pd.DataFrame(
+        [{"criterion": "", "remark": ""} | line for line in lines], columns=COLUMNS
+    )
     return table.sort_values("specified", kind="stable").reset_index(drop=True)
 
 

@@ -41,8 +41,11 @@ def train(table: TableSource, target: str, **options: Any) -> SavedModel:
 
     Examples
     --------
-    >>> model = train("data/concrete/concrete.csv", "compressive_strength")  # doctest: +SKIP
-    >>> model.save("blend.zip")  # doctest: +SKIP
+    >>> import pandas as pd
+    >>> tests = pd.read_csv("data/concrete/concrete.csv")
+    >>> model = train(tests[:200], "compressive_strength")
+    >>> list(model.predict(tests[200:]).columns[-4:])
+    ['prediction', 'lower', 'upper', 'warning']
     """
     draft = draft_table(table, target, **options)
     clean = draft.clean()
