@@ -134,17 +134,19 @@ amounts = st.floats(0, 2000) | st.just(np.nan)
 @settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.tuples(amounts, amounts), *[st.lists(st.floats(0, 2000), min_size=2, max_size=2)] * 2)
 def test_any_mix_is_monotone_in_age_and_water_and_independent_of_other_rows(binders, waters, ages):
-    blend, row = plant_model().hierarchy.blend, plant_model().background[0]
+    model, row = plant_model(), plant_model().background[0]
+
+    def forecast(X):
+        return model.hierarchy.moments(model.locate(X))[:2]
+
     X = np.array(
         [[*binders, row[2], w, *row[4:7], t] for w in sorted(waters) for t in sorted(ages)]
     )
-    together = blend.forecast(X)
+    together = forecast(X)
     predicted = together[0].reshape(2, 2)
     assert (predicted[:, 0] <= predicted[:, 1] * (1 + 1e-9)).all()
     assert (predicted[1] <= predicted[0] * (1 + 1e-9)).all()
-    np.testing.assert_allclose(
-        np.ravel(blend.forecast(X[2:3])), np.array(together)[:, 2], 1e-7, 1e-9
-    )
+    np.testing.assert_allclose(np.ravel(forecast(X[2:3])), np.array(together)[:, 2], 1e-7, 1e-9)
 
 
 def test_the_guaranteed_directions_follow_the_training_data():
