@@ -21,6 +21,7 @@ pytestmark = pytest.mark.slow
 def test_a_report_claims_only_what_its_register_can_show(tmp_path, mixes, without, protocols, said):
     table = Works(mixes=mixes).history(200, per_week=7).drop(columns=without)
     study = draft_of(table).study.model_dump(mode="json", exclude_defaults=True, by_alias=True)
+    study["data"]["file"] = "synthetic.csv"
     project = Project.make(tmp_path, study | {"format": 3})
     table.to_csv(tmp_path / "synthetic.csv", index=False)
     assert said in project.run("validation", "errors", "reports/index.html", "models")
