@@ -132,6 +132,7 @@ def test_the_template_comes_back_with_ones_own_factors(run):
         design_mix(plant_model(), 35, materials=sheet)
 
 
+@pytest.mark.slow
 def test_heavier_stone_is_said_to_leave_the_mix_short_and_bulk_densities_are_refused():
     sheet = pd.DataFrame({"material": ["aggregate"], "density": [2.9]})
     assert (
@@ -144,6 +145,7 @@ def test_heavier_stone_is_said_to_leave_the_mix_short_and_bulk_densities_are_ref
         design_mix(plant_model(), 35, materials=sheet.assign(density=1600))
 
 
+@pytest.mark.slow
 def test_pounds_per_cubic_yard_give_the_same_concrete():
     tests = TESTS.assign(**{name: TESTS[name] / 0.593276 for name in AMOUNTS})
     legend = with_inputs(lambda item: {} if item.role == "age" else {"unit": "lb/yd³"})
@@ -164,6 +166,7 @@ def test_a_ratio_can_stand_for_the_water():
     assert (mixes["water"] <= 0.5).all() and Plant().chance_below(amounts, 35).mean() < 0.1
 
 
+@pytest.mark.slow
 def test_the_front_rises():
     front = design_mix(plant_model(), front=True)
     assert len(front) > 5 and (front["chance_below"] <= 0.05).all()
@@ -263,7 +266,12 @@ def in_terminal(tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize(
-    ("options", "keywords"), [("", {}), ("--trials 2", {"trials": 2}), ("--front", {"front": True})]
+    ("options", "keywords"),
+    [
+        ("", {}),
+        pytest.param("--trials 2", {"trials": 2}, marks=pytest.mark.slow),
+        pytest.param("--front", {"front": True}, marks=pytest.mark.slow),
+    ],
 )
 def test_a_terminal_gets_a_batch_sheet_and_three_lines(in_terminal, options, keywords):
     out, err = in_terminal(plant_model(), f"--strength 35 --limit w/b<=0.5 {options}")

@@ -44,6 +44,7 @@ def test_editing_a_plot_a_notebook_and_a_label_refits_nothing(built):
     assert not {path for path in pending if path.startswith(("fits/", "explanations/"))}
 
 
+@pytest.mark.slow
 def test_docstrings_comments_and_blank_lines_rerun_nothing(built):
     with (
         edited(code(built, "src/betonflow/data/dataset.py"), '"""', '"""Edited. '),
@@ -54,6 +55,7 @@ def test_docstrings_comments_and_blank_lines_rerun_nothing(built):
         assert built.pending() == set()
 
 
+@pytest.mark.slow
 def test_editing_one_analysis_remakes_no_others_tables(built):
     with edited(code(built, "src/betonflow/analyses/seeds/tables.py"), '"sd"', '"SD"'):
         pending = built.pending()
@@ -73,6 +75,7 @@ def test_adding_a_seed_fits_only_that_seed(built):
     assert "tables/hybrids.csv" not in pending
 
 
+@pytest.mark.slow
 def test_a_models_setting_and_anothers_code_refit_those_models(built):
     with (
         edited(built.folder / "config/config.yaml", "blend_effort: quick", "blend_effort: full"),
@@ -84,12 +87,14 @@ def test_a_models_setting_and_anothers_code_refit_those_models(built):
     assert models == {"blend", "extra_trees", *(f"extra_trees_{s}" for s in ("go", "ng", "random"))}
 
 
+@pytest.mark.slow
 def test_editing_an_own_model_or_a_formula_refits_only_that(built):
     for old, new, name in (("a + b *", "a - b *", "line"), ("- 5\n", "- 4\n", "near")):
         with edited(built.folder / "config/studies/lab.yaml", old, new):
             assert fitted(built.pending()) == {name}
 
 
+@pytest.mark.slow
 def test_figure_settings_redraw_and_refit_nothing(built):
     look = "figures: {size: 9, titles: false, formats: [svg, tiff], font: DejaVu Serif}\npreset:"
     with edited(built.folder / "config/config.yaml", "preset:", look):
@@ -97,6 +102,7 @@ def test_figure_settings_redraw_and_refit_nothing(built):
     assert {"figures/taylor.svg", "figures/rec.tiff"} <= pending and not fitted(pending)
 
 
+@pytest.mark.slow
 def test_upgrading_a_library_refits_the_models_that_use_it(built):
     metadata = code(built, "src/catboost-0.dist-info/METADATA")
     metadata.parent.mkdir()

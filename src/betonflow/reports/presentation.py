@@ -176,7 +176,9 @@ def format_columns(table: pd.DataFrame, legend: Legend) -> list[Column]:
 
 
 def _heading(name: str) -> str:
-    return _HEADINGS.get(name, name[:1].upper() + name[1:].replace("_", " "))
+    # A Greek symbol means something else as a capital.
+    first = name[:1].upper() if name[:1].isascii() else name[:1]
+    return _HEADINGS.get(name, first + name[1:].replace("_", " "))
 
 
 def _cells(table: pd.DataFrame, name: str, legend: Legend) -> list[Any]:
