@@ -3,6 +3,7 @@
 import io
 import re
 import shutil
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -58,12 +59,21 @@ def with_slump(table):
     return table
 
 
+def thinned(model):
+    """Return the model as a large one is kept, with only some tests reducing its variance."""
+    blend = model.hierarchy.blend
+    return replace(
+        model, adapted=model.hierarchy.with_blend(blend.changed(process=blend.process.thinned(100)))
+    )
+
+
 MODELS = {
     "concrete": of_concrete,
     "levels and blanks": lambda: model_of(synthetic_data().frame(), LEVELLED),
     "no roles": cache(without_roles),
     "sources": with_sources_and_a_ratio,
     "adapted": lambda: plant_model().adapt(pd.concat([Plant(level=0.8).tests(4, seed=1)] * 2)),
+    "thinned": lambda: thinned(MODELS["adapted"]()),
     "a register": cache(lambda: model_of_register(with_slump(Works(mixes=11).history(300)))),
     "a register of few mixes, brought up to date": lambda: model_of_register(register()).adapt(
         Works(loss=0.1, since=0).cast(np.arange(400, 420), 1)

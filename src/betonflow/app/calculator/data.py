@@ -87,9 +87,11 @@ def _without_repeats(process: Process) -> Process:
     ages, age = np.unique(tests.ages[tests.age_of_row], return_inverse=True)
     # Tests that share an error with others, or that have no error, stay as they are.
     stays = np.append(np.ones(first, bool), shared > 0)
-    keys = np.column_stack([tests.mix_of_row, age, np.arange(1, len(age) + 1) * stays])
+    # The first key keeps the tests that have no error ahead of the others.
+    has_error = np.arange(len(age)) >= first
+    keys = np.column_stack([has_error, tests.mix_of_row, age, np.arange(1, len(age) + 1) * stays])
     sites, site = np.unique(keys, axis=0, return_inverse=True)
-    tests = tests._replace(mix_of_row=sites[:, 0], ages=ages, age_of_row=sites[:, 1])
+    tests = tests._replace(mix_of_row=sites[:, 1], ages=ages, age_of_row=sites[:, 2])
     weights = np.array([np.bincount(site, row) for row in process.weights])
     observed = site[first:] - first
     errors = np.column_stack(
